@@ -1,0 +1,1 @@
+"""Resolves a reference to a source, and turns its segments into documents."""

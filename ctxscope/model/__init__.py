@@ -1,0 +1,1 @@
+"""Frozen value types and errors. Imports nothing else of ctxscope."""

@@ -1,0 +1,85 @@
+"""Everything the model received on one turn, in order."""
+
+from dataclasses import dataclass
+
+from ctxscope.model.segment import ToolCall
+from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """A counted piece of a document."""
+
+    id: str
+    """Unique in its document, and the same from turn to turn."""
+    kind: Kind
+    label: str
+    path: str | None
+    role: str | None
+    origin: Origin
+    entered: int
+    """The turn from which it has been there without a break."""
+    start: int
+    """How many tokens come before it."""
+    tokens: int
+    """Its text, and the provider's overhead for it."""
+    basis: Basis
+    text: str
+    typed: bool = False
+    """Whether the user typed it into the chat."""
+    call: ToolCall | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    """One turn's request, split into parts that add up to `size`."""
+
+    agent: str
+    model: str
+    source: str
+    turn: int
+    turns: int
+    fidelity: Fidelity
+    tokenizer: str
+    basis: Basis
+    """Whether the tokenizer is the model's own (counted) or a stand-in (estimated)."""
+    window: int
+    window_source: WindowSource
+    threshold: int | None
+    """The size at which the agent compacts, if it has one."""
+    reported: int | None
+    counted: int
+    """The sum of all parts but the unseen ones."""
+    parts: tuple[Part, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def total(self) -> int:
+        """The provider's figure where there is one, else the count."""
+        return self.counted if self.reported is None else self.reported
+
+    @property
+    def size(self) -> int:
+        """The sum of the parts, of which every share is a fraction."""
+        return max(self.total, self.counted)
+
+    @property
+    def kinds(self) -> dict[Kind, int]:
+        """Tokens by kind, for the kinds that are present."""
+        totals: dict[Kind, int] = {}
+        for part in self.parts:
+            totals[part.kind] = totals.get(part.kind, 0) + part.tokens
+        return {kind: totals[kind] for kind in Kind if kind in totals}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Section:
+    """The text of an instruction file from one heading to the next."""
+
+    title: str
+    level: int
+    """1 to 6, or 0 for what comes before the first heading."""
+    first_line: int
+    last_line: int
+    text: str
+    tokens: int = 0

@@ -1,0 +1,9 @@
+"""The errors a user can cause. Each message says what is wrong, where, and how to go on."""
+
+
+class CtxscopeError(Exception):
+    """Bad input or usage. The command line prints the message and exits 2."""
+
+
+class NoSessionError(CtxscopeError):
+    """No source was given, and the project has no session to fall back on."""

@@ -1,0 +1,80 @@
+"""What agents produce: labelled pieces of a request, not yet counted."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ctxscope.model.vocabulary import Action, Kind, Origin
+
+
+class Form(Enum):
+    """The sort of content block a segment lies in, which decides the provider's overhead."""
+
+    TEXT = auto()
+    SCHEMA = auto()
+    CALL = auto()
+    RESULT = auto()
+    THINKING = auto()
+    HIDDEN_THINKING = auto()
+    IMAGE = auto()
+    PDF = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolCall:
+    """Agent-neutral facts about a tool call, shared by the call and its result."""
+
+    id: str
+    tool: str
+    action: Action = Action.OTHER
+    server: str | None = None
+    """The MCP server that provides the tool."""
+    path: str | None = None
+    subject: str = ""
+    """What the call is about, in one line: a path, a command, a pattern."""
+    lines: tuple[int, int] | None = None
+    """On the result of a read, the first and last line it holds."""
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Segment:
+    """A labelled piece of a request."""
+
+    id: str
+    """Stable from turn to turn. Assembly numbers any repeats within one document."""
+    kind: Kind
+    label: str
+    origin: Origin
+    text: str
+    path: str | None = None
+    form: Form = Form.TEXT
+    continues: bool = False
+    """Whether the text carries on from the previous segment's, in the same string."""
+    typed: bool = False
+    """Whether the user typed it into the chat."""
+    call: ToolCall | None = None
+    arguments: tuple[tuple[str, str], ...] = ()
+    """A call's input, as the key and value strings that the provider tokenizes."""
+    extent: tuple[int, ...] = ()
+    """What is known of content with no text: width and height, pages, or signature length."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """The segments of one message, or of the tools and system prompt ahead of the messages."""
+
+    role: str
+    segments: tuple[Segment, ...]
+    output_tokens: int | None = None
+    """For a reply, its reported size: the only measure of thinking that the log hides."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """One turn's request, written as a change to its parent's so that reading stays linear."""
+
+    head: Message
+    """Tools and system prompt. Turns that share them share this object."""
+    dropped: int | None
+    """How many of the parent's last messages are gone; None if `messages` is the whole list."""
+    messages: tuple[Message, ...]

@@ -1,0 +1,29 @@
+"""Making other people's text safe to hold and to show."""
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Control codes but tab and line feed, line separators, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_PICTURES = 0x2400
+
+
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which clients write when they cut a string inside an emoji."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Text that cannot act on a terminal: each control code becomes a visible sign."""
+    return _UNPRINTABLE.sub(_sign, text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """The start of a text, on one printable line."""
+    line = " ".join(text.lstrip()[: limit * 4].split())
+    return printable(line if len(line) <= limit else line[: limit - 1] + "…")
+
+
+def _sign(control: re.Match[str]) -> str:
+    code = ord(control[0])
+    return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\ufffd"

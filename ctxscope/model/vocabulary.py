@@ -1,0 +1,69 @@
+"""The closed sets of words that label a document. Their values are what JSON output prints."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """What a part holds, in the order reports list them."""
+
+    UNSEEN = "unseen"
+    TOOLS = "tools"
+    SYSTEM = "system"
+    INSTRUCTIONS = "instructions"
+    RULES = "rules"
+    SKILLS = "skills"
+    REMINDERS = "reminders"
+    SUMMARY = "summary"
+    FILES = "files"
+    TOOL_OUTPUT = "tool_output"
+    HISTORY = "history"
+    PROMPT = "prompt"
+
+
+INSTRUCTION_KINDS = frozenset({Kind.INSTRUCTIONS, Kind.RULES})
+
+
+class Origin(StrEnum):
+    """Who wrote a part's text."""
+
+    AGENT = "agent"
+    USER = "user"
+    REPO = "repo"
+    MODEL = "model"
+    TOOL = "tool"
+
+
+class Basis(StrEnum):
+    """Where a token figure comes from."""
+
+    REPORTED = "reported"
+    COUNTED = "counted"
+    ESTIMATED = "estimated"
+
+
+class Fidelity(StrEnum):
+    """How sure it is that a document is what the model received."""
+
+    VERIFIED = "verified"
+    REBUILT = "rebuilt"
+    PARTIAL = "partial"
+    PREDICTED = "predicted"
+
+
+class WindowSource(StrEnum):
+    """Where a window size comes from, most trusted first."""
+
+    FLAG = "flag"
+    LOG = "log"
+    AGENT = "agent"
+    CATALOG = "catalog"
+    GUESS = "guess"
+
+
+class Action(StrEnum):
+    """What a tool call does, whatever its agent names the tool."""
+
+    READ = "read"
+    EDIT = "edit"
+    RUN = "run"
+    OTHER = "other"

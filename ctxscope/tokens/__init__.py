@@ -1,0 +1,1 @@
+"""Tokenizers, provider framing, the model catalog and the count cache."""
