@@ -1,0 +1,62 @@
+"""A vocabulary behind the count cache."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol
+
+from ctxscope.model.vocabulary import Basis
+from ctxscope.tokens import cache
+from ctxscope.tokens.memo import Memo
+
+
+class Vocabulary(Protocol):
+    """One family's way to count. Only counting and splitting may load anything large."""
+
+    @property
+    def identity(self) -> str:
+        """Changes whenever a count could."""
+
+    def caveat(self, text: str) -> str | None:
+        """Why this text's count is less than exact, if it is."""
+
+    def count(self, text: str) -> int: ...
+
+    def count_embedded(self, text: str) -> int: ...
+
+    def split(self, text: str) -> list[str]: ...
+
+
+class CachedTokenizer:
+    """Looks in memory, then on disk, and only then counts."""
+
+    basis = Basis.COUNTED
+
+    def __init__(self, name: str, vocabulary: Vocabulary) -> None:
+        self.name = name
+        self._vocabulary = vocabulary
+        self._caveats: dict[str, None] = {}
+        self._alone = Memo(partial(self._look_up, "alone", vocabulary.count))
+        self._embedded = Memo(partial(self._look_up, "embedded", vocabulary.count_embedded))
+
+    @property
+    def caveats(self) -> Sequence[str]:
+        return tuple(self._caveats)
+
+    def count(self, text: str) -> int:
+        return self._alone[text] if text else 0
+
+    def count_embedded(self, text: str) -> int:
+        return self._embedded[text] if text else 0
+
+    def split(self, text: str) -> list[str]:
+        return self._vocabulary.split(text) if text else []
+
+    def _look_up(self, setting: str, count: Callable[[str], int], text: str) -> int:
+        if caveat := self._vocabulary.caveat(text):
+            self._caveats[caveat] = None
+        key = f"count {self._vocabulary.identity} {setting} {cache.digest(text).hex()}"
+        if (stored := cache.get(key)) is not None:
+            return int(stored)
+        tokens = count(text)
+        cache.put(key, b"%d" % tokens)
+        return tokens

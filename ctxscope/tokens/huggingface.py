@@ -1,0 +1,75 @@
+"""Any `tokenizer.json`, from disk or the Hugging Face Hub, through tokenizers."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.text import one_line, well_formed
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
+FILE_NAME = "tokenizer.json"
+
+
+class HuggingFaceVocabulary:
+    def __init__(self, path: Path) -> None:
+        from importlib.metadata import version
+
+        self._path = path
+        try:
+            self._content = path.read_bytes()
+        except OSError as error:
+            raise CtxscopeError(f"Cannot read the tokenizer {path}: {error.strerror}.") from error
+        content_hash = hashlib.sha256(self._content).hexdigest()
+        self.identity = f"tokenizers {version('tokenizers')} {content_hash}"
+
+    def caveat(self, text: str) -> None:
+        return None
+
+    def count(self, text: str) -> int:
+        return len(self._encode(text))
+
+    def count_embedded(self, text: str) -> int:
+        # A chat template's tags are special tokens, and nothing merges with those.
+        return self.count(text)
+
+    def split(self, text: str) -> list[str]:
+        stream = self._compiled.decode_stream(skip_special_tokens=False)
+        return [stream.step(token) or "" for token in self._encode(text)]
+
+    def _encode(self, text: str) -> list[int]:
+        compiled = self._compiled
+        try:
+            return compiled.encode(
+                well_formed(text), add_special_tokens=False, padding=None, truncation=None
+            ).ids
+        except Exception as error:  # The library raises no narrower type.
+            raise CtxscopeError(f"{self._path} cannot encode this text: {error}") from error
+
+    @cached_property
+    def _compiled(self) -> "CompiledTokenizer":
+        from tokenizers import Tokenizer
+
+        try:
+            return Tokenizer.from_str(self._content.decode("utf-8-sig")).compile()
+        except Exception as error:  # The library raises no narrower type.
+            raise CtxscopeError(f"{self._path} is not a {FILE_NAME}: {error}") from error
+
+
+def fetch(repository: str) -> Path:
+    """A Hub repository's tokenizer file. The network is used only if there is no local copy."""
+    import huggingface_hub
+
+    try:
+        local = huggingface_hub.try_to_load_from_cache(repository, FILE_NAME)
+        if isinstance(local, str):
+            return Path(local)
+        return Path(huggingface_hub.hf_hub_download(repository, FILE_NAME))
+    except Exception as error:  # Disk, HTTP and name errors have no common base.
+        raise CtxscopeError(
+            f"{repository} is not a path here, and its {FILE_NAME} could not be fetched from "
+            f"Hugging Face: {one_line(str(error))}"
+        ) from error
