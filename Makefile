@@ -1,0 +1,52 @@
+# Needs only Python 3.11 or later, pip, git and make. `clients` and `conformance` also need npm.
+
+# 3.12 and later count Claude's tokens exactly, so they come first.
+PYTHON ?= $(shell sh .ci/find-python 3.12 3.13 3.14 3.11 3)
+VENV ?= .venv-make
+BIN := $(abspath $(VENV))/bin
+CLIENTS := tests/conformance/clients
+INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
+INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
+
+.PHONY: demo run test conformance clients lint screenshots
+.DELETE_ON_ERROR:
+
+demo: $(VENV)/has-ctxscope
+	@"$(BIN)/ctxscope" demo
+
+run: $(VENV)/has-ctxscope
+	@"$(BIN)/ctxscope" $(ARGS)
+
+test: $(VENV)/has-test
+	"$(BIN)/pytest" -n auto $(ARGS)
+
+conformance: $(VENV)/has-test clients
+	CTXSCOPE_REQUIRE_CLIENTS=1 "$(BIN)/pytest" -n auto tests/conformance $(ARGS)
+
+clients: $(CLIENTS)/node_modules/.package-lock.json
+
+lint: $(VENV)/has-dev
+	PATH="$(BIN):$$PATH" sh .ci/lint
+
+screenshots: $(VENV)/has-test
+	"$(BIN)/python" screenshots/generate.py
+
+# pip reads dependency groups from 25.1 on.
+$(VENV)/has-pip:
+	"$(or $(PYTHON),$(error Name an interpreter with PYTHON=...))" -m venv $(VENV)
+	$(INSTALL) "pip>=25.1"
+	@touch $@
+
+$(VENV)/locked.txt: uv.lock $(VENV)/has-pip
+	"$(BIN)/python" .ci/constraints.py < uv.lock > $@
+
+$(VENV)/has-ctxscope: pyproject.toml $(VENV)/locked.txt
+	$(INSTALL_LOCKED) --editable .
+	@touch $@
+
+$(VENV)/has-test $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-ctxscope
+	$(INSTALL_LOCKED) --group $*
+	@touch $@
+
+$(CLIENTS)/node_modules/.package-lock.json: $(CLIENTS)/package-lock.json
+	cd $(CLIENTS) && npm ci --no-audit --no-fund
