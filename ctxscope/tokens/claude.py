@@ -37,7 +37,7 @@ class ClaudeVocabulary:
 
     def split(self, text: str) -> list[str]:
         """One cheapest way to spell the text. Claude's real boundaries are not published."""
-        import ctok
+        import ctok  # type: ignore[import-untyped]
 
         marked = ctok.tokenize(text, self._version)[self._counter.frame :]
         normalized = ctok.normalize(text, self._version)

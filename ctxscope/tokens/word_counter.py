@@ -8,7 +8,7 @@ a differential test holds it.
 
 import re
 
-import ctok
+import ctok  # type: ignore[import-untyped]
 
 from ctxscope.tokens.memo import Memo
 

@@ -1,0 +1,57 @@
+"""The counts of a few loose texts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ctxscope.model.text import well_formed
+from ctxscope.model.vocabulary import Basis
+from ctxscope.tokens.base import Tokenizer
+
+STANDARD_INPUT = "-"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileCount:
+    path: str
+    tokens: int
+    pieces: tuple[str, ...] | None
+    """None unless they were asked for."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tally:
+    tokenizer: str
+    basis: Basis
+    files: tuple[FileCount, ...]
+    illustrative: bool
+    """Whether the model's own tokens may be cut elsewhere than the pieces are."""
+    free_line_break: bool
+    """Whether some text ends in a line break that Claude's message frame absorbs."""
+
+    @property
+    def total(self) -> int:
+        return sum(file.tokens for file in self.files)
+
+
+def tally(texts: Iterable[tuple[str, str]], tokenizer: Tokenizer, *, split: bool) -> Tally:
+    """Count each `(path, text)`."""
+    estimated = tokenizer.basis is Basis.ESTIMATED
+    reconstructed = tokenizer.name.startswith("claude-") and "/" not in tokenizer.name
+    files = []
+    free_line_break = False
+    for path, text in texts:
+        pieces = tuple(tokenizer.split(text)) if split else None
+        files.append(FileCount(path=well_formed(path), tokens=tokenizer.count(text), pieces=pieces))
+        free_line_break |= reconstructed and not estimated and _ends_for_free(text, tokenizer)
+    return Tally(
+        tokenizer=tokenizer.name,
+        basis=tokenizer.basis,
+        files=tuple(files),
+        illustrative=reconstructed or estimated,
+        free_line_break=free_line_break,
+    )
+
+
+def _ends_for_free(text: str, tokenizer: Tokenizer) -> bool:
+    breaks = text[len(text.rstrip("\n")) :]
+    return bool(breaks) and tokenizer.count(f"a{breaks}") == tokenizer.count("a")
