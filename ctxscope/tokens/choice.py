@@ -20,7 +20,8 @@ _CLAUDE_FACTORS = {"claude-3.0": 1.15, "claude-4.7": 1.53, "claude-4.8": 1.53}
 # An allowance, not a measurement: most vocabularies are smaller than o200k and need more tokens.
 _UNKNOWN_FACTOR = 1.1
 _ESTIMATE = "estimate"
-NAMES = (*_CLAUDE_FACTORS, *DEFINITIONS, _ESTIMATE)
+CLAUDE_NAMES = tuple(_CLAUDE_FACTORS)
+NAMES = (*CLAUDE_NAMES, *DEFINITIONS, _ESTIMATE)
 
 _SHORT_NAMES = {name.removesuffix("_base"): name for name in DEFINITIONS}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ctxscope.model.text import well_formed
 from ctxscope.model.vocabulary import Basis
 from ctxscope.tokens.base import Tokenizer
+from ctxscope.tokens.choice import CLAUDE_NAMES
 
 STANDARD_INPUT = "-"
 
@@ -36,7 +37,7 @@ class Tally:
 def tally(texts: Iterable[tuple[str, str]], tokenizer: Tokenizer, *, split: bool) -> Tally:
     """Count each `(path, text)`."""
     estimated = tokenizer.basis is Basis.ESTIMATED
-    reconstructed = tokenizer.name.startswith("claude-") and "/" not in tokenizer.name
+    reconstructed = tokenizer.name in CLAUDE_NAMES
     files = []
     free_line_break = False
     for path, text in texts:
