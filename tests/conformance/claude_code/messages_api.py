@@ -1,0 +1,138 @@
+"""The Messages API, answering from a scenario's script."""
+
+import json
+import threading
+from collections.abc import Iterator
+
+from tests.conformance.rig.mock import Response
+from tests.conformance.rig.scenario import Json
+
+_SUMMARY = "<analysis>MOCK-ANALYSIS</analysis>\n<summary>MOCK-SUMMARY</summary>"
+_HOLD_SECONDS = 60
+
+
+class MessagesApi:
+    """Serves the replies of `run`, using them up."""
+
+    def __init__(self) -> None:
+        self.run: Json = {}
+        self.conversation: list[int] = []
+        """The numbers of the requests that were not side calls."""
+        self._progress = threading.Condition()
+
+    def __call__(self, number: int, path: str, raw: bytes) -> Response:
+        # Usage is invented, so recordings test text and never counts.
+        size = len(raw) // 4
+        if "/count_tokens" in path:
+            return Response(json.dumps({"input_tokens": size}))
+        if "/v1/messages" not in path:
+            return _error(404, "not mocked")
+        body = json.loads(raw)
+        reply = self._take_reply(number, body)
+        if "error" in reply:
+            return _error(**reply["error"])
+        message = _message(number, body["model"], size, reply)
+        if body.get("stream"):
+            return Response.events(_events(message))
+        return Response(json.dumps(message))
+
+    def _take_reply(self, number: int, body: Json) -> Json:
+        with self._progress:
+            if not _is_side_call(body):
+                self.conversation.append(number)
+            scripted = self._choose(body)
+            reply = {"text": scripted} if isinstance(scripted, str) else scripted
+            self._progress.notify_all()
+            if reply.get("held"):
+                self._progress.wait_for(lambda: not self.run["replies"], _HOLD_SECONDS)
+            return reply
+
+    def _choose(self, body: Json) -> Json | str:
+        fields = {"first": json.dumps(body["messages"][0]), "last": _newest_input(body)}
+        for route in self.run.get("routes", []):
+            replies: list[Json | str] = route["replies"]
+            if replies and all(route.get(name, "") in text for name, text in fields.items()):
+                return replies.pop(0)
+        if _is_compaction(body):
+            return _SUMMARY
+        if _is_errand(body):
+            return '{"title": "Mock title"}'
+        replies = self.run.get("replies", [])
+        return replies.pop(0) if replies else "Done."
+
+
+def _newest_input(body: Json) -> str:
+    """Everything after the last reply, as JSON text."""
+    replies = [i for i, message in enumerate(body["messages"]) if message["role"] == "assistant"]
+    return json.dumps(body["messages"][replies[-1] + 1 if replies else 0 :])
+
+
+def _is_compaction(body: Json) -> bool:
+    return all(tag in _newest_input(body) for tag in ("<analysis>", "<summary>"))
+
+
+def _is_errand(body: Json) -> bool:
+    """A request for a title or a suggested prompt."""
+    return not body.get("tools") or "SUGGESTION MODE" in _newest_input(body)
+
+
+def _is_side_call(body: Json) -> bool:
+    """A request that the client does not log."""
+    return _is_compaction(body) or _is_errand(body) or "side question" in _newest_input(body)
+
+
+def _error(status: int, message: str) -> Response:
+    error = {"type": "invalid_request_error", "message": message}
+    return Response(json.dumps({"type": "error", "error": error}), status)
+
+
+def _message(number: int, model: str, size: int, reply: Json) -> Json:
+    content: list[Json] = []
+    if "thinking" in reply:
+        content.append({"type": "thinking", "thinking": reply["thinking"], "signature": "bW9jaw=="})
+    if "text" in reply:
+        content.append({"type": "text", "text": reply["text"]})
+    for i, (name, arguments) in enumerate(reply.get("tools", [])):
+        call_id = f"toolu_{number:03d}_{i}"
+        content.append({"type": "tool_use", "id": call_id, "name": name, "input": arguments})
+    return {
+        "id": f"msg_{number:03d}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": content,
+        "stop_reason": "tool_use" if reply.get("tools") else "end_turn",
+        "stop_sequence": None,
+        "usage": {
+            "input_tokens": size,
+            "cache_creation_input_tokens": 0,
+            "cache_read_input_tokens": 0,
+            "output_tokens": 10,
+            **reply.get("usage", {}),
+        },
+    }
+
+
+def _events(message: Json) -> Iterator[Json]:
+    """The server-sent events that deliver a message."""
+    usage = message["usage"]
+    opening = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": message | opening}
+    for index, block in enumerate(message["content"]):
+        start, deltas = _split(block)
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    yield {"type": "message_delta", "usage": usage, "delta": ending}
+    yield {"type": "message_stop"}
+
+
+def _split(block: Json) -> tuple[Json, list[Json]]:
+    """An empty block, and the deltas that fill it."""
+    if block["type"] == "tool_use":
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        return block | {"input": {}}, [delta]
+    keys = [key for key in block if key != "type"]
+    return block | dict.fromkeys(keys, ""), [{"type": f"{k}_delta", k: block[k]} for k in keys]
