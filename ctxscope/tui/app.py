@@ -1,0 +1,69 @@
+"""The application: it joins the worker, the navigator and the main screen."""
+
+import os
+
+from textual.app import App
+
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.sources import Opened
+from ctxscope.model.text import printable
+from ctxscope.tui import keys
+from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.screens.help import Help
+from ctxscope.tui.screens.main import MainScreen
+from ctxscope.tui.terminal import has_light_background
+from ctxscope.tui.theme import DARK, LIGHT
+from ctxscope.tui.worker import Worker
+
+_POLL_SECONDS = 1
+
+
+class CtxscopeApp(App[None]):
+    TITLE = "ctxscope"
+    CSS_PATH = "app.tcss"
+    BINDINGS = [keys.INTERRUPT]  # noqa: RUF012
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-regular"), (38, "-tall")]  # noqa: RUF012
+
+    def __init__(self, opened: Opened, options: Options, *, light: bool = False) -> None:
+        # Without ansi_color, Textual answers NO_COLOR with greys, not the terminal's own colours.
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = LIGHT.name if light else DARK.name
+        self.navigator = Navigator(
+            opened,
+            options,
+            Worker(self.call_later),
+            changed=lambda: self._main.update(),
+            tell=lambda note: self.notify(printable(note), markup=False),
+            warn=lambda cause: self.notify(printable(cause), severity="error", markup=False),
+        )
+
+    def get_default_screen(self) -> MainScreen:
+        self._main = MainScreen(self.navigator)
+        return self._main
+
+    def on_mount(self) -> None:
+        self.navigator.worker.start()
+        self.set_interval(_POLL_SECONDS, self.navigator.poll)
+
+    def on_unmount(self) -> None:
+        self.navigator.worker.stop()
+
+    def action_help(self) -> None:
+        self.push_screen(Help())
+
+    def action_switch_theme(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+
+def run(opened: Opened, options: Options) -> None:
+    # An empty NO_COLOR means colour, but Textual only looks at whether it is set.
+    if os.environ.get("NO_COLOR") == "":
+        del os.environ["NO_COLOR"]
+    app = CtxscopeApp(opened, options, light=has_light_background())
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,93 @@
+"""Fitting a document's parts, or a session's turns, to a row of cells."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ctxscope.model.document import Part
+from ctxscope.model.turn import Turn
+from ctxscope.model.vocabulary import Kind
+
+
+class Column(NamedTuple):
+    """The turns that share one column of a timeline."""
+
+    turns: range
+    largest: int
+    """The number of the largest of them."""
+    tokens: int | None
+    compaction: int | None
+    """The first of them that follows a compaction."""
+
+
+def cell_at(token: int, size: int, cells: int) -> int:
+    return min(token * cells // max(size, 1), cells - 1)
+
+
+def covered(spans: Iterable[tuple[int, int]], size: int, cells: int) -> set[int]:
+    """The cells that stretches of (start, tokens) touch. Even an empty one touches one."""
+    ends = {
+        (cell_at(start, size, cells), cell_at(start + max(tokens - 1, 0), size, cells))
+        for start, tokens in spans
+    }
+    return {cell for first, last in ends for cell in range(first, last + 1)}
+
+
+def map_parts(parts: Sequence[Part], cells: int) -> list[Part]:
+    """The part that stands for each cell of a document's map.
+
+    A cell goes to whichever of its kinds is owed the most, so a kind made of many small parts
+    keeps its share of the map. Every kind gets one cell at least, if there are enough.
+    """
+    parts = [part for part in parts if part.tokens]
+    if not parts:
+        return []
+    starts = [part.start for part in parts]
+    step = (starts[-1] + parts[-1].tokens) / max(cells, 1)
+    owed: dict[Kind, float] = defaultdict(float)
+    homes: dict[Kind, tuple[int, Part]] = {}
+    chosen = []
+    for cell in range(cells):
+        low, high = cell * step, (cell + 1) * step
+        largest: dict[Kind, Part] = {}
+        for part in parts[max(bisect_right(starts, low) - 1, 0) : bisect_right(starts, high)]:
+            overlap = min(part.start + part.tokens, high) - max(part.start, low)
+            if overlap > 0:
+                owed[part.kind] += overlap
+                if part.tokens >= largest.get(part.kind, part).tokens:
+                    largest[part.kind] = part
+        for kind, part in largest.items():
+            if kind not in homes or part.tokens > homes[kind][1].tokens:
+                homes[kind] = cell, part
+        winner = max(largest, key=owed.__getitem__)
+        owed[winner] -= step
+        chosen.append(largest[winner])
+    return _with_every_kind(chosen, homes)
+
+
+def _with_every_kind(chosen: list[Part], homes: dict[Kind, tuple[int, Part]]) -> list[Part]:
+    held = Counter(part.kind for part in chosen)
+    for kind, (home, part) in homes.items():
+        if held[kind]:
+            continue
+        spare = [cell for cell, holder in enumerate(chosen) if held[holder.kind] > 1]
+        if spare:
+            _, cell = min((abs(cell - home), cell) for cell in spare)
+            held[chosen[cell].kind] -= 1
+            chosen[cell], held[kind] = part, 1
+    return chosen
+
+
+def turn_columns(turns: Sequence[Turn], cells: int) -> list[Column]:
+    """With more turns than cells, a column shows its largest turn and keeps any compaction."""
+    columns: list[Column] = []
+    for cell in range(cells if turns else 0):
+        first = cell * len(turns) // cells
+        held = turns[first : max((cell + 1) * len(turns) // cells, first + 1)]
+        largest = max(held, key=lambda turn: turn.reported or 0)
+        numbers = range(held[0].turn, held[-1].turn + 1)
+        repeated = bool(columns) and columns[-1].turns == numbers
+        compaction = next((turn.turn for turn in held if turn.compacted and not repeated), None)
+        columns.append(Column(numbers, largest.turn, largest.reported, compaction))
+    return columns

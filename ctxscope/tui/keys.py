@@ -1,0 +1,75 @@
+"""Every key. The hints and the help are drawn from these lists.
+
+A binding's description is its hint, if it has one, and its tooltip is its line of help.
+"""
+
+from textual.binding import Binding
+
+
+def _key(keys: str, action: str, shown: str = "", help_line: str = "", hint: str = "") -> Binding:
+    return Binding(keys, action, hint, show=bool(hint), key_display=shown, tooltip=help_line)
+
+
+TURNS = (
+    _key("greater_than_sign,full_stop", "step(1)", "< >", "Previous, next turn; also , .", "turn"),
+    _key("less_than_sign,comma", "step(-1)"),
+    _key("right_curly_bracket", "step(10)", "{ }", "Ten turns back, forward"),
+    _key("left_curly_bracket", "step(-10)"),
+    _key("right_square_bracket", "compaction(1)", "[ ]", "Previous, next compaction"),
+    _key("left_square_bracket", "compaction(-1)"),
+    _key("0", "first", "0", "First turn"),
+    _key("dollar_sign,f,ctrl+t", "newest", "$ f", "Newest turn, and follow it live"),
+    _key("colon,ctrl+g", "go_to", ":", "Go to a turn by number or words", "go to"),
+)
+PARTS = (
+    _key("enter", "read", "enter", "Read the document from here", "read"),
+    _key("space", "fold", "space", "Open or close a row; also l h", "open"),
+    _key("l,right", "fold(True)"),
+    _key("h,left", "fold(False)"),
+    _key("slash,ctrl+f", "find", "/", "Find a part by name or text", "find"),
+    _key("s", "sort", "s", "Sort by size or by position", "sort"),
+    _key("y", "copy", "y", "Copy the row's text"),
+    _key("tab", "app.focus_next", "tab", "Switch between tree and text"),
+)
+SESSIONS = (
+    _key("o", "pick", "o", "Open another session", "sessions"),
+    _key("a", "subagents", "a", "Open a subagent", "subagents"),
+    _key("backspace", "parent", "bksp", "Back to the parent session", "parent"),
+    _key("i,w", "about", "i", "This turn's facts and warnings", "info"),
+)
+MOVING = (
+    _key("j,down", "move(1)", "j k", "Down, up; also arrows and wheel"),
+    _key("k,up", "move(-1)"),
+    _key("pagedown", "page(1)", "pgdn pgup", "A page down, up"),
+    _key("pageup", "page(-1)"),
+    _key("ctrl+d", "page(0.5)", "^d ^u", "Half a page down, up"),
+    _key("ctrl+u", "page(-0.5)"),
+    _key("g,home", "top", "g G", "Top, bottom"),
+    _key("G,end", "bottom"),
+)
+READER = (
+    _key("escape,q", "back", "esc", "Back", "back"),
+    _key("slash,ctrl+f", "search", "/", "Search the text", "search"),
+    _key("n", "match(False)", "n N", "Next, previous match", "match"),
+    _key("N", "match(True)"),
+    _key("right_square_bracket", "part(1)", "[ ]", "Previous, next part", "part"),
+    _key("left_square_bracket", "part(-1)"),
+    _key("space", "page(1)", "space b", "A page down, up"),
+    _key("b", "page(-1)"),
+    _key("y", "copy", "y", "Copy the part's text", "copy"),
+)
+ANYWHERE = (
+    _key("T", "app.switch_theme", "T", "Light or dark theme"),
+    _key("question_mark,f1", "app.help", "?", "This help", "help"),
+)
+QUIT = (_key("q", "app.quit", "q", "Quit; ctrl+c from any screen", "quit"),)
+INTERRUPT = Binding("ctrl+c", "quit", show=False, priority=True)
+
+HELP = {
+    "Turns": TURNS,
+    "Parts": PARTS,
+    "Sessions": SESSIONS,
+    "Moving": MOVING,
+    "Reader": READER,
+    "General": ANYWHERE + QUIT,
+}

@@ -1,0 +1,181 @@
+"""Which session and turn are shown, and every request that changes them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.sources import Opened, open_ref
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
+from ctxscope.model.turn import Activity
+from ctxscope.tui.view import SessionView, TurnView, view_session, view_turn
+from ctxscope.tui.worker import Worker
+
+T = TypeVar("T")
+
+_LIVE_SECONDS = 120
+_ACTIVITIES_A_JOB = 500
+
+
+class Navigator:
+    """Lives on the interface's thread, and touches its session only through the worker."""
+
+    def __init__(
+        self,
+        opened: Opened,
+        options: Options,
+        worker: Worker,
+        *,
+        changed: Callable[[], None],
+        tell: Callable[[str], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self.worker = worker
+        self.options = replace(options, progress=worker.report)
+        self.overview: SessionView | None = None
+        self.view: TurnView | None = None
+        self.turn = 0
+        """The turn asked for, which runs ahead of `view` while a key is held."""
+        self.activities: list[Activity] = []
+        """Those of the first turns, as far as `read_activities` has got."""
+        self._opened = opened
+        self._parents: list[Opened] = []
+        self._grew: float | None = None
+        self._poll_error = ""
+        self._changed, self._tell, self._warn = changed, tell, warn
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._opened.notes
+
+    @property
+    def has_parent(self) -> bool:
+        return bool(self._parents)
+
+    @property
+    def live(self) -> bool:
+        return self._grew is not None and time.monotonic() - self._grew < _LIVE_SECONDS
+
+    @property
+    def on_newest(self) -> bool:
+        return self.overview is not None and self.turn == len(self.overview.turns)
+
+    def start(self) -> None:
+        self._enter(self._opened, [])
+
+    def ask(
+        self,
+        key: str,
+        task: str,
+        work: Callable[[Session], T],
+        done: Callable[[T], None],
+        failed: Callable[[CtxscopeError], None] | None = None,
+    ) -> None:
+        """Run `work` on the worker, and `done` here unless another session has been opened."""
+        session = self._opened.session
+
+        def deliver(result: T) -> None:
+            if session is self._opened.session:
+                done(result)
+
+        self.worker.submit(key, task, lambda: work(session), deliver, failed or self._fail)
+
+    def go(self, turn: int) -> None:
+        """Show a turn, or the nearest that exists."""
+        if self.overview is None:
+            return
+        turn = max(1, min(turn, len(self.overview.turns)))
+        if turn != self.turn:
+            self.turn = turn
+            self._load(self.overview)
+
+    def open(self, ref: str, *, subagent: bool = False) -> None:
+        parents = [*self._parents, self._here()] if subagent else []
+        self.ask(
+            "open",
+            "Opening the session",
+            lambda _: open_ref(ref, self.options),
+            lambda opened: self._enter(opened, parents),
+        )
+
+    def back(self) -> None:
+        """Return to the session that started this subagent, at the turn where it was left."""
+        if self._parents:
+            self._enter(self._parents[-1], self._parents[:-1])
+
+    def poll(self) -> None:
+        if self.overview and self.worker.idle:
+            self.ask("poll", "", _refreshed, self._grown, self._fail_once)
+
+    def read_activities(self, progressed: Callable[[], None]) -> None:
+        """Fill `activities` a batch at a time, so that other requests get in between."""
+        first = len(self.activities) + 1
+        last = min(first + _ACTIVITIES_A_JOB - 1, len(self.overview.turns) if self.overview else 0)
+
+        def keep(batch: list[Activity]) -> None:
+            self.activities[first - 1 :] = batch
+            progressed()
+            self.read_activities(progressed)
+
+        if first <= last:
+            turns = range(first, last + 1)
+            self.ask("activities", "", lambda session: [*map(session.activity, turns)], keep)
+
+    def _here(self) -> Opened:
+        return Opened(self._opened.session, self.turn, ())
+
+    def _enter(self, opened: Opened, parents: list[Opened]) -> None:
+        self._opened, self._parents = opened, parents
+        self.overview, self.activities, self._grew = None, [], None
+        for note in opened.notes:
+            self._tell(note)
+
+        def begin(overview: SessionView) -> None:
+            turn = opened.turn or -1
+            self.turn = turn if turn > 0 else len(overview.turns) + 1 + turn
+            self._load(overview)
+
+        self.ask("turn", "Reading the turns", view_session, begin)
+
+    def _load(self, overview: SessionView) -> None:
+        self.overview, turn = overview, self.turn
+
+        def fail(error: CtxscopeError) -> None:
+            if self.turn == turn and self.view and self.view.session.ref == overview.ref:
+                self.turn = self.view.document.turn
+            self._fail(error)
+
+        task = f"Counting turn {turn:,}"
+        self.ask("turn", task, lambda session: view_turn(session, overview, turn), self._show, fail)
+        self._changed()
+
+    def _show(self, view: TurnView) -> None:
+        self.view = view
+        self._changed()
+
+    def _grown(self, overview: SessionView | None) -> None:
+        self._poll_error = ""
+        if overview is None or self.overview is None:
+            return
+        self._grew = time.monotonic()
+        # The newest turn's reply may have been half written; a shorter log was rewritten.
+        known = len(self.overview.turns)
+        del self.activities[known - 1 if len(overview.turns) >= known else 0 :]
+        newest = len(overview.turns)
+        self.turn = newest if self.on_newest else min(self.turn, newest)
+        self._load(overview)
+
+    def _fail(self, error: CtxscopeError) -> None:
+        self._warn(str(error))
+        self._changed()
+
+    def _fail_once(self, error: CtxscopeError) -> None:
+        if str(error) != self._poll_error:
+            self._poll_error = str(error)
+            self._fail(error)
+
+
+def _refreshed(session: Session) -> SessionView | None:
+    return view_session(session) if session.refresh() else None

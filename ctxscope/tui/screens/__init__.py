@@ -1,0 +1,1 @@
+"""Screens: the main one, the reader, and the dialogs over them."""

@@ -1,0 +1,51 @@
+"""Everything known about a turn, with its warnings in full."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ctxscope.model.text import one_line, printable
+from ctxscope.report import figures
+from ctxscope.tui import wording
+from ctxscope.tui.screens.sheet import Sheet
+from ctxscope.tui.theme import Ink
+from ctxscope.tui.view import TurnView
+
+
+class About(Sheet):
+    def __init__(self, view: TurnView, notes: Sequence[str]) -> None:
+        super().__init__(f"Turn {view.document.turn:,} of {len(view.session.turns):,}")
+        self._view, self._notes = view, notes
+
+    def contents(self, ink: Ink) -> RenderableType:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(no_wrap=True)
+        table.add_column(overflow="fold")
+        for warning in self._view.warnings:
+            table.add_row(Text("Warning", ink.warning), Text(printable(warning)))
+        for name, words in [*_facts(self._view), *(("Note", note) for note in self._notes)]:
+            if words:
+                table.add_row(Text(name, ink.muted), Text(printable(words)))
+        return table
+
+
+def _facts(view: TurnView) -> Iterator[tuple[str, str | None]]:
+    document, turn = view.document, view.session.turns[view.document.turn - 1]
+    yield "Session", view.session.title
+    yield "Source", document.source
+    yield "Model", f"{document.model}, in {document.agent}"
+    yield "Sent", f"{turn.time.astimezone():%Y-%m-%d %H:%M:%S %Z}" if turn.time else None
+    yield "Fidelity", f"{document.fidelity}: {wording.FIDELITIES[document.fidelity]}"
+    yield "Total", f"{wording.total(document)} tokens, {wording.total_basis(document)}"
+    counted = figures.tokens(document.counted, document.basis)
+    yield "Parts", f"{counted} tokens, {document.basis} with {document.tokenizer}"
+    yield "Window", wording.window(document)
+    yield "Agent", wording.compaction(document)
+    usage = {"read from": turn.cache_read, "written to": turn.cache_write}
+    yield "Cache", ", ".join(f"{n:,} {how} it" for how, n in usage.items() if n is not None)
+    yield "Reply", None if turn.output is None else f"{turn.output:,} tokens, reported"
+    yield "Cost", None if turn.cost is None else f"{figures.dollars(turn.cost)} at API prices"
+    yield "Prompt", one_line(view.activity.prompt or "", 1000)
+    yield "Action", one_line(view.activity.action, 1000)

@@ -1,0 +1,130 @@
+"""Opening another session: this project's, any project's, or a subagent."""
+
+from enum import Enum
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ctxscope.assembly.listing import list_sessions
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import SessionSummary
+from ctxscope.model.text import one_line
+from ctxscope.report import figures
+from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.pager import fold
+from ctxscope.tui.screens.chooser import Chooser
+from ctxscope.tui.widgets.canvas import spread
+
+
+class Scope(Enum):
+    PROJECT = "This project"
+    EVERYWHERE = "All projects"
+    SUBAGENTS = "Subagents"
+
+
+class Entry(NamedTuple):
+    ref: str | None
+    """None for the way back to the parent session."""
+    title: str
+    place: str = ""
+    facts: str = ""
+
+
+_NOTHING = {
+    Scope.PROJECT: "This project has no sessions. Press tab for all projects.",
+    Scope.EVERYWHERE: "No sessions were found.",
+    Scope.SUBAGENTS: "This session started no subagents.",
+}
+
+
+class SessionPicker(Chooser[Entry]):
+    BINDINGS = [Binding("tab", "scope(1)"), Binding("shift+tab", "scope(-1)")]  # noqa: RUF012
+
+    def __init__(self, navigator: Navigator, scope: Scope) -> None:
+        super().__init__("", "Words from a title, folder, branch or id")
+        self._navigator, self._scope = navigator, scope
+        subagents = navigator.overview.subagents if navigator.overview else ()
+        back = [Entry(None, "← Back to the parent session")] if navigator.has_parent else []
+        self._entries = {Scope.SUBAGENTS: back + [Entry(s.ref, s.label) for s in subagents]}
+
+    def on_mount(self) -> None:
+        self.action_scope(0)
+        self.set_interval(0.1, self._show_progress)
+
+    def on_unmount(self) -> None:
+        self._navigator.worker.abandon("sessions")
+
+    def action_scope(self, step: int) -> None:
+        scopes = list(Scope)
+        self._scope = scopes[(scopes.index(self._scope) + step) % len(scopes)]
+        self.frame.border_title = Text("  ").join(
+            Text(f"[{s.value}]", self.ink.accent)
+            if s is self._scope
+            else Text(s.value, self.ink.muted)
+            for s in scopes
+        )
+        self._navigator.worker.abandon("sessions")
+        if self._scope not in self._entries:
+            self._list(self._scope)
+        self.relist()
+
+    def _list(self, scope: Scope) -> None:
+        directory = Path.cwd() if scope is Scope.PROJECT else None
+
+        def keep(listing: tuple[list[SessionSummary], list[str]]) -> None:
+            summaries, warnings = listing
+            self._entries[scope] = [_entry(summary, scope) for summary in summaries]
+            self.relist()
+            if warnings:
+                title = figures.plural(len(warnings), "warning")
+                self.notify(one_line(warnings[0]), title=title, severity="warning", markup=False)
+
+        def fail(error: CtxscopeError) -> None:
+            keep(([], [str(error)]))
+
+        options = self._navigator.options
+        self._navigator.ask(
+            "sessions", "Listing sessions", lambda _: list_sessions(directory, options), keep, fail
+        )
+
+    def _show_progress(self) -> None:
+        status = self._navigator.worker.status
+        if self._scope not in self._entries and status and status.total:
+            self.choices.empty = f"{one_line(status.task)}… {status.done / status.total:.0%}"
+            self.choices.redraw()
+
+    def matching(self, words: str) -> list[Entry]:
+        entries, sought = self._entries.get(self._scope), fold(words).split()
+        found = [
+            entry
+            for entry in entries or ()
+            if all(word in fold(f"{entry.title} {entry.place} {entry.ref}") for word in sought)
+        ]
+        nothing = "No session matches." if entries else _NOTHING[self._scope]
+        self.choices.empty = "Listing sessions…" if entries is None else nothing
+        self.frame.border_subtitle = "tab next list · enter open · esc close"
+        return found
+
+    def line(self, choice: Entry, width: int) -> Text:
+        ink, overview = self.ink, self._navigator.overview
+        is_open = overview is not None and choice.ref == overview.ref
+        title = Text.assemble(("● " if is_open else "  ", ink.good), one_line(choice.title))
+        place = figures.shorten(choice.place, width // 6)
+        return spread(title, Text(f"{place}{choice.facts}", ink.muted), width)
+
+    def choose(self, choice: Entry) -> None:
+        if choice.ref is None:
+            self._navigator.back()
+        else:
+            self._navigator.open(choice.ref, subagent=self._scope is Scope.SUBAGENTS)
+        super().choose(choice)
+
+
+def _entry(summary: SessionSummary, scope: Scope) -> Entry:
+    place = summary.branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
+    when = f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-"
+    peak = "-" if summary.peak is None else figures.rounded(summary.peak)
+    facts = f"{when:>18}{figures.plural(summary.turns, 'turn'):>12}  peak {peak:>4}"
+    return Entry(summary.ref, summary.title or summary.id, place or "", facts)

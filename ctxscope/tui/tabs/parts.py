@@ -1,0 +1,117 @@
+"""The tree of parts, the chosen one's text, and the map."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ctxscope.model.document import Document
+from ctxscope.report import figures
+from ctxscope.tui import keys
+from ctxscope.tui.clipboard import copy_parts
+from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.outline import Row
+from ctxscope.tui.pager import HEADER, Place, displayed
+from ctxscope.tui.screens.finder import Finder, Found
+from ctxscope.tui.screens.reader import Reader
+from ctxscope.tui.view import TurnView
+from ctxscope.tui.widgets.document_map import DocumentMap
+from ctxscope.tui.widgets.part_facts import PartFacts
+from ctxscope.tui.widgets.part_tree import PartTree
+from ctxscope.tui.widgets.text_view import TextView
+
+
+class PartsTab(Vertical):
+    BINDINGS = [*keys.PARTS]  # noqa: RUF012
+
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._tree = PartTree(navigator)
+        self._text = TextView()
+        self._map = DocumentMap()
+        self._detail = Vertical(PartFacts(), self._text, id="detail")
+        self._view: TurnView | None = None
+        self._row: Row | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._tree, self._detail)
+        yield self._map
+        yield PartFacts(id="status")
+
+    def show(self, view: TurnView) -> None:
+        if view is not self._view:
+            afresh = self._view is None or self._view.session.ref != view.session.ref
+            self._view = view
+            self._tree.show_document(view.document, afresh=afresh)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._label())
+
+    def on_resize(self) -> None:
+        if self._text.has_focus and not self._detail.display:
+            self._tree.focus()
+
+    def on_row_list_moved(self) -> None:
+        row, document = self._tree.current, self._tree.document
+        if row is None or document is None or row is self._row:
+            return
+        same, self._row = self._row is not None and self._row.key == row.key, row
+        parts = row.contents
+        self._text.show(parts, headed=len(parts) > 1, keep_place=same)
+        for facts in self.query(PartFacts):
+            facts.show(row, document)
+        self._map.show(document, [(part.start, part.tokens) for part in parts])
+        self._label()
+
+    def _label(self) -> None:
+        if row := self._row:
+            ink = self._tree.ink
+            name = figures.shorten(row.label, max(self.size.width * 2 // 5 - 8, 8))
+            self._detail.border_title = Text(name, ink.strong + ink.kind(row.kind))
+            self._map.label()
+
+    def on_text_view_scrolled(self) -> None:
+        pager, top = self._text.pager, self._text.top
+        if pager.headed:
+            self._detail.border_subtitle = f"part {top.part + 1:,} of {len(pager.parts):,}"
+        elif pager.parts:
+            text = pager.text(0).removesuffix("\n")
+            line, last = text.count("\n", 0, max(top.offset, 0)) + 1, text.count("\n") + 1
+            self._detail.border_subtitle = f"line {line:,} of {last:,}" if text else ""
+
+    def on_row_list_clicked(self, event: PartTree.Clicked) -> None:
+        row = self._tree.current
+        if row and event.again:
+            self.action_read() if row.opened is None else self.action_fold()
+
+    def on_document_map_picked(self, event: DocumentMap.Picked) -> None:
+        self._tree.select(event.part)
+
+    def action_fold(self, opened: bool | None = None) -> None:
+        self._tree.fold(opened)
+
+    def action_sort(self) -> None:
+        self._tree.sort()
+
+    def action_copy(self) -> None:
+        if row := self._tree.current:
+            copy_parts(self.app, row.contents, row.label)
+
+    def action_read(self) -> None:
+        if (row := self._tree.current) and (document := self._tree.document):
+            top = self._text.top if row is self._row else Place(0, HEADER)
+            part = row.parts[top.part]
+            before = len(displayed(part.text[: row.offset]))
+            offset = before + max(top.offset, 0) or HEADER
+            self.app.push_screen(Reader(document, Place(document.parts.index(part), offset)))
+
+    def action_find(self) -> None:
+        if document := self._tree.document:
+            self.app.push_screen(Finder(document), lambda found: self._reveal(document, found))
+
+    def _reveal(self, document: Document, found: Found | None) -> None:
+        if found is None:
+            return
+        self._tree.select(found.part)
+        if found.words:
+            place = Place(document.parts.index(found.part), HEADER)
+            self.app.push_screen(Reader(document, place, found.words))

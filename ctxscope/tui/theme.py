@@ -1,0 +1,98 @@
+"""The dark and light themes, and the styles that widgets draw with."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rich.style import Style
+from rich.text import Text
+from textual.color import Color, Gradient
+from textual.theme import Theme
+
+from ctxscope.model.vocabulary import Kind
+from ctxscope.report.palette import LOOKS
+
+DARK = Theme(
+    name="ctxscope-dark",
+    dark=True,
+    primary="#8fa8ff",
+    foreground="#d5d9e6",
+    background="#12141c",
+    surface="#1a1d29",
+    panel="#2a3150",
+    warning="#f2b84b",
+    error="#f2706a",
+    success="#6fcf84",
+    variables={"strong": "#ffffff", "muted": "#8a91a8", "frame": "#363c54"},
+)
+LIGHT = Theme(
+    name="ctxscope-light",
+    dark=False,
+    primary="#4053c8",
+    foreground="#2b3040",
+    background="#fcfcfa",
+    surface="#f0f1f6",
+    panel="#dbe1fb",
+    warning="#a86400",
+    error="#c4332b",
+    success="#1f8a3d",
+    variables={"strong": "#0b0d14", "muted": "#666d82", "frame": "#c6cad8"},
+)
+
+_HEAT = Gradient((0, "#3f6fe0"), (0.45, "#8b6cf0"), (0.78, "#e05fa8"), (1, "#ff9a56"))
+
+
+class Ink(NamedTuple):
+    """Text styles. The defaults are for a terminal with no colour."""
+
+    paper: Color | None = None
+    strong: Style = Style(bold=True)
+    muted: Style = Style(dim=True)
+    faint: Style = Style(dim=True)
+    accent: Style = Style(bold=True)
+    good: Style = Style()
+    warning: Style = Style(bold=True)
+    band: Style = Style(underline=True)
+    cursor: Style = Style(reverse=True)
+    match: Style = Style(underline=True, bold=True)
+    current_match: Style = Style(reverse=True, bold=True)
+
+    @property
+    def coloured(self) -> bool:
+        return self.paper is not None
+
+    def kind(self, kind: Kind, fade: float = 0) -> Style:
+        return _faded(Color.parse(LOOKS[kind].colour), self.paper, fade)
+
+    def heat(self, fullness: float, fade: float = 0) -> Style:
+        """Cool for an empty window, hot for one that is about to be compacted."""
+        return _faded(_HEAT.get_color(min(fullness, 1)), self.paper, fade)
+
+    def swatch(self, kind: Kind) -> Text:
+        return Text.assemble(("■" if self.coloured else LOOKS[kind].letter, self.kind(kind)))
+
+
+@cache
+def ink_for(*, dark: bool, coloured: bool) -> Ink:
+    if not coloured:
+        return Ink()
+    theme = DARK if dark else LIGHT
+    return Ink(
+        paper=Color.parse(theme.background or ""),
+        strong=Style(color=theme.variables["strong"], bold=True),
+        muted=Style(color=theme.variables["muted"]),
+        faint=Style(color=theme.variables["frame"]),
+        accent=Style(color=theme.primary, bold=True),
+        good=Style(color=theme.success),
+        warning=Style(color=theme.warning),
+        band=Style(bgcolor=theme.surface),
+        cursor=Style(bgcolor=theme.panel),
+        match=Style(color=theme.variables["strong"], bgcolor="#5c4a1a" if dark else "#ffe9a8"),
+        current_match=Style(color="#12141c", bgcolor="#f2b84b", bold=True),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _faded(colour: Color, paper: Color | None, fade: float) -> Style:
+    if paper is None:
+        return Style(dim=fade >= 0.5)
+    return Style(color=colour.blend(paper, fade).rich_color)

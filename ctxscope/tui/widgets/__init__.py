@@ -1,0 +1,1 @@
+"""Widgets. Each draws only its visible lines, from frozen values."""

@@ -1,0 +1,123 @@
+"""The tree of a document's parts, with tokens, share and bars."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from ctxscope.model.document import Document, Part, Section
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
+from ctxscope.report import figures
+from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.outline import Outline, Row, locate, part_row
+from ctxscope.tui.widgets.canvas import spread
+from ctxscope.tui.widgets.row_list import RowList
+
+_ARROWS = {True: "▾ ", False: "▸ ", None: ""}
+_NARROWEST_WITH_BARS = 44
+
+
+class PartTree(RowList[Row]):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(self._line)
+        self.document: Document | None = None
+        self._navigator = navigator
+        self._outline = Outline()
+        self._sections: dict[str, Sequence[Section]] = {}
+        self._largest = 1
+        self._wanted: Row | None = None
+        """The user's choice, kept through turns that lack it."""
+
+    def show_document(self, document: Document, *, afresh: bool) -> None:
+        if self.document and self.document.tokenizer != document.tokenizer:
+            self._sections = {}
+        self.document = document
+        if afresh:
+            self._outline, self._wanted = Outline(by_size=self._outline.by_size), None
+            if seen := [part for part in document.parts if part.kind is not Kind.UNSEEN]:
+                self._wanted = part_row(max(seen, key=lambda part: part.tokens))
+        if self._wanted and self._wanted.key[0] not in {"kind", "more"}:
+            # A prompt keeps its id when it becomes history, so its kind is looked up anew.
+            wanted = self._wanted.parts[0].id
+            if part := next((part for part in document.parts if part.id == wanted), None):
+                self._outline.reveal(part)
+        self._rebuild()
+
+    def select(self, part: Part) -> None:
+        self._outline.reveal(part)
+        self._wanted = part_row(part)
+        self._rebuild()
+
+    def sort(self) -> None:
+        self._outline.by_size = not self._outline.by_size
+        self._rebuild()
+
+    def fold(self, opened: bool | None) -> None:
+        """Open or close the row, or switch it. Closing a closed row goes to its parent."""
+        if (row := self.current) is None:
+            return
+        if row.opened is not None and row.opened != opened:
+            self._outline.opened ^= {row.key}
+            self._wanted = row
+            self._rebuild()
+        elif opened is False and row.guide:
+            above = reversed(range(self.cursor))
+            parent = next(n for n in above if len(self.rows[n].guide) < len(row.guide))
+            self.action_move(parent - self.cursor)
+
+    def action_move(self, rows: int) -> None:
+        super().action_move(rows)
+        self._wanted = self.current
+
+    def _rebuild(self) -> None:
+        if self.document is None:
+            return
+        rows = self._outline.rows(self.document, self._sections)
+        self._largest = max((row.tokens for row in rows), default=0) or 1
+        self.show(rows, locate(rows, self._wanted) if self._wanted else 0)
+        self.border_title = f"Parts by {'size' if self._outline.by_size else 'position'}"
+        self.border_subtitle = "tokens · share of the document"
+        self.post_message(self.Moved())
+        self._count_sections(self.document.turn)
+
+    def _count_sections(self, turn: int) -> None:
+        files = [row.parts[0] for row in self.rows if row.opened and row.key[0] == "part"]
+        missing = [p for p in files if p.kind in INSTRUCTION_KINDS and p.text not in self._sections]
+
+        def keep(sections: dict[str, Sequence[Section]]) -> None:
+            self._sections |= sections
+            self._rebuild()
+
+        if missing:
+            self._navigator.ask(
+                "sections",
+                "Counting headings",
+                lambda session: {part.text: session.sections(part, turn) for part in missing},
+                keep,
+            )
+
+    def _line(self, row: Row, width: int) -> Text:
+        ink, top = self.ink, not row.guide
+        bar_width = width // 5 if width >= _NARROWEST_WITH_BARS else 0
+        share = figures.share(row.tokens, self.document.size if self.document else 0)
+        right = Text.assemble(
+            (figures.tokens(row.tokens, row.basis), ink.strong if top else ""),
+            (f"{share:>7}", ink.muted),
+        )
+        if bar_width:
+            # Thin, because block bars on neighbouring rows would merge into one shape.
+            halves = max(round(row.tokens / self._largest * bar_width * 2), row.tokens > 0)
+            bar = "━" * (halves // 2) + "╸" * (halves % 2)
+            right.append(f" {bar:<{bar_width}}", ink.kind(row.kind, 0 if top else 0.3))
+        return spread(self._caption(row, width - right.cell_len - 2), right, width)
+
+    def _caption(self, row: Row, width: int) -> Text:
+        ink = self.ink
+        name = Text.assemble(
+            ("  " + row.guide if row.guide else "", ink.faint), (_ARROWS[row.opened], ink.muted)
+        )
+        if not row.guide:
+            name.append_text(ink.swatch(row.kind)).append(" ")
+        count = f" {row.tally}" if row.tally else ""
+        style = {"kind": ink.strong, "more": ink.muted}.get(row.key[0], "")
+        name.append(figures.shorten(row.label, width - name.cell_len - len(count)), style)
+        return name.append(count, ink.warning if row.key[0] == "file" else ink.muted)

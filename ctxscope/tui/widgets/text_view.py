@@ -1,0 +1,162 @@
+"""The text of some parts: wrapped, scrolled and searched."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rich.text import Text
+from textual.message import Message
+
+from ctxscope.model.document import Part
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
+from ctxscope.report import figures
+from ctxscope.report.palette import LOOKS
+from ctxscope.tui import keys
+from ctxscope.tui.pager import HEADER, Line, Pager, Place, fold
+from ctxscope.tui.widgets.canvas import Canvas, spread
+
+_START = Place(0, HEADER)
+_GUTTER = 2
+_WHEEL_LINES = 3
+_LINE_NUMBER = re.compile(r" *\d+(→| |$)")
+_HEADING = re.compile(r"#{1,6} .*")
+_TAG = re.compile(r"</?[a-z][\w-]*>")
+_CODE = re.compile(r"`[^`]+`")
+_JSON_KEY = re.compile(r'"[\w$-]+":')
+
+
+class TextView(Canvas, can_focus=True):
+    BINDINGS = [*keys.MOVING]  # noqa: RUF012
+
+    class Scrolled(Message):
+        """Other lines are in view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pager = Pager((), headed=False)
+        self.top = _START
+        self.sought = ""
+        self.match: Place | None = None
+
+    @property
+    def lines(self) -> list[Line]:
+        """Those in view."""
+        return list(islice(self.pager.lines_from(self.top, self._width), self.size.height or 1))
+
+    @property
+    def _width(self) -> int:
+        return self.size.width - (_GUTTER if self.pager.headed else 0)
+
+    def show(self, parts: Sequence[Part], *, headed: bool, keep_place: bool = False) -> None:
+        top = _START
+        if keep_place and self.top != _START:
+            was = self.pager.parts[self.top.part].id
+            same = (Place(n, self.top.offset) for n, part in enumerate(parts) if part.id == was)
+            top = next(same, _START)
+        self.pager = Pager(parts, headed=headed)
+        self.jump(top)
+
+    def jump(self, place: Place) -> None:
+        self.top = place
+        self.redraw()
+        self.post_message(self.Scrolled())
+
+    def seek(self, start: Place, *, backwards: bool = False) -> None:
+        """Go to the nearest match of `sought`, scrolling only if it is out of view."""
+        found = self.pager.find(self.sought, start, backwards=backwards) if self.sought else None
+        self.match, top, lines = found, self.top, self.lines
+        if found and not (self.size.height and lines[0].place <= found < lines[-1].place):
+            line = next(self.pager.lines_from(found, self._width))
+            top = self._above(line.place, self.size.height // 3)
+        self.jump(top)
+
+    def action_move(self, lines: int) -> None:
+        if not (shown := self.lines):
+            return
+        first = shown[0].place
+        if lines < 0:
+            self.jump(self._above(first, -lines))
+            return
+        ahead = list(islice(self.pager.lines_from(first, self._width), lines + self.size.height))
+        self.jump(ahead[min(max(len(ahead) - self.size.height, 0), len(ahead) - 1)].place)
+
+    def action_page(self, pages: float) -> None:
+        self.action_move(round(pages * max(self.size.height - 1, 1)))
+
+    def action_top(self) -> None:
+        self.jump(_START)
+
+    def action_bottom(self) -> None:
+        if self.pager.parts:
+            self.jump(self._above(self.pager.end, self.size.height or 1))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-_WHEEL_LINES)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Scrolled())
+
+    def _above(self, place: Place, count: int) -> Place:
+        lines = list(islice(self.pager.lines_before(place, self._width), count))
+        return lines[-1].place if lines else place
+
+    def draw(self, width: int, height: int) -> Iterator[Text]:
+        for line in self.lines:
+            part = self.pager.parts[line.place.part]
+            if line.place.offset == HEADER:
+                yield self._header(part, width)
+            else:
+                gutter = "▎ " if self.pager.headed else ""
+                yield Text.assemble((gutter, self.ink.kind(part.kind)), self._body(line, part))
+
+    def _header(self, part: Part, width: int) -> Text:
+        ink, colour = self.ink, self.ink.kind(part.kind)
+        right = Text(figures.tokens(part.tokens, part.basis), ink.muted)
+        if width >= 70:
+            about = f"{LOOKS[part.kind].name} · turn {part.entered:,} · "
+            right = Text.assemble((about, ink.muted), right, (" tokens ", ink.muted))
+        label = figures.shorten(part.label, width - right.cell_len - 4)
+        mark = "█" if ink.coloured else LOOKS[part.kind].letter
+        line = spread(
+            Text.assemble((mark, colour), " ", (label, ink.strong + colour)), right, width
+        )
+        line.stylize(ink.band)
+        return line
+
+    def _body(self, line: Line, part: Part) -> Text:
+        ink = self.ink
+        if not part.text:
+            unseen = part.kind is Kind.UNSEEN
+            return Text("Reported, but not in the log." if unseen else "No text.", ink.muted)
+        text = Text(line.text)
+        text.highlight_regex(_TAG, ink.muted)
+        if part.kind is Kind.TOOLS:
+            text.highlight_regex(_JSON_KEY, ink.kind(part.kind))
+        elif part.kind is Kind.FILES:
+            if self._begins_line(line) and (number := _LINE_NUMBER.match(line.text)):
+                text.stylize(ink.muted, 0, number.end())
+        elif part.kind is not Kind.TOOL_OUTPUT:
+            text.highlight_regex(_CODE, ink.kind(part.kind))
+            if self._begins_line(line) and _HEADING.match(line.text):
+                own = ink.kind(part.kind) if part.kind in INSTRUCTION_KINDS else None
+                text.stylize(ink.strong + own)
+        self._mark_matches(text, line.place)
+        return text
+
+    def _begins_line(self, line: Line) -> bool:
+        part, offset = line.place
+        return offset == 0 or self.pager.text(part)[offset - 1] == "\n"
+
+    def _mark_matches(self, text: Text, place: Place) -> None:
+        """Looks past both ends of the line, for a match that is wrapped."""
+        if not (query := fold(self.sought)):
+            return
+        whole, reach = self.pager.folded(place.part), len(query) - 1
+        first, last = max(place.offset - reach, 0), place.offset + len(text) + reach
+        for found in re.compile(re.escape(query)).finditer(whole, first, last):
+            current = Place(place.part, found.start()) == self.match
+            style = self.ink.current_match if current else self.ink.match
+            text.stylize(style, max(found.start() - place.offset, 0), found.end() - place.offset)

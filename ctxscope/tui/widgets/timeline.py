@@ -1,0 +1,166 @@
+"""Every turn's size as a chart, with compactions and the chosen turn marked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.content import Content
+from textual.message import Message
+
+from ctxscope.model.text import one_line
+from ctxscope.report import figures
+from ctxscope.tui import wording
+from ctxscope.tui.cells import Column, turn_columns
+from ctxscope.tui.view import SessionView, TurnView
+from ctxscope.tui.widgets.canvas import Canvas
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_WIDEST_TURN = 6
+_LINES_BELOW_CHART = 2
+
+
+class Timeline(Canvas):
+    @dataclass
+    class Picked(Message):
+        turn: int
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._session: SessionView | None = None
+        self._view: TurnView | None = None
+        self._turn = 0
+        self._columns: list[Column] = []
+
+    def show(self, session: SessionView, turn: int, view: TurnView | None) -> None:
+        """`view` may still be of an earlier choice than `turn`."""
+        if session is not self._session:
+            self._session, self._columns = session, []
+            self.border_subtitle = _summary(session)
+        if view:
+            limits = [f"window {wording.window(view.document)}", wording.compaction(view.document)]
+            words = " · ".join(filter(None, limits))
+            self.border_title = Content.assemble("Turns", (f"  {words}", "$muted not bold"))
+        self._turn, self._view = turn, view
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> Iterator[Text]:
+        if self._session is None:
+            return
+        cells = min(width, len(self._session.turns) * _WIDEST_TURN)
+        if len(self._columns) != cells:
+            self._columns = turn_columns(self._session.turns, cells)
+        yield from self._chart(max(height - _LINES_BELOW_CHART, 1))
+        yield self._axis(width)
+        if self._view:
+            yield self._activity(self._view, width)
+
+    def _chart(self, height: int) -> Iterator[Text]:
+        peak = max((column.tokens or 0 for column in self._columns), default=0) or 1
+        document = self._view.document if self._view else None
+        limit = (document.threshold or document.window) if document else peak
+        for row in reversed(range(height)):
+            line = Text()
+            for column in self._columns:
+                eighths = max(round((column.tokens or 0) / peak * height * 8), 1) - row * 8
+                level = min(column.tokens or 0, peak * (row + 1) / height)
+                line.append(*self._cell(column, eighths, level / limit))
+            yield line
+
+    def _cell(self, column: Column, eighths: int, fullness: float) -> tuple[str, Style]:
+        ink, chosen = self.ink, self._turn in column.turns
+        if eighths <= 0:
+            return ("┊", ink.warning) if column.compaction else (" ", Style.null())
+        if column.tokens is None:
+            return "·", ink.strong if chosen else ink.muted
+        block = _EIGHTHS[min(eighths, 8)]
+        if chosen:
+            return block if ink.coloured else "▒", ink.strong
+        return block, ink.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
+
+    def _axis(self, width: int) -> Text:
+        ink, axis = self.ink, _Axis(width)
+        chosen = [x for x, column in enumerate(self._columns) if self._turn in column.turns]
+        marks = [(x, c.compaction) for x, c in enumerate(self._columns) if c.compaction]
+        for x, _ in marks:
+            axis.put(x, "↓", ink.warning)
+        if chosen:
+            x = chosen[len(chosen) // 2]
+            axis.put(x, "▲", ink.strong)
+            if not axis.label(x + 1, str(self._turn), ink.strong, attached=True):
+                axis.label(x - len(str(self._turn)), str(self._turn), ink.strong, attached=True)
+        for x, turn in marks:
+            if axis.cells[x][0] == "↓":
+                for words in (f"{turn} compacted", str(turn)):
+                    if axis.label(x + 1, words, ink.warning, attached=True):
+                        break
+        for x, turn in _ticks(self._columns):
+            axis.label(min(x, width - len(str(turn))), str(turn), ink.muted)
+        return Text.assemble(*axis.cells)
+
+    def _activity(self, view: TurnView, width: int) -> Text:
+        ink, line, activity = self.ink, Text(), view.activity
+        if activity.prompt:
+            room = max(width * 3 // 5, width - len(activity.action) - 6)
+            line.append("❯ ", ink.accent).append(
+                one_line(activity.prompt, max(room, 2)), ink.strong
+            )
+            line.append("  ")
+        if activity.action:
+            line.append("→ ", ink.accent).append(one_line(activity.action, width))
+        line.truncate(width, overflow="ellipsis")
+        return line
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and offset.x < len(self._columns):
+            column = self._columns[offset.x]
+            self.post_message(self.Picked(column.compaction or column.largest))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.post_message(self.Picked(self._turn + 1))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.post_message(self.Picked(self._turn - 1))
+
+
+class _Axis:
+    """A line on which labels are placed in order of importance, and never overlap."""
+
+    def __init__(self, width: int) -> None:
+        self.cells = [(" ", Style.null())] * width
+
+    def put(self, x: int, words: str, style: Style) -> None:
+        self.cells[x : x + len(words)] = [(letter, style) for letter in words]
+
+    def label(self, x: int, words: str, style: Style, *, attached: bool = False) -> bool:
+        """Place words if there is room. Attached ones may touch the mark they belong to."""
+        around = self.cells[max(x - 1, 0) : x + len(words) + 1]
+        taken = sum(cell != (" ", Style.null()) for cell in around)
+        if x < 0 or x + len(words) > len(self.cells) or taken > attached:
+            return False
+        self.put(x, words, style)
+        return True
+
+
+def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
+    """The first turn and round ones, about ten cells apart or more."""
+    if not columns:
+        return
+    least = columns[-1].turns[-1] * 10 / len(columns)
+    step = next(m * 10**e for e in range(9) for m in (1, 2, 5) if m * 10**e >= least)
+    yield 0, 1
+    for x, column in enumerate(columns):
+        turn = column.turns[-1] // step * step
+        if x and turn in column.turns and turn not in columns[x - 1].turns:
+            yield x, turn
+
+
+def _summary(session: SessionView) -> str:
+    peak = max(session.turns, key=lambda turn: turn.reported or 0, default=None)
+    if peak is None or peak.reported is None:
+        return "no sizes reported"
+    costs = [turn.cost for turn in session.turns if turn.cost is not None]
+    spent = f" · {figures.dollars(sum(costs))} at API prices" if costs else ""
+    return f"reported peak {peak.reported:,} at turn {peak.turn:,}{spent}"

@@ -1,0 +1,124 @@
+"""The one thread on which a session is used, so that keys never wait for it."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from ctxscope.model.errors import CtxscopeError
+
+T = TypeVar("T")
+
+
+class Status(NamedTuple):
+    """What the worker is doing. `total` is 0 where the amount of work is not known."""
+
+    task: str
+    done: int
+    total: int
+    since: float
+
+
+@dataclass(slots=True)
+class _Job:
+    key: str
+    task: str
+    work: Callable[[], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[CtxscopeError], None]
+    abandoned: bool = False
+
+
+class _Abandoned(BaseException):
+    """Unwinds a job that nobody waits for, past any handler of ordinary errors."""
+
+
+class Worker:
+    """Runs jobs one at a time. `deliver` hands each outcome back to the interface's thread."""
+
+    def __init__(self, deliver: Callable[[Callable[[], None]], object]) -> None:
+        self.status: Status | None = None
+        self._deliver = deliver
+        self._queue: dict[str, _Job] = {}
+        self._running: _Job | None = None
+        self._stopped = False
+        self._changed = threading.Condition()
+
+    @property
+    def idle(self) -> bool:
+        with self._changed:
+            return not self._queue and self._running is None
+
+    def start(self) -> None:
+        # A daemon, so that quitting doesn't wait for a long count.
+        threading.Thread(target=self._serve, name="session", daemon=True).start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+
+    def submit(
+        self,
+        key: str,
+        task: str,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        failed: Callable[[CtxscopeError], None],
+    ) -> None:
+        """Queue `work` in place of any waiting job with this key. An empty `task` is not shown."""
+        with self._changed:
+            self._queue[key] = _Job(key, task, work, done, failed)
+            self._changed.notify()
+
+    def abandon(self, key: str) -> None:
+        """Drop a job. One that is running stops when it next reports progress."""
+        with self._changed:
+            self._queue.pop(key, None)
+            if self._running and self._running.key == key:
+                self._running.abandoned = True
+
+    def report(self, task: str, done: int, total: int) -> None:
+        """The progress listener for whatever runs on this thread."""
+        if self._running and self._running.abandoned:
+            raise _Abandoned
+        if status := self.status:
+            self.status = Status(task, done, total, status.since)
+
+    def _serve(self) -> None:
+        while job := self._next():
+            self.status = Status(job.task, 0, 0, time.monotonic()) if job.task else None
+            outcome = _attempt(job)
+            self.status = None
+            self._deliver(partial(self._finish, job, outcome))
+
+    def _next(self) -> _Job | None:
+        with self._changed:
+            # Waiting for the last outcome to land keeps this thread from outrunning the screen.
+            self._changed.wait_for(lambda: self._stopped or (self._queue and not self._running))
+            self._running = None if self._stopped else self._queue.pop(next(iter(self._queue)))
+            return self._running
+
+    def _finish(self, job: _Job, outcome: Callable[[], None] | None) -> None:
+        if outcome and not job.abandoned and not self._stopped:
+            outcome()
+        with self._changed:
+            self._running = None
+            self._changed.notify()
+
+
+def _attempt(job: _Job) -> Callable[[], None] | None:
+    try:
+        return partial(job.done, job.work())
+    except _Abandoned:
+        return None
+    except CtxscopeError as error:
+        return partial(job.failed, error)
+    except Exception as fault:
+        return partial(_raise, fault)
+
+
+def _raise(fault: Exception) -> None:
+    raise fault
