@@ -1,0 +1,1 @@
+"""Claude Code: its logs, the requests they stand for, and its limits."""

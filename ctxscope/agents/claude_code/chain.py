@@ -1,0 +1,131 @@
+"""Follows parent links to find the records that a request was built from."""
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import NamedTuple
+
+from ctxscope.agents.claude_code.index import Index, Node, Reply, Role
+from ctxscope.agents.jsonl import JsonLines
+from ctxscope.wire.values import Json, as_object, as_text, as_texts
+
+_SIDE_ROLES = (Role.RESULT, Role.ATTACHMENT, Role.META, Role.UNSENT)
+_BRIDGE_REACH = 1000
+
+
+class Gap(NamedTuple):
+    """The stretch of a chain that leads back from a record to the reply before it."""
+
+    previous: Reply | None
+    nodes: list[Node]
+    """Oldest first. After a compaction they start at its boundary or its summary."""
+    compacted: bool
+    broken: bool
+    """Whether a record that the chain names is missing from the log."""
+
+
+class Chain:
+    def __init__(self, index: Index, file: JsonLines) -> None:
+        self._index = index
+        self._file = file
+
+    def before(self, reply: Reply) -> Gap:
+        first = reply.nodes[0]
+        parent = self._parent(first)
+        gap = self.ending_at(parent, first)
+        return gap._replace(broken=True) if self._is_orphan(first) else gap
+
+    def ending_at(self, node: Node | None, child: Node | None = None) -> Gap:
+        """The gap that ends with `node`. Only a reply written before `child` can start it."""
+        nodes: dict[str, Node] = {}
+        previous, broken = None, False
+        while node and node.uuid not in nodes:
+            if node.role is Role.REPLY:
+                previous = self._index.replies[node.link]
+                if child and previous.nodes[0].span >= child.span:
+                    previous, broken = None, True
+                break
+            nodes[node.uuid] = node
+            if node.role is Role.BOUNDARY:
+                return Gap(None, list(reversed(nodes.values())), True, broken)
+            broken = broken or self._is_orphan(node)
+            node = self._parent(node)
+        ordered = list(reversed(nodes.values()))
+        # Old clients write no boundary, and some link the summary to a stale parent.
+        for position, each in enumerate(ordered):
+            if each.role is Role.SUMMARY:
+                return Gap(None, ordered[position:], True, broken)
+        return Gap(previous, ordered, False, broken)
+
+    def records(self, gap: Gap, since: Reply | None = None) -> list[Json]:
+        """What was sent, from the reply `since` (or from the start) to the end of the gap."""
+        rounds = [self._round(gap)]
+        while gap.previous and gap.previous is not since:
+            gap = self.before(gap.previous)
+            rounds.append(self._round(gap))
+        nodes = (node for round_ in reversed(rounds) for node in round_)
+        return self._file.read(node.span for node in nodes if node.role is not Role.UNSENT)
+
+    def _round(self, gap: Gap) -> list[Node]:
+        """A reply and everything that answered it."""
+        if gap.previous is None:
+            return self._with_preserved(gap.nodes)
+        side = self._side_branches(gap.previous, gap.nodes) if gap.previous.calls_tools else []
+        return gap.previous.nodes + (sorted(gap.nodes + side) if side else gap.nodes)
+
+    def _side_branches(self, reply: Reply, on_chain: list[Node]) -> list[Node]:
+        """Each parallel result hangs off its own call, so the chain passes most of them by."""
+        end = max(node.span for node in on_chain or reply.nodes)
+        known = {node.uuid for node in on_chain}
+        found, pending = [], list(reply.nodes)
+        while pending:
+            for child in self._children.get(pending.pop().uuid, ()):
+                in_time = child.span < end or child.role is Role.RESULT
+                if child.role in _SIDE_ROLES and in_time:
+                    pending.append(child)
+                    if child.uuid not in known:
+                        found.append(child)
+        return found
+
+    def _with_preserved(self, nodes: list[Node]) -> list[Node]:
+        """Put back the last messages before a compaction, which are not written again."""
+        if not nodes or nodes[0].role is not Role.BOUNDARY:
+            return nodes
+        metadata = as_object(self._file.read([nodes[0].span])[0].get("compactMetadata"))
+        listed = as_object(metadata.get("preservedMessages"))
+        segment = as_object(metadata.get("preservedSegment"))
+        uuids = as_texts(listed.get("uuids")) or self._stretch(segment)
+        on_chain = [node.uuid for node in nodes]
+        anchor = (listed or segment).get("anchorUuid")
+        after = on_chain.index(anchor) + 1 if anchor in on_chain else 1
+        known = self._index.by_uuid
+        kept = [known[uuid] for uuid in uuids if uuid in known and uuid not in on_chain]
+        return nodes[:after] + kept + nodes[after:]
+
+    def _stretch(self, segment: Json) -> list[str]:
+        uuids: dict[str, None] = {}
+        node = self._index.by_uuid.get(as_text(segment.get("tailUuid")))
+        while node and node.uuid not in uuids:
+            uuids[node.uuid] = None
+            if node.uuid == segment.get("headUuid"):
+                return list(reversed(uuids))
+            node = self._index.by_uuid.get(node.parent)
+        return []
+
+    def _is_orphan(self, node: Node) -> bool:
+        return bool(node.parent) and node.parent not in self._index.by_uuid
+
+    def _parent(self, node: Node) -> Node | None:
+        """A record's parent or, where that was lost, the record written before it."""
+        if not self._is_orphan(node):
+            return self._index.by_uuid.get(node.parent)
+        nodes = self._index.nodes
+        position = bisect_left(nodes, node.span, key=lambda each: each.span)
+        earlier = reversed(nodes[max(position - _BRIDGE_REACH, 0) : position])
+        return next((each for each in earlier if each.sidechain == node.sidechain), None)
+
+    @cached_property
+    def _children(self) -> dict[str, list[Node]]:
+        children: dict[str, list[Node]] = {}
+        for node in self._index.nodes:
+            children.setdefault(node.parent, []).append(node)
+        return children

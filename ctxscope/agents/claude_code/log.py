@@ -1,0 +1,165 @@
+"""One session of a Claude Code log."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from ctxscope.agents.claude_code import calls, limits, models, prompts, store
+from ctxscope.agents.claude_code.chain import Chain
+from ctxscope.agents.claude_code.compose import content_of
+from ctxscope.agents.claude_code.exchanges import Exchange, exchanges, inline_subagents
+from ctxscope.agents.claude_code.index import TITLE_KEYS, Index, Node, Reply, Role
+from ctxscope.agents.claude_code.settings import Settings
+from ctxscope.agents.claude_code.steps import Steps
+from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.protocol import THREAD_MARK, About, Window
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.segment import Step
+from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.turn import Activity, Usage
+from ctxscope.model.vocabulary import Fidelity, Kind, WindowSource
+from ctxscope.wire.values import Json, as_text, as_time
+from ctxscope.workspace.projects import ProjectPaths
+
+_THREAD_ID_LENGTH = 8
+
+
+class ClaudeLog:
+    def __init__(self, path: Path, thread: str | None, progress: Progress) -> None:
+        self._path = path
+        self._thread = thread
+        self._progress = progress
+        self._file, self._index = JsonLines(path), Index()
+        self._read_on()
+
+    def refresh(self) -> bool:
+        if not self._file.changed():
+            return False
+        if not self._file.only_grew():
+            self._file, self._index = JsonLines(self._path), Index()
+        self._read_on()
+        return True
+
+    def _read_on(self) -> None:
+        for span, record in self._file.scan(self._progress):
+            self._index.add(span, record)
+        self._chain = Chain(self._index, self._file)
+        self._exchanges = exchanges(self._index, self._chain, self._thread_replies())
+        self.turns = [exchange.turn for exchange in self._exchanges]
+        self._first = self._record(self._index.nodes[0]) if self._index.nodes else {}
+        self._cwd = well_formed(as_text(self._first.get("cwd"))) or None
+        self._paths = ProjectPaths(self._cwd)
+        self._steps = Steps(self._index, self._file, self._chain, self._exchanges, self._paths)
+
+    def _thread_replies(self) -> list[Reply] | None:
+        if self._thread is None:
+            return None
+        for root, replies in inline_subagents(self._index, self._chain).items():
+            if root.uuid.startswith(self._thread):
+                return replies
+        raise CtxscopeError(f"{self._path} holds no subagent {self._thread!r}; `turns` lists them")
+
+    @property
+    def warnings(self) -> list[str]:
+        said, name = self._file.warnings, self._path.name
+        if unknown := self._index.unknown:
+            kinds = ", ".join(f"{one_line(kind, 40)} ({n:,})" for kind, n in unknown.most_common(5))
+            said.append(f"{name}: passed over records of an unknown type: {kinds}")
+        if broken := next((each for each in self._exchanges if each.gap.broken), None):
+            said.append(f"{name}: a record before turn {broken.turn.turn} is missing from the log")
+        return said
+
+    def about(self) -> About:
+        last = self._record(self._index.nodes[-1]) if self._index.nodes else {}
+        return About(
+            id=one_line(self._path.stem),
+            title=None if self._thread else self._title(),
+            cwd=self._cwd,
+            branch=one_line(as_text(last.get("gitBranch"))) or None,
+            started=as_time(self._first.get("timestamp")),
+            updated=as_time(last.get("timestamp")),
+        )
+
+    def _title(self) -> str | None:
+        for kind, key in TITLE_KEYS.items():
+            if span := self._index.titles.get(kind):
+                record = self._file.read([span])[0]
+                # Old clients also keep the titles of other sessions here.
+                if kind != "summary" or as_text(record.get("leafUuid")) in self._index.by_uuid:
+                    return one_line(as_text(record.get(key))) or None
+        return None
+
+    def subagents(self) -> list[Subagent]:
+        if self._thread:
+            return []
+        inline = [
+            Subagent(
+                ref=f"{self._path}{THREAD_MARK}{self._shortest_id(root)}",
+                label=store.task_of(self._record(root)),
+            )
+            for root in inline_subagents(self._index, self._chain)
+        ]
+        return inline + store.subagent_files(self._path, as_text(self._first.get("sessionId")))
+
+    def _shortest_id(self, root: Node) -> str:
+        start = root.uuid[:_THREAD_ID_LENGTH]
+        is_unique = sum(uuid.startswith(start) for uuid in self._index.by_uuid) == 1
+        return one_line(start if is_unique else root.uuid)
+
+    def step(self, turn: int) -> Step:
+        return self._steps.step(self._exchanges[turn - 1])
+
+    def request(self, turn: int) -> Json:
+        return self._steps.request(self._exchanges[turn - 1])
+
+    def fidelity(self, turn: int) -> Fidelity:
+        return self._steps.fidelity(self._exchanges[turn - 1])
+
+    def usage(self, turn: int) -> Sequence[Usage]:
+        return self._exchanges[turn - 1].billed
+
+    def activity(self, turn: int) -> Activity:
+        exchange = self._exchanges[turn - 1]
+        return Activity(prompt=self._prompt(exchange), action=self._action(exchange))
+
+    def _prompt(self, exchange: Exchange) -> str | None:
+        spans = [node.span for node in exchange.gap.nodes if node.role is Role.PROMPT]
+        segments = [
+            prompts.label(record, well_formed(as_text(block.get("text"))), None, self._paths)
+            for record in (self._file.read(spans) if spans else ())
+            for block in content_of(record)
+        ]
+        asked = [s.text for s in segments if s.kind is Kind.PROMPT and s.text.strip()]
+        return prompts.as_typed(asked[-1]) if asked else None
+
+    def _action(self, exchange: Exchange) -> str:
+        if not exchange.reply:
+            return "(no reply)"
+        records = self._file.read(node.span for node in exchange.reply.nodes)
+        content = [block for record in records for block in content_of(record)]
+        made = [calls.facts(b, self._paths) for b in content if b.get("type") == "tool_use"]
+        said = " ".join(as_text(block.get("text")) for block in content).strip()
+        return ", ".join(f"{c.tool} {c.subject}".strip() for c in made) or well_formed(said)
+
+    def window(self, turn: int, model: str) -> Window:
+        exchange = self._exchanges[turn - 1]
+        if model != exchange.turn.model:
+            return limits.window(model, self._settings)
+        reply, request = exchange.reply, exchange.request
+        requested = reply.requested_model if reply else ""
+        if requested.lower().endswith(models.LONG_SUFFIX) or (request and request.long_context):
+            return Window(models.LONG_WINDOW, WindowSource.LOG)
+        if reported := self._index.windows.get(requested or model):
+            return Window(reported, WindowSource.LOG)
+        return limits.window(model, self._settings)
+
+    def threshold(self, turn: int, model: str, window: int) -> int | None:
+        return limits.threshold(model, window, self._exchanges[turn - 1].version, self._settings)
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return Settings(self._cwd)
+
+    def _record(self, node: Node) -> Json:
+        return self._file.read([node.span])[0]

@@ -1,0 +1,49 @@
+"""What the client does differently from one model to the next."""
+
+import re
+
+from ctxscope.agents.claude_code.compose import Dialect
+
+DEFAULT_MODEL = "claude-opus-5-5"
+STANDARD_WINDOW, LONG_WINDOW = 200_000, 1_000_000
+LONG_SUFFIX = "[1m]"
+
+_GENERATION = re.compile(r"claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?")
+_KEEPS_THINKING_FROM = (2, 0, 37)
+_COMPACTS_ON_ERROR_FROM = (2, 1, 300)
+
+
+def generation(model: str) -> tuple[int, int] | None:
+    """(4, 5) for `claude-sonnet-4-5-20250929`; None for a model that is not Claude."""
+    found = _GENERATION.search(model.lower())
+    return (int(found[1]), int(found[2] or 0)) if found else None
+
+
+def dialect(model: str) -> Dialect:
+    known = generation(model)
+    return Dialect.FOLDED if known and known < (4, 8) else Dialect.SYSTEM_ROLE
+
+
+def native_window(model: str) -> int | None:
+    known = generation(model)
+    if known is None:
+        return None
+    return LONG_WINDOW if known >= (4, 7) else STANDARD_WINDOW
+
+
+def forgets_thinking(model: str, version: str) -> bool:
+    """Whether the API drops earlier thinking at each new prompt. Later clients ask it not to."""
+    known = generation(model) or (9, 9)
+    is_old = known < (4, 5) or (known == (4, 5) and "opus" not in model)
+    return is_old and () < _numbers(version) < _KEEPS_THINKING_FROM
+
+
+def compacts_only_on_error(model: str, window: int, version: str) -> bool:
+    """Whether the client waits for the API to refuse a request, and has no threshold."""
+    known = generation(model) or (9, 9)
+    is_recent = not version or _numbers(version) >= _COMPACTS_ON_ERROR_FROM
+    return is_recent and (known <= (4, 5) or (known == (4, 6) and window > STANDARD_WINDOW))
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", version)))

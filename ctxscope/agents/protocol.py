@@ -1,0 +1,95 @@
+"""What ctxscope needs from an agent. Nothing outside an agent's package knows more of it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ctxscope.model.segment import Step
+from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.turn import Activity, Turn, Usage
+from ctxscope.model.vocabulary import Fidelity, WindowSource
+from ctxscope.wire.values import Json
+
+THREAD_MARK = "#"
+"""In a reference, sets a log apart from one of several sessions that it holds."""
+
+
+class Window(NamedTuple):
+    tokens: int
+    source: WindowSource
+
+
+class About(NamedTuple):
+    """What a log says of its session as a whole."""
+
+    id: str
+    title: str | None
+    cwd: str | None
+    branch: str | None
+    started: datetime | None
+    updated: datetime | None
+
+
+class StoredLog(NamedTuple):
+    """A log in an agent's own folders."""
+
+    id: str
+    path: Path
+    is_subagent: bool = False
+
+
+class Log(Protocol):
+    """One session of a log. Turn numbers count from 1 and are in range."""
+
+    @property
+    def turns(self) -> Sequence[Turn]:
+        """A turn's parent always comes before it. Costs are left for assembly to add."""
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+    def about(self) -> About: ...
+
+    def subagents(self) -> Sequence[Subagent]: ...
+
+    def step(self, turn: int) -> Step:
+        """Always the whole list for a turn with no parent, and for the first after a compaction."""
+
+    def request(self, turn: int) -> Json:
+        """The body in the provider's own shape, less what the log lacks."""
+
+    def fidelity(self, turn: int) -> Fidelity: ...
+
+    def activity(self, turn: int) -> Activity: ...
+
+    def usage(self, turn: int) -> Sequence[Usage]: ...
+
+    def window(self, turn: int, model: str) -> Window:
+        """What the log, or else the agent's own table and settings, says."""
+
+    def threshold(self, turn: int, model: str, window: int) -> int | None:
+        """The size at which the agent compacts on its own."""
+
+    def refresh(self) -> bool:
+        """Read what was written since, and say whether there was anything."""
+
+
+class Agent(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def default_model(self) -> str: ...
+
+    def log_folder(self) -> Path: ...
+
+    def stored_logs(self) -> Iterator[StoredLog]: ...
+
+    def directory_of(self, log: Path) -> str | None:
+        """The directory that a log records its session as starting in."""
+
+    def recognises(self, record: Json) -> bool:
+        """Whether a record can only have come from one of this agent's logs."""
+
+    def open(self, log: Path, thread: str | None, progress: Progress) -> Log: ...

@@ -1,0 +1,208 @@
+"""Anthropic's Messages format: its content blocks as segments, and its usage figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.turn import Usage
+from ctxscope.model.vocabulary import Action, Kind, Origin
+from ctxscope.wire import media
+from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text, spell
+
+LABEL_LENGTH = 80
+
+
+class Labels(Protocol):
+    """What only the program that wrote a request knows about it.
+
+    The segments returned for a text must spell that text exactly.
+    """
+
+    def text(self, text: str, role: str) -> Sequence[Segment]: ...
+
+    def call(self, block: Json) -> ToolCall:
+        """The facts of a `tool_use` block, or of the call that a `tool_result` answers."""
+
+    def result(self, text: str, own: Segment) -> Sequence[Segment]:
+        """Split one text of a tool result, given the label for what the tool itself wrote."""
+
+
+def blocks(content: object) -> list[Json]:
+    return [text_block(content)] if isinstance(content, str) else as_objects(content)
+
+
+def text_block(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def server_of(tool: str) -> str | None:
+    """The MCP server in a name such as `mcp__github__create_issue`."""
+    prefix, _, rest = tool.partition("__")
+    return rest.partition("__")[0] if prefix == "mcp" else None
+
+
+def head(request: Json) -> Message:
+    """The tools and the system prompt, in the order the model reads them."""
+    segments = [_schema(tool) for tool in as_objects(request.get("tools"))]
+    texts = [well_formed(as_text(block.get("text"))) for block in blocks(request.get("system"))]
+    main = max(texts, key=len, default="")
+    segments += (
+        Segment(
+            id="system" if text is main else "system:extra",
+            kind=Kind.SYSTEM,
+            label="System prompt" if text is main else one_line(text, LABEL_LENGTH),
+            origin=Origin.AGENT,
+            text=text,
+        )
+        for text in texts
+        if text
+    )
+    return Message(role="system", segments=tuple(segments))
+
+
+def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
+    """A message's segments. `key` names the message, for blocks with no id of their own."""
+    role = as_text(message.get("role"))
+    segments: list[Segment] = []
+    for index, block in enumerate(blocks(message.get("content"))):
+        kind = block.get("type")
+        if kind == "tool_use":
+            segments.append(_call(block, labels.call(block)))
+        elif kind == "tool_result":
+            segments += _result(block, labels)
+        elif role == "assistant":
+            segments.append(_reply_block(block, f"{key}:{index}"))
+        elif kind == "text":
+            segments += _one_string(labels.text(well_formed(as_text(block.get("text"))), role))
+        else:
+            attached = Segment(
+                id=f"{key}:{index}", kind=Kind.FILES, label="", origin=Origin.USER, text=""
+            )
+            segments.append(_other(block, attached))
+    return tuple(segments)
+
+
+def passes(usage: Json, model: str) -> tuple[tuple[Usage, ...], Usage]:
+    """Every billed pass of a request, and the one whose input was the document.
+
+    With server-side iterations the top-level figures are sums, not a size.
+    """
+    iterations = as_objects(usage.get("iterations")) or [usage]
+    fast = usage.get("speed") == "fast"
+    billed = tuple(_pass(each, as_text(each.get("model")) or model, fast) for each in iterations)
+    if len(billed) == 1:
+        return billed, billed[0]
+    own = [p for p, raw in zip(billed, iterations, strict=True) if raw.get("type") == "message"]
+    return billed, own[-1] if own else _pass(usage, model, fast)
+
+
+def _pass(usage: Json, model: str, fast: bool) -> Usage:
+    written = as_count(usage.get("cache_creation_input_tokens"))
+    for_an_hour = as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    return Usage(
+        model=model,
+        uncached=as_count(usage.get("input_tokens")),
+        cache_read=as_count(usage.get("cache_read_input_tokens")),
+        cache_write=written,
+        cache_write_1h=min(as_count(for_an_hour), written),
+        output=as_count(usage.get("output_tokens")),
+        fast=fast,
+    )
+
+
+def _json(value: object) -> str:
+    return well_formed(spell(value))
+
+
+def _schema(tool: Json) -> Segment:
+    name = one_line(as_text(tool.get("name")) or as_text(tool.get("type")))
+    server = server_of(name)
+    return Segment(
+        id=f"tool:{name}",
+        kind=Kind.TOOLS,
+        label=name,
+        origin=Origin.TOOL if server else Origin.AGENT,
+        text=_json({key: value for key, value in tool.items() if key != "cache_control"}),
+        form=Form.SCHEMA,
+        call=ToolCall(id="", tool=name, server=server),
+    )
+
+
+def _describe(call: ToolCall) -> str:
+    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
+
+
+def _call(block: Json, call: ToolCall) -> Segment:
+    arguments = as_object(block.get("input"))
+    return Segment(
+        id=f"call:{call.id}",
+        kind=Kind.HISTORY,
+        label=f"Call: {_describe(call)}",
+        origin=Origin.MODEL,
+        text=_json(arguments),
+        form=Form.CALL,
+        call=call,
+        arguments=tuple((_json(key), _json(value)) for key, value in arguments.items()),
+    )
+
+
+def _result(block: Json, labels: Labels) -> Iterator[Segment]:
+    call = labels.call(block)
+    if block.get("is_error"):
+        call = replace(call, failed=True)
+    path = call.path if call.action is Action.READ and not call.failed else None
+    own = Segment(
+        id=f"result:{call.id}",
+        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
+        label=path or _describe(call),
+        origin=Origin.TOOL,
+        text="",
+        path=path,
+        form=Form.RESULT,
+        call=call,
+    )
+    for inner in blocks(block.get("content")) or [text_block("")]:
+        if inner.get("type") == "text":
+            yield from _one_string(labels.result(well_formed(as_text(inner.get("text"))), own))
+        else:
+            yield _other(inner, own)
+
+
+def _reply_block(block: Json, id_: str) -> Segment:
+    reply = Segment(id=id_, kind=Kind.HISTORY, label="", origin=Origin.MODEL, text="")
+    kind = block.get("type")
+    if kind == "text":
+        text = well_formed(as_text(block.get("text")))
+        return replace(reply, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
+    if kind not in ("thinking", "redacted_thinking"):
+        return _other(block, reply)
+    if text := well_formed(as_text(block.get("thinking"))):
+        label = f"Thinking: {one_line(text, LABEL_LENGTH)}"
+        return replace(reply, label=label, text=text, form=Form.THINKING)
+    sealed = as_text(block.get("signature")) or as_text(block.get("data"))
+    return replace(
+        reply, label="Thinking (hidden)", form=Form.HIDDEN_THINKING, extent=(len(sealed),)
+    )
+
+
+def _other(block: Json, like: Segment) -> Segment:
+    """An image, a document, or a block of a type we don't know, which is kept as its JSON."""
+    kind, source = as_text(block.get("type")), as_object(block.get("source"))
+    data = as_text(source.get("data"))
+    extent: tuple[Any, ...]
+    if kind == "image":
+        extent = media.image_size(data)
+        name = "Image {}×{}".format(*extent) if extent else "Image"
+        return replace(like, label=like.label or name, form=Form.IMAGE, extent=extent)
+    if kind == "document" and source.get("type") == "base64":
+        extent = (media.pdf_pages(data),)
+        return replace(like, label=like.label or "PDF", form=Form.PDF, extent=extent)
+    text = well_formed(data) if kind == "document" and data else _json(block)
+    return replace(like, label=like.label or one_line(kind) or "Unknown block", text=text)
+
+
+def _one_string(segments: Sequence[Segment]) -> Iterator[Segment]:
+    for index, segment in enumerate(segments):
+        yield replace(segment, continues=True) if index else segment

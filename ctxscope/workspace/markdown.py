@@ -1,0 +1,49 @@
+"""The structure of a Markdown file."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ctxscope.model.document import Section
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+def lines(text: str) -> list[str]:
+    """Lines with their endings, as Markdown and editors count them."""
+    return _LINE.findall(text)
+
+
+def sections(text: str) -> list[Section]:
+    """The text cut at each heading, with nothing left out."""
+    source = lines(text)
+    tokens = _block_parser().parse(text.removeprefix("\ufeff"))
+    starts = [
+        (token.map[0], int(token.tag[1]), tokens[index + 1].content)
+        for index, token in enumerate(tokens)
+        if token.type == "heading_open" and token.level == 0 and token.map
+    ]
+    if not starts or starts[0][0] > 0:
+        starts.insert(0, (0, 0, "(before the first heading)" if starts else "(no headings)"))
+    ends = [start for start, _, _ in starts[1:]] + [len(source)]
+    return [
+        Section(
+            title=title,
+            level=level,
+            first_line=start + 1,
+            last_line=end,
+            text="".join(source[start:end]),
+        )
+        for (start, level, title), end in zip(starts, ends, strict=True)
+        if end > start
+    ]
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable("inline")

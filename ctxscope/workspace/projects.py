@@ -1,0 +1,55 @@
+"""Which project a directory belongs to, and how paths inside it are written."""
+
+import re
+import unicodedata
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
+
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def git_root(directory: Path) -> Path | None:
+    """The work tree that holds a directory."""
+    try:
+        return next((d for d in (directory, *directory.parents) if (d / ".git").exists()), None)
+    except OSError:  # A log can name a directory that this user may not enter.
+        return None
+
+
+def worktrees(root: Path) -> list[Path]:
+    """Every work tree of the repository at `root`, that one first."""
+    common = root / ".git"
+    if own := _linked(common, root):
+        common = _linked(own / "commondir", own) or own
+    linked = (_linked(file, file.parent) for file in sorted(common.glob("worktrees/*/gitdir")))
+    trees = [folder.parent for folder in (common, *linked) if folder and folder.name == ".git"]
+    return list(dict.fromkeys([root, *trees]))
+
+
+def _linked(file: Path, base: Path) -> Path | None:
+    """The path that one of git's one-line link files points to."""
+    try:
+        target = file.read_text("utf-8", "surrogateescape").strip().removeprefix("gitdir: ")
+        return (base / target).resolve()
+    except (OSError, ValueError):
+        return None
+
+
+def recorded_path(path: str) -> PurePath:
+    """A path from a log, which may have been written on another system."""
+    path = unicodedata.normalize("NFC", path)
+    return PureWindowsPath(path) if _WINDOWS_PATH.match(path) else PurePosixPath(path)
+
+
+class ProjectPaths:
+    """Writes paths relative to the root of the project that a session ran in."""
+
+    def __init__(self, cwd: str | None) -> None:
+        root = git_root(Path(cwd)) if cwd and Path(cwd).is_absolute() else None
+        self.root = recorded_path(str(root or cwd or ""))
+
+    def relative(self, path: str) -> str:
+        """Relative and with `/` for a path inside the project; unchanged for any other."""
+        full = recorded_path(path)
+        if self.root.parts and full.is_relative_to(self.root):
+            return full.relative_to(self.root).as_posix()
+        return path
