@@ -1,0 +1,16 @@
+"""See the exact document that a coding agent sent to its model, and what each part costs.
+
+>>> import ctxscope
+>>> document = ctxscope.load("demo").document(1)
+>>> document.turn
+1
+
+The names in `__all__` are the public surface. Every submodule is internal.
+"""
+
+from ctxscope.api import Session, count, load
+from ctxscope.model.document import Document, Part
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.turn import Turn
+
+__all__ = ["CtxscopeError", "Document", "Part", "Session", "Turn", "count", "load"]

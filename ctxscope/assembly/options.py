@@ -1,8 +1,11 @@
 """What a user can override when opening a source."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.prices import Prices
 from ctxscope.model.session import Progress, no_progress
 
 
@@ -15,3 +18,13 @@ class Options:
     prices: Mapping[str, float] = field(default_factory=dict)
     """Dollars for a million tokens, by the field names of `Prices`."""
     progress: Progress = no_progress
+
+    def __post_init__(self) -> None:
+        if self.window is not None and self.window < 1:
+            raise CtxscopeError(f"a window holds at least one token, not {self.window}")
+        rates = [each.name for each in fields(Prices)]
+        for rate, dollars in self.prices.items():
+            if rate not in rates:
+                raise CtxscopeError(f"unknown price {rate!r}; choose from {', '.join(rates)}")
+            if not 0 <= dollars < math.inf:
+                raise CtxscopeError(f"the {rate} price must be 0 or more dollars, not {dollars}")

@@ -1,0 +1,5 @@
+"""`python -m ctxscope`."""
+
+from ctxscope.cli.main import main
+
+main()

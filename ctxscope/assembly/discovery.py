@@ -1,0 +1,95 @@
+"""Finds the logs of a project, by the directory that each one records."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxscope.agents import registry
+from ctxscope.agents.protocol import Agent, StoredLog
+from ctxscope.workspace.projects import git_root, recorded_path, worktrees
+
+
+class Found(NamedTuple):
+    agent: Agent
+    log: StoredLog
+    written: float
+
+
+def all_logs(agent: str | None) -> list[Found]:
+    """Every stored log, subagents' too, last written first."""
+    found = [
+        Found(each, log, written)
+        for each in registry.agents(agent)
+        for log in each.stored_logs()
+        if (written := _written(log.path)) is not None
+    ]
+    return sorted(found, key=lambda each: (-each.written, each.log.id))
+
+
+def project_logs(directory: Path, agent: str | None) -> list[Found]:
+    """A project's sessions: this work tree's first, and within that the last written first."""
+    project = Project(directory)
+    ranked = [
+        (rank, found)
+        for found in all_logs(agent)
+        if not found.log.is_subagent
+        if (rank := project.rank(found.agent.directory_of(found.log.path))) is not None
+    ]
+    return [found for _, found in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def searched(agent: str | None) -> str:
+    return ", ".join(str(each.log_folder()) for each in registry.agents(agent))
+
+
+def nothing_found(directory: Path | None, agent: str | None) -> str:
+    """Where sessions were looked for, and what to try next."""
+    where = f" for {Project(directory).root}" if directory else ""
+    others = ", or `ctxscope sessions --all` for other projects" if directory else ""
+    return f"No session found{where} (looked in {searched(agent)}).\nTry `ctxscope demo`{others}."
+
+
+class Project:
+    """All work trees of a git repository or, outside one, a directory."""
+
+    def __init__(self, directory: Path) -> None:
+        directory = directory.resolve()
+        self._repository = git_root(directory)
+        self.root = self._repository or directory
+        self._trees = worktrees(self.root) if self._repository else [directory]
+        self._ranks: dict[str | None, int | None] = {None: None}
+
+    def rank(self, cwd: str | None) -> int | None:
+        """How near a session's directory is, from 0; None if it is another project's."""
+        if cwd not in self._ranks:
+            self._ranks[cwd] = next(self._places(str(cwd)), None)
+        return self._ranks[cwd]
+
+    def _places(self, cwd: str) -> Iterator[int]:
+        if not Path(cwd).is_absolute() or "\0" in cwd:
+            return
+        directory = Path(os.path.realpath(cwd))
+        owner = git_root(directory)
+        for position, tree in enumerate(self._trees):
+            # A repository nested in the tree is a project of its own.
+            if _same(owner, tree) if owner else _holds(tree, directory):
+                yield min(position, 1)
+        is_broad = directory == Path.home().resolve() or len(directory.parts) <= 2
+        if not self._repository and not is_broad and _holds(directory, self.root):
+            yield 1
+
+
+def _same(one: Path, other: Path) -> bool:
+    return recorded_path(str(one)) == recorded_path(str(other))
+
+
+def _holds(outer: Path, inner: Path) -> bool:
+    return recorded_path(str(inner)).is_relative_to(recorded_path(str(outer)))
+
+
+def _written(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime if path.is_file() else None
+    except OSError:
+        return None

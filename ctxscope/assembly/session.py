@@ -1,0 +1,203 @@
+"""A log's session, with its turns priced and its documents counted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ctxscope.agents.protocol import Log
+from ctxscope.assembly import windows
+from ctxscope.assembly.branch import Branches
+from ctxscope.assembly.meters import Meters
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.parts import lay_out
+from ctxscope.assembly.tally import Tallies
+from ctxscope.model.document import Document, Part, Section
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import SessionSummary, Subagent
+from ctxscope.model.text import one_line
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
+from ctxscope.tokens import catalog
+from ctxscope.tokens.base import Tokenizer
+from ctxscope.tokens.framing import Meter
+from ctxscope.wire.values import Json
+from ctxscope.workspace import markdown
+
+_CLEAR_EXCESS, _CLEAR_EXCESS_SHARE = 50, 0.01
+_TURNS_SEARCHED_FOR_A_TITLE = 5
+
+
+class LogSession:
+    """Implements `Session` over any agent's log."""
+
+    def __init__(self, ref: str, agent: str, log: Log, options: Options) -> None:
+        self.ref = ref
+        self.agent = agent
+        self._log = log
+        self._options = options
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._branches = Branches(self._log)
+        self._meters = Meters(self._log, self._options)
+        self._tallies: dict[Meter, Tallies] = {}
+        for derived in ("turns", "subagents", "_peaks"):
+            self.__dict__.pop(derived, None)
+
+    def refresh(self) -> bool:
+        changed = self._log.refresh()
+        if changed:
+            self._start_afresh()
+        return changed
+
+    @cached_property
+    def turns(self) -> Sequence[Turn]:
+        return tuple(replace(turn, cost=self._cost(turn)) for turn in self._log.turns)
+
+    @property
+    def has_turns(self) -> bool:
+        return bool(self._log.turns)
+
+    @cached_property
+    def subagents(self) -> Sequence[Subagent]:
+        return self._log.subagents()
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._log.warnings
+
+    @property
+    def title(self) -> str:
+        first_turns = self._log.turns[:_TURNS_SEARCHED_FOR_A_TITLE]
+        prompts = (self._log.activity(turn.turn).prompt for turn in first_turns)
+        return self._log.about().title or one_line(next(filter(None, prompts), "(no prompt)"), 100)
+
+    def summary(self) -> SessionSummary:
+        about = self._log.about()
+        costs = [turn.cost for turn in self.turns if turn.cost is not None]
+        return SessionSummary(
+            ref=self.ref,
+            agent=self.agent,
+            id=about.id,
+            title=self.title,
+            cwd=about.cwd,
+            branch=about.branch,
+            started=about.started,
+            updated=about.updated,
+            turns=len(self.turns),
+            peak=max(self._peaks.values(), default=None),
+            cost=sum(costs) if costs else None,
+        )
+
+    def number(self, turn: int) -> int:
+        """A turn's number from the start, given one that may count from the end."""
+        count = len(self._log.turns)
+        if not count:
+            reasons = "".join(f"\n{warning}" for warning in self.warnings)
+            raise CtxscopeError(f"{self.ref} holds no request to a model yet{reasons}")
+        if not 1 <= abs(turn) <= count:
+            raise CtxscopeError(
+                f"turn {turn} is out of range: {self.ref} has turns 1 to {count} "
+                f"(or -{count} to -1, from the end)"
+            )
+        return turn if turn > 0 else count + turn + 1
+
+    def activity(self, turn: int) -> Activity:
+        return self._log.activity(self.number(turn))
+
+    def request(self, turn: int = -1) -> Json:
+        return self._log.request(self.number(turn))
+
+    def tokenizer(self, turn: int = -1) -> Tokenizer:
+        return self._meters.of(self._turn(turn)).tokenizer
+
+    def counts(self) -> list[int]:
+        """Every turn's count, in one pass."""
+        counts = []
+        for turn in self._log.turns:
+            self._options.progress("Counting turns", turn.turn, len(self._log.turns))
+            counts.append(self._tallies_for(turn).counted(turn))
+        return counts
+
+    def document(self, turn: int = -1) -> Document:
+        chosen = self._turn(turn)
+        tokenizer, tally = self.tokenizer(turn), self._tallies_for(chosen).tally(chosen)
+        first = self._branches.since_compaction(chosen.turn)[0]
+        parts = lay_out(tally, first.turn, self._branches.carried_into(first), tokenizer.basis)
+        model = self._options.model or chosen.model
+        window = windows.settle(
+            self._options.window,
+            self._log.window(chosen.turn, model),
+            model,
+            self._peaks.get(chosen.model, tally.counted),
+        )
+        return Document(
+            agent=self.agent,
+            model=model,
+            source=self.ref,
+            turn=chosen.turn,
+            turns=len(self._log.turns),
+            fidelity=self._log.fidelity(chosen.turn),
+            tokenizer=tokenizer.name,
+            basis=tokenizer.basis,
+            window=window.tokens,
+            window_source=window.source,
+            threshold=self._log.threshold(chosen.turn, model, window.tokens),
+            reported=chosen.reported,
+            counted=tally.counted,
+            parts=tuple(parts),
+            warnings=(
+                *self.warnings,
+                *tokenizer.caveats,
+                *_excess(tally.counted, chosen.reported, tokenizer.basis),
+                *_repeats(parts),
+            ),
+        )
+
+    def sections(self, part: Part, turn: int) -> Sequence[Section]:
+        count = self.tokenizer(turn).count_embedded
+        return [replace(each, tokens=count(each.text)) for each in markdown.sections(part.text)]
+
+    def _turn(self, turn: int) -> Turn:
+        return self._log.turns[self.number(turn) - 1]
+
+    def _tallies_for(self, turn: Turn) -> Tallies:
+        meter = self._meters.of(turn)
+        if meter not in self._tallies:
+            self._tallies[meter] = Tallies(self._branches, meter, self._options.progress)
+        return self._tallies[meter]
+
+    def _cost(self, turn: Turn) -> float | None:
+        passes = self._log.usage(turn.turn)
+        if self._options.model:
+            passes = [replace(usage, model=self._options.model) for usage in passes]
+        costs = [catalog.cost(usage, turn.time, self._options.prices) for usage in passes]
+        return None if not costs or None in costs else sum(filter(None, costs), 0.0)
+
+    @cached_property
+    def _peaks(self) -> dict[str, int]:
+        """The largest reported turn of each model."""
+        peaks: dict[str, int] = {}
+        for turn in self._log.turns:
+            if turn.reported and turn.reported > peaks.get(turn.model, 0):
+                peaks[turn.model] = turn.reported
+        return peaks
+
+
+def _excess(counted: int, reported: int | None, basis: Basis) -> Iterator[str]:
+    if reported and counted - reported > max(_CLEAR_EXCESS, reported * _CLEAR_EXCESS_SHARE):
+        yield (
+            f"the parts are {basis} at {counted:,} tokens, more than the {reported:,} reported: "
+            "some logged text was not sent, or the model has another tokenizer"
+        )
+
+
+def _repeats(parts: list[Part]) -> Iterator[str]:
+    copies: dict[str, list[str]] = {}
+    for part in parts:
+        if part.kind in INSTRUCTION_KINDS:
+            copies.setdefault(part.text, []).append(part.label)
+    for labels in copies.values():
+        if len(labels) > 1:
+            names = one_line(", ".join(dict.fromkeys(labels)))
+            yield f"repeated instructions, sent and counted {len(labels)} times: {names}"

@@ -1,0 +1,110 @@
+"""Opens what a reference names."""
+
+import os
+import time
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxscope.agents import registry
+from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.protocol import THREAD_MARK, Agent
+from ctxscope.assembly import discovery, references
+from ctxscope.assembly.discovery import Found
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.session import LogSession
+from ctxscope.model.errors import CtxscopeError, NoSessionError
+
+DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
+
+_RECORDS_SNIFFED = 200
+_LIVE_SECONDS = 300
+_CANDIDATES_LISTED = 8
+
+
+class Opened(NamedTuple):
+    session: LogSession
+    turn: int | None
+    """The turn that the reference names, counted from the start."""
+    notes: tuple[str, ...] = ()
+    """What was chosen on the user's behalf."""
+
+
+def open_ref(ref: str | None, options: Options) -> Opened:
+    source, turn = references.parse(ref)
+    session, notes = (_named(source, options), ()) if source else _newest(Path.cwd(), options)
+    last = session.number(-1 if turn is None else turn)
+    return Opened(session, None if turn is None else last, notes)
+
+
+def open_found(found: Found, options: Options) -> LogSession:
+    log = found.agent.open(found.log.path, None, options.progress)
+    return LogSession(str(found.log.path), found.agent.name, log, options)
+
+
+def _named(source: str, options: Options) -> LogSession:
+    if source == references.DEMO:
+        return _open_file(DEMO_LOG, None, source, options)
+    path, thread = os.path.expanduser(source), None
+    if not os.path.exists(path) and THREAD_MARK in path:
+        path, _, thread = path.rpartition(THREAD_MARK)
+    if os.path.isdir(path):
+        return _newest(Path(path), options)[0]
+    if os.path.exists(path):
+        return _open_file(Path(path), thread, source, options)
+    return open_found(_by_id(source, options), options)
+
+
+def _open_file(path: Path, thread: str | None, ref: str, options: Options) -> LogSession:
+    agent = _recognise(path, options)
+    return LogSession(ref, agent.name, agent.open(path, thread, options.progress), options)
+
+
+def _recognise(path: Path, options: Options) -> Agent:
+    if not path.is_file():
+        raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
+    file, agents = JsonLines(path), registry.agents(options.agent)
+    records = 0
+    for records, (_, record) in enumerate(islice(file.scan(), _RECORDS_SNIFFED), 1):  # noqa: B007
+        if agent := next((each for each in agents if each.recognises(record)), None):
+            return agent
+    if not records and not file.warnings:
+        raise CtxscopeError(f"{path} is empty")
+    names = " or ".join(agent.name for agent in agents)
+    cause = (
+        "its records are of another kind" if records else "no line of it is a JSON object in UTF-8"
+    )
+    raise CtxscopeError(f"{path} is not a {names} log: {cause}")
+
+
+def _by_id(wanted: str, options: Options) -> Found:
+    logs, key = discovery.all_logs(options.agent), wanted.lower()
+    exact = [found for found in logs if found.log.id.lower() == key]
+    matches = exact[:1] or [
+        found
+        for found in logs
+        if found.log.id.lower().startswith(key) or found.log.id.lower().endswith(key)
+    ]
+    if not matches:
+        raise CtxscopeError(
+            f"{wanted} is not a file, and no session id in {discovery.searched(options.agent)} "
+            "starts or ends with it; `ctxscope sessions --all` lists them"
+        )
+    if len(matches) > 1:
+        listed = "".join(f"\n  {found.log.id}" for found in matches[:_CANDIDATES_LISTED])
+        raise CtxscopeError(f"{wanted} matches {len(matches)} sessions, newest first:{listed}")
+    return matches[0]
+
+
+def _newest(directory: Path, options: Options) -> tuple[LogSession, tuple[str, ...]]:
+    """The project's last-written session that has made a request."""
+    logs = discovery.project_logs(directory, options.agent)
+    for found in logs:
+        session = open_found(found, options)
+        if session.has_turns:
+            recent = time.time() - _LIVE_SECONDS
+            live = [each.log.id for each in logs if each is not found and each.written > recent]
+            notes = [f"This project's latest session: {found.log.id}"]
+            notes += [f"Also live: {', '.join(live[:_CANDIDATES_LISTED])}"] if live else []
+            return session, tuple(notes)
+    raise NoSessionError(discovery.nothing_found(directory, options.agent))

@@ -1,0 +1,25 @@
+"""`ctxscope [REF]`."""
+
+import sys
+
+import click
+
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.sources import Opened
+from ctxscope.cli import show
+from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
+from ctxscope.cli.progress import PROGRESS
+
+
+@click.command(context_settings=TAKES_NEGATIVE_TURNS)
+@json_option
+@source
+def command(opened: Opened, options: Options, as_json: bool) -> None:
+    """Open a session in the full-screen view."""
+    if as_json or not (sys.stdout.isatty() and sys.stdin.isatty()):
+        show.print_document(opened, as_json=as_json)
+        return
+    from ctxscope.tui.app import run
+
+    PROGRESS.stop()
+    run(opened, options)

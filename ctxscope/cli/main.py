@@ -1,0 +1,82 @@
+"""The `ctxscope` command: finds the subcommand, and turns errors into exit codes."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.text import printable
+
+BAD_INPUT, INTERRUPTED = 2, 130
+COMMANDS = ("show", "turns", "cat", "sessions", "tokens")
+_DEFAULT_COMMAND = "browse"
+
+
+class Commands(click.Group):
+    """Imports a command when it is called, and takes anything else as a reference."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in COMMANDS:
+            return super().resolve_command(ctx, args)
+        return "", _load(_DEFAULT_COMMAND), args
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CtxscopeError as error:
+            click.echo(f"ctxscope: {printable(str(error))}", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"ctxscope.cli.{name}").command
+    return command
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[REF | COMMAND]",
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "ignore_unknown_options": True,
+        "max_content_width": 100,
+    },
+)
+@click.version_option(package_name="ctxscope", message="%(package)s %(version)s")
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """See the exact document that a coding agent sent to its model, and what each part costs.
+
+    With no command, opens the full-screen view, or prints `show` when output is not a terminal.
+    REF is a log, a session id or a unique start or end of one, any of them with @TURN, or just a
+    turn. Without it, you get the last turn of this project's latest session.
+
+    \b
+    Examples:
+      ctxscope               this project's latest session
+      ctxscope demo          a scripted session to look around in
+      ctxscope show 3f2a@12  turn 12 of one session
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(_load(_DEFAULT_COMMAND))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    cli(prog_name="ctxscope")

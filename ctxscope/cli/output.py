@@ -1,0 +1,58 @@
+"""Results to standard output, warnings to standard error."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ctxscope.cli.progress import PROGRESS
+from ctxscope.model.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+JSON_SCHEMA = 1
+_WIDTH_OF_A_PIPE, _NARROWEST = 100, 60
+
+
+def width() -> int:
+    return max(shutil.get_terminal_size((_WIDTH_OF_A_PIPE, 24)).columns, _NARROWEST)
+
+
+def print_json(fields: Mapping[str, object], warnings: Sequence[str] = ()) -> None:
+    print_raw_json({"schema": JSON_SCHEMA, **fields, "warnings": list(warnings)}, warnings)
+
+
+def print_raw_json(value: object, warnings: Sequence[str] = ()) -> None:
+    """Escaped to ASCII, so it is the same in any locale and cannot act on a terminal."""
+    indent = 2 if sys.stdout.isatty() else None
+    print_plain([json.dumps(value, indent=indent).replace("\x7f", "\\u007f"), "\n"], warnings)
+
+
+def print_plain(texts: Iterable[str], warnings: Sequence[str] = ()) -> None:
+    PROGRESS.clear()
+    sys.stdout.writelines(texts)
+    sys.stdout.flush()
+    warn(warnings)
+
+
+def print_text(renderable: "RenderableType", warnings: Sequence[str] = ()) -> None:
+    from rich.console import Console
+
+    PROGRESS.clear()
+    console = Console(width=width(), markup=False, emoji=False, highlight=False)
+    console.print(renderable, crop=False)
+    warn(warnings)
+
+
+def has_colour() -> bool:
+    from rich.console import Console
+
+    console = Console()
+    return console.color_system is not None and not console.no_color
+
+
+def warn(warnings: Sequence[str]) -> None:
+    for warning in dict.fromkeys(warnings):
+        print(f"warning: {printable(warning)}", file=sys.stderr)

@@ -1,0 +1,45 @@
+"""One line on standard error that shows how far long work has got."""
+
+import math
+import sys
+import time
+
+from ctxscope.model.text import one_line
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
+_ERASE_LINE = "\r\x1b[K"
+
+
+class ProgressLine:
+    """Stays silent for quick work, and when standard error is not a terminal."""
+
+    def __init__(self) -> None:
+        self._next_draw = time.monotonic() + _QUIET_SECONDS
+        self._showing = False
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if now < self._next_draw:
+            return
+        self._next_draw = now + _REDRAW_SECONDS
+        if sys.stderr.isatty():
+            self._showing = True
+            _write(f"{one_line(task, 60)} {min(done / max(total, 1), 1):.0%}")
+
+    def clear(self) -> None:
+        if self._showing:
+            self._showing = False
+            _write("")
+
+    def stop(self) -> None:
+        """Leave the terminal to a full-screen view."""
+        self.clear()
+        self._next_draw = math.inf
+
+
+def _write(text: str) -> None:
+    sys.stderr.write(_ERASE_LINE + text)
+    sys.stderr.flush()
+
+
+PROGRESS = ProgressLine()

@@ -1,0 +1,61 @@
+"""The sentences that say what a document is and how far its figures can be trusted."""
+
+import os
+import shlex
+
+from ctxscope.model.document import Document
+from ctxscope.model.text import one_line
+from ctxscope.model.vocabulary import Basis, Fidelity, WindowSource
+from ctxscope.report import figures
+
+FIDELITY = {
+    Fidelity.VERIFIED: "matches the digest the agent recorded on sending it",
+    Fidelity.REBUILT: "whole, but the log holds no digest that proves it",
+    Fidelity.PARTIAL: "the log lacks some of what was sent, shown as unseen",
+    Fidelity.PREDICTED: "assembled from the files, not from a request",
+}
+WINDOW_SOURCE = {
+    WindowSource.FLAG: "set by --window",
+    WindowSource.LOG: "from the log",
+    WindowSource.AGENT: "from the agent's table and settings",
+    WindowSource.CATALOG: "from the model catalog",
+    WindowSource.GUESS: "a guess; set it with --window",
+}
+
+
+def heading(document: Document) -> str:
+    model = one_line(document.model)
+    return f"{document.agent} · {model} · turn {document.turn:,} of {document.turns:,}"
+
+
+def total_basis(document: Document) -> Basis:
+    return document.basis if document.reported is None else Basis.REPORTED
+
+
+def occupancy(document: Document) -> str:
+    basis = total_basis(document)
+    return (
+        f"{figures.tokens(document.total, basis)} of {document.window:,} tokens "
+        f"({document.total / document.window:.0%}), {basis}"
+    )
+
+
+def room(document: Document) -> str:
+    """What is left before the agent compacts, or before the window is full."""
+    if document.threshold is None:
+        left = max(document.window - document.total, 0)
+        return f"{left:,} tokens left in the window; the agent has no compaction threshold here"
+    left = document.threshold - document.total
+    if left <= 0:
+        return f"Past the compaction threshold of {document.threshold:,}"
+    return f"{left:,} tokens left before compaction at {document.threshold:,}"
+
+
+def command(*words: str) -> str:
+    """A command line that can be pasted into a shell."""
+    quote = shlex.quote if os.name == "posix" else _quote_for_windows
+    return one_line(" ".join(["ctxscope", *map(quote, words)]), 1000)
+
+
+def _quote_for_windows(word: str) -> str:
+    return f'"{word}"' if " " in word else word
