@@ -33,8 +33,7 @@ class Opened(NamedTuple):
 def open_ref(ref: str | None, options: Options) -> Opened:
     source, turn = references.parse(ref)
     session, notes = (_named(source, options), ()) if source else _newest(Path.cwd(), options)
-    last = session.number(-1 if turn is None else turn)
-    return Opened(session, None if turn is None else last, notes)
+    return Opened(session, None if turn is None else session.number(turn), notes)
 
 
 def open_found(found: Found, options: Options) -> LogSession:

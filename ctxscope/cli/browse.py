@@ -19,6 +19,7 @@ def command(opened: Opened, options: Options, as_json: bool) -> None:
     if as_json or not (sys.stdout.isatty() and sys.stdin.isatty()):
         show.print_document(opened, as_json=as_json)
         return
+    opened.session.number(-1)  # A log with no turn is refused before the screen is taken.
     from ctxscope.tui.app import run
 
     PROGRESS.stop()

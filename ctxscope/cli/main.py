@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
@@ -30,6 +31,12 @@ class Commands(click.Group):
         if args[0] in COMMANDS:
             return super().resolve_command(ctx, args)
         return "", _load(_DEFAULT_COMMAND), args
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from ctxscope.cli.options import complete_reference
+
+        offered = super().shell_complete(ctx, incomplete) + complete_reference(incomplete)
+        return offered or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -26,7 +26,7 @@ def command(opened: Opened, options: Options, count: bool, grep: str | None, as_
     session = opened.session
     counts = session.counts() if count else None
     rows = timeline(session, counts, grep, options.progress)
-    tokenizer = session.tokenizer() if count else None
+    tokenizer = session.tokenizer() if counts else None
     basis = tokenizer.basis if tokenizer else None
     warnings = [*session.warnings, *(tokenizer.caveats if tokenizer else ())]
     if as_json:

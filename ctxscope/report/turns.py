@@ -22,7 +22,7 @@ def render(
             *([(figures.shorten(note, width), DIM)] for note in notes),
             [(figures.shorten(f"{session.agent} · {session.title}", width), BOLD)],
             [],
-            *([table.header()] if rows else [["No turn's prompt or action holds that text."]]),
+            *([table.header()] if rows else [["No turn to list."]]),
             *(line for row in rows for line in table.lines(row)),
             [],
             *_totals(session, table.peak),
@@ -38,7 +38,7 @@ class _Table:
         self._width = width
         self._digits = max(len(str(len(self._turns))), 4)
         self._is_wide = width >= _WIDE
-        self.peak = max(turn.reported or 0 for turn in self._turns)
+        self.peak = max((turn.reported or 0 for turn in self._turns), default=0)
 
     def header(self) -> Line:
         time, spent = (f"{'time':>7}", f"{'so far':>9}") if self._is_wide else ("", "")

@@ -5,6 +5,10 @@ from typing import Protocol
 
 from ctxscope.model.vocabulary import Basis
 
+Edges = tuple[str, str]
+"""The provider's own characters just before and just after a text, which may merge with it."""
+TAGS: Edges = (">", "</")
+
 
 class Tokenizer(Protocol):
     """Cheap to make: the vocabulary loads with the first text that has to be counted."""
@@ -23,7 +27,7 @@ class Tokenizer(Protocol):
     def count(self, text: str) -> int:
         """Tokens of a text on its own, with no message framing."""
 
-    def count_embedded(self, text: str) -> int:
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         """Tokens of a text that sits between the provider's own tags, as in a request."""
 
     def split(self, text: str) -> list[str]:

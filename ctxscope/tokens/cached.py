@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ctxscope.model.vocabulary import Basis
 from ctxscope.tokens import cache
+from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.memo import Memo
 
 
@@ -21,7 +22,7 @@ class Vocabulary(Protocol):
 
     def count(self, text: str) -> int: ...
 
-    def count_embedded(self, text: str) -> int: ...
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int: ...
 
     def split(self, text: str) -> list[str]: ...
 
@@ -36,7 +37,7 @@ class CachedTokenizer:
         self._vocabulary = vocabulary
         self._caveats: dict[str, None] = {}
         self._alone = Memo(partial(self._look_up, "alone", vocabulary.count))
-        self._embedded = Memo(partial(self._look_up, "embedded", vocabulary.count_embedded))
+        self._embedded: dict[Edges, Memo] = {}
 
     @property
     def caveats(self) -> Sequence[str]:
@@ -45,8 +46,11 @@ class CachedTokenizer:
     def count(self, text: str) -> int:
         return self._alone[text] if text else 0
 
-    def count_embedded(self, text: str) -> int:
-        return self._embedded[text] if text else 0
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
+        if edges not in self._embedded:
+            count = partial(self._vocabulary.count_embedded, edges=edges)
+            self._embedded[edges] = Memo(partial(self._look_up, repr(edges), count))
+        return self._embedded[edges][text] if text else 0
 
     def split(self, text: str) -> list[str]:
         return self._vocabulary.split(text) if text else []

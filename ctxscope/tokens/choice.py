@@ -43,8 +43,8 @@ def by_name(name: str) -> Tokenizer:
     lowered = name.strip().lower()
     if (built_in := _SHORT_NAMES.get(lowered, lowered)) in NAMES:
         return _built_in(built_in)
-    path = os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
-    if os.path.isdir(path):  # noqa: PTH112 (Path's raises on an overlong name)
+    path = os.path.expanduser(name)
+    if os.path.isdir(path):
         return _from_file(Path(path, huggingface.FILE_NAME).absolute())
     if os.path.lexists(path) or lowered.endswith(".json"):
         return _from_file(Path(path).absolute())

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.pieces import decode_pieces
 
 if TYPE_CHECKING:
@@ -32,8 +33,8 @@ class ClaudeVocabulary:
         """Line breaks at the very end merge with the message frame, and mostly cost nothing."""
         return self._counter.count(text) - self._counter.frame
 
-    def count_embedded(self, text: str) -> int:
-        return self._counter.count(f">{text}</") - self._counter.count(">a</") + 1
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
+        return self._counter.count(text.join(edges)) - self._counter.count("a".join(edges)) + 1
 
     def split(self, text: str) -> list[str]:
         """One cheapest way to spell the text. Claude's real boundaries are not published."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ctxscope.model.segment import Form, Message, Segment
-from ctxscope.model.vocabulary import Basis, Kind
-from ctxscope.tokens.base import Tokenizer
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis, Kind
+from ctxscope.tokens.base import TAGS, Edges, Tokenizer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,14 +28,14 @@ class Framing:
     grouped_call: int
     result_group: int
     grouped_result: int = 22
-    thinking: int = 16
+    thinking: int = 15
     error: int = 8
     empty_lone_result: int = 14
     empty_grouped_result: int = 6
 
 
 CLAUDE_3 = Framing(
-    user_turn=5, reply_text=2, unbilled_reply=2, argument=15,
+    user_turn=5, reply_text=1, unbilled_reply=2, argument=15,
     lone_call=33, lone_result=12, call_group=18, grouped_call=16, result_group=12,
 )  # fmt: skip
 CLAUDE_4_7_AT_LAUNCH = Framing(
@@ -46,6 +46,9 @@ CLAUDE_4_7 = replace(
     CLAUDE_4_7_AT_LAUNCH, lone_call=23, lone_result=5, call_group=3, result_group=6
 )
 CLAUDE_4_8 = replace(CLAUDE_4_7, user_turn=3, unbilled_reply=1)
+
+_EDGES = {Form.RESULT: ('">', "</"), Form.THINKING: (">\n", "\n</")}
+_TEXT_EDGES = {"assistant": (": ", "\n<"), "user": (">", "\n<")}
 
 _PATCH, _LONGEST_EDGE, _MOST_PATCHES, _IMAGE_TAGS = 28, 1568, 1568, 4
 _PDF_PAGE = 2200
@@ -66,11 +69,11 @@ class Meter:
 
     def measure_head(self, head: Message) -> list[Count]:
         """The provider's preamble for having tools at all is no one tool's, and stays unseen."""
-        return self._contents(head.segments)
+        return self._contents(head)
 
     def measure(self, message: Message) -> list[Count]:
         """Each segment's text, plus its share of the message's overhead."""
-        counts = self._contents(message.segments)
+        counts = self._contents(message)
         is_reply = message.role == "assistant"
         overheads = self._reply_overheads if is_reply else self._input_overheads
         for position, extra in overheads(message.segments):
@@ -79,11 +82,15 @@ class Meter:
             self._size_hidden_thinking(message, message.output_tokens, counts)
         return counts
 
-    def _contents(self, segments: Sequence[Segment]) -> list[Count]:
-        counts = [self._content(segment) for segment in segments]
+    def _contents(self, message: Message) -> list[Count]:
+        segments = message.segments
+        counts = [self._content(segment, _edges(segment, message.role)) for segment in segments]
         for string in _split_strings(segments):
             # Pieces of one string need not add up to it; the client's own words take the slack.
-            whole = self.tokenizer.count_embedded("".join(segments[at].text for at in string))
+            whole = self.tokenizer.count_embedded(
+                "".join(segments[at].text for at in string),
+                _edges(segments[string[0]], message.role),
+            )
             slack = whole - sum(counts[at].tokens for at in string)
             for at in sorted(string, key=lambda at: _slack_order(segments[at], counts[at])):
                 share = max(slack, -counts[at].tokens)
@@ -93,7 +100,7 @@ class Meter:
                 )
         return counts
 
-    def _content(self, segment: Segment) -> Count:
+    def _content(self, segment: Segment, edges: Edges) -> Count:
         count = self.tokenizer.count_embedded
         match segment.form:
             case Form.IMAGE:
@@ -106,7 +113,7 @@ class Meter:
             case Form.CALL:
                 tokens = sum(count(key) + count(value) for key, value in segment.arguments)
                 return Count(tokens + self._name(segment), self.tokenizer.basis)
-        return Count(count(segment.text), self.tokenizer.basis)
+        return Count(count(segment.text, edges), self.tokenizer.basis)
 
     def _name(self, segment: Segment) -> int:
         return self.tokenizer.count_embedded(segment.call.tool) if segment.call else 0
@@ -116,7 +123,7 @@ class Meter:
         calls = [at for at, segment in enumerate(segments) if segment.form is Form.CALL]
         for at, segment in enumerate(segments):
             if segment.form is Form.TEXT:
-                yield at, framing.reply_text if segment.text.strip() else 0
+                yield at, framing.reply_text
             elif segment.form is Form.THINKING:
                 yield at, framing.thinking
             elif segment.form is Form.CALL:
@@ -128,17 +135,18 @@ class Meter:
     def _input_overheads(self, segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
         framing = self.framing
         results: dict[str, int] = {}
-        texts = []
+        texts, texts_in_results = [], []
         for at, segment in enumerate(segments):
             if segment.call and segment.call.id:
-                results.setdefault(segment.call.id, at)
+                if results.setdefault(segment.call.id, at) != at and segment.text:
+                    texts_in_results.append(at)
             elif segment.form is Form.TEXT and not segment.continues:
                 texts.append(at)
         for at in results.values():
             yield at, self._result_overhead(segments, at, len(results) == 1)
         if len(results) > 1:
             yield min(results.values()), framing.result_group
-        for at in texts:
+        for at in texts + texts_in_results:
             yield at, 1
         if texts:
             yield texts[-1], framing.user_turn - (not results)
@@ -184,6 +192,13 @@ def image_tokens(width: int = _LONGEST_EDGE, height: int = _LONGEST_EDGE) -> int
         if across * down <= _MOST_PATCHES:
             return across * down + _IMAGE_TAGS
     return _IMAGE_TAGS
+
+
+def _edges(segment: Segment, role: str) -> Edges:
+    """An instruction file costs the same wherever in a request it stands."""
+    if segment.kind in INSTRUCTION_KINDS:
+        return TAGS
+    return _EDGES.get(segment.form) or _TEXT_EDGES.get(role, TAGS)
 
 
 def _split_strings(segments: Sequence[Segment]) -> Iterator[range]:

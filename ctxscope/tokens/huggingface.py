@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line, well_formed
+from ctxscope.tokens.base import TAGS, Edges
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
@@ -32,7 +33,7 @@ class HuggingFaceVocabulary:
     def count(self, text: str) -> int:
         return len(self._encode(text))
 
-    def count_embedded(self, text: str) -> int:
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # A chat template's tags are special tokens, and nothing merges with those.
         return self.count(text)
 

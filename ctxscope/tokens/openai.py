@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import well_formed
+from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.pieces import decode_pieces
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class OpenAIVocabulary:
     def count(self, text: str) -> int:
         return len(self._encode(text))
 
-    def count_embedded(self, text: str) -> int:
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # OpenAI's tags are special tokens, and nothing merges with those.
         return self.count(text)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxscope.model.vocabulary import Basis
-from ctxscope.tokens.base import Tokenizer
+from ctxscope.tokens.base import TAGS, Edges, Tokenizer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,8 +30,8 @@ class ScaledTokenizer:
     def count(self, text: str) -> int:
         return round(self.stand_in.count(text) * self.factor)
 
-    def count_embedded(self, text: str) -> int:
-        return round(self.stand_in.count_embedded(text) * self.factor)
+    def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
+        return round(self.stand_in.count_embedded(text, edges) * self.factor)
 
     def split(self, text: str) -> list[str]:
         """The pieces that were counted before scaling: an estimate has none of its own."""

@@ -31,6 +31,8 @@ _OCCASIONAL = {
     "invoked_skills": (Kind.SKILLS, "Invoked skills header"),
     "dynamic_skill": (Kind.SKILLS, "Skills discovered"),
     "file": (Kind.REMINDERS, "Attached file header"),
+    "compact_file_reference": (Kind.REMINDERS, "Too large to attach again"),
+    "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
     "directory": (Kind.REMINDERS, "Attached folder header"),
 }
 _USERS_OWN_FILES = ("User", "Local", "Managed")
@@ -41,7 +43,7 @@ _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
 
 def split(record: Json, text: str, paths: ProjectPaths) -> list[Segment]:
     """The segments of one text of an attachment, as it stands in the request."""
-    frame = _frame(record)
+    frame = _frame(record, paths)
     segments: list[Segment] = []
     position = 0
     for header, inner in _contents(record, text, frame, paths):
@@ -71,19 +73,21 @@ def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
     )
 
 
-def _frame(record: Json) -> Segment:
+def _frame(record: Json, paths: ProjectPaths) -> Segment:
     """The label for whatever of an attachment is not one of its named contents."""
     name, attachment = one_line(rendering.type_of(record)), as_object(record.get("attachment"))
     fallback = (Kind.REMINDERS, name.replace("_", " ").capitalize() or "Attachment")
     kind, label = _STANDING.get(name) or _OCCASIONAL.get(name) or fallback
-    is_hook = name.startswith("hook_")
+    if name.startswith("hook_"):
+        label = f"Hook: {as_text(attachment.get('hookName'))}"
+    elif file := as_text(attachment.get("filename")):
+        label = f"{label}: {paths.relative(file)}"
+    is_foreign = name.startswith("hook_") or name in ("diagnostics", "edited_text_file")
     return Segment(
         id=name if name in _STANDING else f"{name}:{one_line(as_text(record.get('uuid')))}",
         kind=kind,
-        label=one_line(f"Hook: {as_text(attachment.get('hookName'))}") if is_hook else label,
-        origin=Origin.TOOL
-        if is_hook or name in ("diagnostics", "edited_text_file")
-        else Origin.AGENT,
+        label=one_line(label),
+        origin=Origin.TOOL if is_foreign else Origin.AGENT,
         text="",
     )
 

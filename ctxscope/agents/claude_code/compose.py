@@ -1,24 +1,15 @@
 """Joins a log's records into wire messages the way the client does, for logs with no ledger."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
 
-from ctxscope.agents.claude_code import rendering
+from ctxscope.agents.claude_code import models, rendering
+from ctxscope.agents.claude_code.models import Dialect
 from ctxscope.wire.anthropic import blocks, text_block
 from ctxscope.wire.values import Json, as_object, as_text
 
 _TOOL_LOADED = "Tool loaded."
 _THINKING = ("thinking", "redacted_thinking")
 _JOINED_LIKE_PROMPTS = ("nested_memory", "file", "directory")
-
-
-class Dialect(Enum):
-    """Where the client's own notices go."""
-
-    SYSTEM_ROLE = auto()
-    """In messages with the role `system`."""
-    FOLDED = auto()
-    """In user messages, inside a tool result where there is one."""
 
 
 def compose(records: list[Json], dialect: Dialect) -> list[Json]:
@@ -29,7 +20,7 @@ def compose(records: list[Json], dialect: Dialect) -> list[Json]:
             between.append(item)
         elif is_sent(content := content_of(item)):
             messages += _user_side(between, dialect)
-            messages.append({"role": "assistant", "content": list(map(_as_sent, content))})
+            messages.append({"role": "assistant", "content": _as_sent(content, item)})
             between = []
     return messages + _user_side(between, dialect)
 
@@ -70,7 +61,13 @@ def _with_replies_joined(records: list[Json]) -> list[Json]:
     return items
 
 
-def _as_sent(block: Json) -> Json:
+def _as_sent(content: list[Json], record: Json) -> list[Json]:
+    if models.drops_blank_text(as_text(record.get("version"))):
+        content = [b for b in content if b.get("type") != "text" or as_text(b.get("text")).strip()]
+    return list(map(_without_plan, content))
+
+
+def _without_plan(block: Json) -> Json:
     """The client copies the plan file into the logged call, but not into the one it sends."""
     arguments = as_object(block.get("input"))
     if block.get("name") == "ExitPlanMode" and "planFilePath" in arguments:

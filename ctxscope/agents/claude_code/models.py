@@ -1,8 +1,7 @@
-"""What the client does differently from one model to the next."""
+"""What the client does differently from one model, or one of its versions, to the next."""
 
 import re
-
-from ctxscope.agents.claude_code.compose import Dialect
+from enum import Enum, auto
 
 DEFAULT_MODEL = "claude-opus-5-5"
 STANDARD_WINDOW, LONG_WINDOW = 200_000, 1_000_000
@@ -10,7 +9,17 @@ LONG_SUFFIX = "[1m]"
 
 _GENERATION = re.compile(r"claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?")
 _KEEPS_THINKING_FROM = (2, 0, 37)
-_COMPACTS_ON_ERROR_FROM = (2, 1, 300)
+_RECENT = (2, 1, 300)
+"""Behaviour that was only observed in the current client is taken to start here."""
+
+
+class Dialect(Enum):
+    """Where the client's own notices go."""
+
+    SYSTEM_ROLE = auto()
+    """In messages with the role `system`."""
+    FOLDED = auto()
+    """In user messages, inside a tool result where there is one."""
 
 
 def generation(model: str) -> tuple[int, int] | None:
@@ -41,8 +50,17 @@ def forgets_thinking(model: str, version: str) -> bool:
 def compacts_only_on_error(model: str, window: int, version: str) -> bool:
     """Whether the client waits for the API to refuse a request, and has no threshold."""
     known = generation(model) or (9, 9)
-    is_recent = not version or _numbers(version) >= _COMPACTS_ON_ERROR_FROM
-    return is_recent and (known <= (4, 5) or (known == (4, 6) and window > STANDARD_WINDOW))
+    is_old = known <= (4, 5) or (known == (4, 6) and window > STANDARD_WINDOW)
+    return is_old and _is_recent(version)
+
+
+def drops_blank_text(version: str) -> bool:
+    """Whether a reply's blank text blocks are left out when it is sent again."""
+    return _is_recent(version)
+
+
+def _is_recent(version: str) -> bool:
+    return not version or _numbers(version) >= _RECENT
 
 
 def _numbers(version: str) -> tuple[int, ...]:
