@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from fixtures.claude_log import ClaudeLog, usage
+from tests.documents import load
+
+
+def document(folder, model, size=1_000, /, version="2.1.328", **options):
+    log = ClaudeLog(model=model, version=version, cwd=folder)
+    log.prompt("hi")
+    log.reply("ok", usage=usage(size))
+    return load(log, folder, **options).document()
+
+
+@pytest.mark.parametrize(
+    ("model", "variables", "threshold"),
+    [
+        ("claude-opus-5-5", {}, 967_000),
+        ("claude-sonnet-4-6", {}, 167_000),
+        ("claude-opus-5-5", {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, 167_000),
+        ("claude-opus-5-5", {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "300000"}, 267_000),
+        ("claude-opus-5-5", {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "50000"}, 67_000),
+        ("claude-opus-5-5", {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}, 490_000),
+        ("claude-opus-5-5", {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "junk"}, 967_000),
+        ("claude-opus-5-5", {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": "8000"}, 979_000),
+        ("claude-opus-5-5", {"DISABLE_AUTO_COMPACT": "1"}, None),
+        ("claude-sonnet-4-5-20250929", {}, None),
+        ("claude-sonnet-4-5", {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "200000"}, 167_000),
+    ],
+)
+def test_threshold_is_the_observed_one(tmp_path, monkeypatch, model, variables, threshold):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert document(tmp_path, model).threshold == threshold
+
+
+def test_older_client_has_a_threshold_for_every_model(tmp_path):
+    assert document(tmp_path, "claude-sonnet-4-20250514", version="1.0.98").threshold == 167_000
+
+
+def test_project_settings_beat_the_users(tmp_path, home):
+    for folder, size in ((home, 500_000), (tmp_path, 400_000)):
+        (folder / ".claude").mkdir()
+        settings = json.dumps({"autoCompactWindow": size})
+        (folder / ".claude" / "settings.json").write_text(settings, "utf-8-sig")
+    assert document(tmp_path, "claude-opus-5-5").threshold == 367_000
+
+
+@pytest.mark.parametrize(
+    ("model", "size", "options", "expected"),
+    [
+        ("claude-opus-4-6", 1_000, {}, (200_000, "agent")),
+        ("claude-opus-4-6", 1_000, {"window": 5_000}, (5_000, "flag")),
+        ("claude-opus-4-6", 1_000, {"model": "claude-opus-5-5"}, (1_000_000, "agent")),
+        ("gpt-4o", 1_000, {}, (128_000, "catalog")),
+        ("house-model", 1_200_000, {}, (2_000_000, "guess")),
+    ],
+)
+def test_window_follows_the_order_of_trust(tmp_path, model, size, options, expected):
+    shown = document(tmp_path, model, size, **options)
+    assert (shown.window, shown.window_source) == expected

@@ -1,0 +1,56 @@
+from types import SimpleNamespace
+
+import pytest
+
+from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.vocabulary import Basis, Kind, Origin
+from ctxscope.tokens.framing import CLAUDE_3, Meter, image_tokens
+
+WORDS = SimpleNamespace(basis=Basis.COUNTED, count_embedded=lambda text, *_: len(text.split()))
+
+
+def segment(form, text="", kind=Kind.HISTORY, **facts):
+    return Segment(id="x", kind=kind, label="", origin=Origin.TOOL, text=text, form=form, **facts)
+
+
+def measure(role, *segments, output=None):
+    message = Message(role=role, segments=segments, output_tokens=output)
+    return Meter(WORDS, CLAUDE_3).measure(message)
+
+
+def step(calls):
+    made = [ToolCall(id=str(number), tool="Read") for number in range(calls)]
+    said = measure(
+        "assistant", *(segment(Form.CALL, call=c, arguments=(("k", "v"),)) for c in made)
+    )
+    heard = measure("user", *(segment(Form.RESULT, "two words", call=call) for call in made))
+    return sum(count.tokens for count in said + heard)
+
+
+def test_lone_call_and_result_cost_their_text_and_45_and_15_a_key():
+    assert step(1) == 5 + 45 + 15
+
+
+def test_parallel_calls_cost_30_and_38_each_and_name_the_tool_twice():
+    assert step(3) == 3 * (5 + 15 + 1) + 30 + 3 * 38
+
+
+def test_hidden_thinking_is_the_reported_output_less_what_shows():
+    hidden = segment(Form.HIDDEN_THINKING, extent=(4000,))
+    call = segment(Form.CALL, call=ToolCall(id="1", tool="Read"))
+    assert measure("assistant", hidden, call, output=534)[0] == (500, Basis.REPORTED)
+    assert measure("assistant", hidden, call)[0] == (1061, Basis.ESTIMATED)
+
+
+def test_clients_words_take_the_slack_of_a_split_string():
+    header = segment(Form.TEXT, "of a", Kind.REMINDERS)
+    file = segment(Form.TEXT, "b c d", Kind.RULES, path="r.md", continues=True)
+    assert [count.tokens for count in measure("user", header, file)] == [1 + 5, 3]
+
+
+@pytest.mark.parametrize(
+    ("size", "tokens"),
+    [((28, 28), 5), ((1000, 750), 976), ((20_000, 10), 60), ((9000, 9000), 1525)],
+)
+def test_image_costs_its_patches_after_shrinking(size, tokens):
+    assert image_tokens(*size) == tokens
