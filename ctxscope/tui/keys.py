@@ -6,8 +6,15 @@ A binding's description is its hint, if it has one, and its tooltip is its line 
 from textual.binding import Binding
 
 
+# These act before the next key is routed, so that words typed at once reach the field they open.
+_OPEN_A_FIELD = {"go_to", "find", "pick", "subagents", "search"}
+
+
 def _key(keys: str, action: str, shown: str = "", help_line: str = "", hint: str = "") -> Binding:
-    return Binding(keys, action, hint, show=bool(hint), key_display=shown, tooltip=help_line)
+    first = action in _OPEN_A_FIELD
+    return Binding(
+        keys, action, hint, show=bool(hint), key_display=shown, priority=first, tooltip=help_line
+    )
 
 
 TURNS = (

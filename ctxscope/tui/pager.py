@@ -17,6 +17,7 @@ HEADER = -1
 
 # A line is wrapped in pieces, so that one of a million characters costs no more than others.
 _PIECE = re.compile(r"[^\n]{1,20000}\n?|\n")
+_LEAD = re.compile(r" *(\d+[→. ]|[-*] )? *", re.ASCII)
 
 
 class Place(NamedTuple):
@@ -28,6 +29,8 @@ class Place(NamedTuple):
 class Line(NamedTuple):
     place: Place
     text: str
+    indent: int = 0
+    """For the rest of a wrapped line, the cells that keep it under its beginning."""
 
 
 def displayed(text: str) -> str:
@@ -40,17 +43,18 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def wrap(piece: str, width: int) -> tuple[int, ...]:
-    """Where each screen line of a piece begins. Lines end at a space where one is near."""
-    piece, starts = piece.removesuffix("\n"), [0]
+def wrap(piece: str, width: int, hang: int) -> tuple[int, ...]:
+    """Where each screen line of a piece begins. All but the first are `hang` cells shorter."""
+    starts = [0]
     while True:
         start = starts[-1]
-        line = piece[start : start + width]
-        if not line.isascii() and cell_len(line) > width:
-            line = chop_cells(line, width)[0] or line[0]
+        room = width - hang if start else width
+        line = piece[start : start + room]
+        if not line.isascii() and cell_len(line) > room:
+            line = chop_cells(line, room)[0] or line[0]
         if start + len(line) >= len(piece):
             return tuple(starts)
-        starts.append(start + (line.rfind(" ", len(line) // 2) + 1 or len(line)))
+        starts.append(start + (line.rfind(" ", len(line) // 3) + 1 or len(line)))
 
 
 class Pager:
@@ -140,8 +144,10 @@ class Pager:
     def _wrapped(self, part: int, piece: int, width: int) -> list[Line]:
         first, last = self._bounds(part)[piece : piece + 2]
         text = self.text(part)[first:last].removesuffix("\n")
-        starts = wrap(text, max(width, 2))
+        lead = _LEAD.match(text)
+        hang = min(lead.end() if lead else 0, max(width, 0) // 3)
+        starts = wrap(text, max(width, 2), hang)
         return [
-            Line(Place(part, first + start), text[start:stop])
+            Line(Place(part, first + start), text[start:stop], hang if start else 0)
             for start, stop in zip(starts, [*starts[1:], len(text)], strict=True)
         ]

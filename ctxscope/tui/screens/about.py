@@ -7,8 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ctxscope.model.text import one_line, printable
-from ctxscope.report import figures
-from ctxscope.tui import wording
+from ctxscope.report import figures, wording
 from ctxscope.tui.screens.sheet import Sheet
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import TurnView
@@ -37,12 +36,12 @@ def _facts(view: TurnView) -> Iterator[tuple[str, str | None]]:
     yield "Source", document.source
     yield "Model", f"{document.model}, in {document.agent}"
     yield "Sent", f"{turn.time.astimezone():%Y-%m-%d %H:%M:%S %Z}" if turn.time else None
-    yield "Fidelity", f"{document.fidelity}: {wording.FIDELITIES[document.fidelity]}"
-    yield "Total", f"{wording.total(document)} tokens, {wording.total_basis(document)}"
+    yield "Fidelity", f"{document.fidelity}: {wording.FIDELITY[document.fidelity]}"
+    yield "Total", wording.occupancy(document)
     counted = figures.tokens(document.counted, document.basis)
     yield "Parts", f"{counted} tokens, {document.basis} with {document.tokenizer}"
-    yield "Window", wording.window(document)
-    yield "Agent", wording.compaction(document)
+    yield "Window", f"{document.window:,}, {wording.WINDOW_SOURCE[document.window_source]}"
+    yield "Room", wording.room(document)
     usage = {"read from": turn.cache_read, "written to": turn.cache_write}
     yield "Cache", ", ".join(f"{n:,} {how} it" for how, n in usage.items() if n is not None)
     yield "Reply", None if turn.output is None else f"{turn.output:,} tokens, reported"

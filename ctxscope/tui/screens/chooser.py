@@ -28,7 +28,7 @@ class Chooser(ModalScreen[T | None], Generic[T]):
 
     def __init__(self, title: str, placeholder: str) -> None:
         super().__init__()
-        self.field = Input(placeholder=placeholder, compact=True)
+        self.field = Input(placeholder=placeholder, compact=True, select_on_focus=False)
         self.choices: RowList[T] = RowList(self.line)
         self.choices.can_focus = False
         self.frame = Vertical(self.field, self.choices, classes="dialog")
@@ -54,6 +54,9 @@ class Chooser(ModalScreen[T | None], Generic[T]):
 
     def compose(self) -> ComposeResult:
         yield self.frame
+
+    def on_mount(self) -> None:
+        self.set_focus(self.field)
 
     def on_input_changed(self) -> None:
         if self.field.value != self._listed_for:

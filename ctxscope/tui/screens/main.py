@@ -77,15 +77,15 @@ class MainScreen(Screen[None]):
         else:
             self.notify(f"No compaction {'after' if direction > 0 else 'before'} this turn")
 
-    def action_go_to(self) -> None:
+    async def action_go_to(self) -> None:
         if overview := self._navigator.overview:
-            self.app.push_screen(TurnPicker(self._navigator, overview.turns))
+            await self.app.push_screen(TurnPicker(self._navigator, overview.turns))
 
-    def action_pick(self) -> None:
-        self.app.push_screen(SessionPicker(self._navigator, Scope.PROJECT))
+    async def action_pick(self) -> None:
+        await self.app.push_screen(SessionPicker(self._navigator, Scope.PROJECT))
 
-    def action_subagents(self) -> None:
-        self.app.push_screen(SessionPicker(self._navigator, Scope.SUBAGENTS))
+    async def action_subagents(self) -> None:
+        await self.app.push_screen(SessionPicker(self._navigator, Scope.SUBAGENTS))
 
     def action_parent(self) -> None:
         self._navigator.back()

@@ -32,7 +32,7 @@ class Reader(Screen[None]):
         self._search_start = start
         self._heading = _Heading(document, self._text)
         self._map = DocumentMap()
-        self._search = Input(placeholder="Search the document", compact=True)
+        self._search = Input(placeholder="Search the document", compact=True, select_on_focus=False)
         self._hints = Hints(keys.ANYWHERE)
 
     def compose(self) -> ComposeResult:

@@ -42,6 +42,8 @@ class PartsTab(Vertical):
             afresh = self._view is None or self._view.session.ref != view.session.ref
             self._view = view
             self._tree.show_document(view.document, afresh=afresh)
+            # Not left to the tree's message, which would arrive a frame late.
+            self.on_row_list_moved()
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._label())
@@ -104,9 +106,11 @@ class PartsTab(Vertical):
             offset = before + max(top.offset, 0) or HEADER
             self.app.push_screen(Reader(document, Place(document.parts.index(part), offset)))
 
-    def action_find(self) -> None:
+    async def action_find(self) -> None:
         if document := self._tree.document:
-            self.app.push_screen(Finder(document), lambda found: self._reveal(document, found))
+            await self.app.push_screen(
+                Finder(document), lambda found: self._reveal(document, found)
+            )
 
     def _reveal(self, document: Document, found: Found | None) -> None:
         if found is None:

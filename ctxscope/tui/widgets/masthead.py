@@ -8,8 +8,7 @@ from rich.text import Text
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis, Fidelity
-from ctxscope.report import figures
-from ctxscope.tui import wording
+from ctxscope.report import figures, wording
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.view import TurnView
 from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
@@ -64,7 +63,7 @@ class Masthead(Canvas):
             ("turn ", ink.muted),
             (f"{document.turn:,}", ink.strong),
             (f"/{len(view.session.turns):,}  ", ink.muted),
-            (wording.total(document), ink.strong),
+            (figures.tokens(document.total, wording.total_basis(document)), ink.strong),
             (f" / {figures.rounded(document.window)} ", ink.muted),
             self._gauge(document, width // 9),
             (f" {document.total / document.window:.0%}", ink.strong),

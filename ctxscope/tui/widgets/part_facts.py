@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from ctxscope.model.document import Document
+from ctxscope.model.vocabulary import Origin
 from ctxscope.report import figures
-from ctxscope.tui import wording
 from ctxscope.tui.outline import Row
 from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
+
+_AUTHORS = {
+    Origin.AGENT: "the agent",
+    Origin.USER: "you",
+    Origin.REPO: "the repository",
+    Origin.MODEL: "the model",
+    Origin.TOOL: "a tool",
+}
 
 
 class PartFacts(Canvas):
@@ -53,7 +61,7 @@ def _place(row: Row, document: Document) -> Iterator[str]:
     part = parts[0]
     yield f"since turn {part.entered:,}"
     yield f"{part.start / max(document.size, 1):.0%} in"
-    yield f"from {wording.ORIGINS[part.origin]}"
+    yield f"from {_AUTHORS[part.origin]}"
     if not row.section:
         after = document.size - part.start - part.tokens
         yield f"{figures.tokens(after, document.basis)} tokens follow"

@@ -13,7 +13,7 @@ from ctxscope.tui.widgets.canvas import spread
 from ctxscope.tui.widgets.row_list import RowList
 
 _ARROWS = {True: "▾ ", False: "▸ ", None: ""}
-_NARROWEST_WITH_BARS = 44
+_WIDTH_BEFORE_BARS = 34
 
 
 class PartTree(RowList[Row]):
@@ -97,13 +97,13 @@ class PartTree(RowList[Row]):
 
     def _line(self, row: Row, width: int) -> Text:
         ink, top = self.ink, not row.guide
-        bar_width = width // 5 if width >= _NARROWEST_WITH_BARS else 0
+        bar_width = (width - _WIDTH_BEFORE_BARS) // 3
         share = figures.share(row.tokens, self.document.size if self.document else 0)
         right = Text.assemble(
             (figures.tokens(row.tokens, row.basis), ink.strong if top else ""),
             (f"{share:>7}", ink.muted),
         )
-        if bar_width:
+        if bar_width > 2:
             # Thin, because block bars on neighbouring rows would merge into one shape.
             halves = max(round(row.tokens / self._largest * bar_width * 2), row.tokens > 0)
             bar = "━" * (halves // 2) + "╸" * (halves % 2)

@@ -57,7 +57,7 @@ class RowList(Canvas, Generic[T], can_focus=True):
             line.append_text(self._draw_row(row, max(width - 3, 1)))
             line.truncate(width - 1, pad=True)
             if selected:
-                line.stylize(self.ink.band if self._resting else self.ink.cursor)
+                line.stylize_before(self.ink.band if self._resting else self.ink.cursor)
             yield line.append(self._scrollbar(y, height), self.ink.faint)
 
     @property

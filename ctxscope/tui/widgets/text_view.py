@@ -109,7 +109,7 @@ class TextView(Canvas, can_focus=True):
             if line.place.offset == HEADER:
                 yield self._header(part, width)
             else:
-                gutter = "▎ " if self.pager.headed else ""
+                gutter = ("▎ " if self.pager.headed else "") + " " * line.indent
                 yield Text.assemble((gutter, self.ink.kind(part.kind)), self._body(line, part))
 
     def _header(self, part: Part, width: int) -> Text:

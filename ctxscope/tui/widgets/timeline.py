@@ -9,9 +9,10 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
+from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
-from ctxscope.tui import wording
+from ctxscope.model.vocabulary import WindowSource
+from ctxscope.report import figures, wording
 from ctxscope.tui.cells import Column, turn_columns
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
@@ -39,8 +40,7 @@ class Timeline(Canvas):
             self._session, self._columns = session, []
             self.border_subtitle = _summary(session)
         if view:
-            limits = [f"window {wording.window(view.document)}", wording.compaction(view.document)]
-            words = " · ".join(filter(None, limits))
+            words = " · ".join(_limits(view.document))
             self.border_title = Content.assemble("Turns", (f"  {words}", "$muted not bold"))
         self._turn, self._view = turn, view
         self.redraw()
@@ -136,7 +136,8 @@ class _Axis:
 
     def label(self, x: int, words: str, style: Style, *, attached: bool = False) -> bool:
         """Place words if there is room. Attached ones may touch the mark they belong to."""
-        around = self.cells[max(x - 1, 0) : x + len(words) + 1]
+        margin = 1 if attached else 3
+        around = self.cells[max(x - margin, 0) : x + len(words) + margin]
         taken = sum(cell != (" ", Style.null()) for cell in around)
         if x < 0 or x + len(words) > len(self.cells) or taken > attached:
             return False
@@ -155,6 +156,16 @@ def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
         turn = column.turns[-1] // step * step
         if x and turn in column.turns and turn not in columns[x - 1].turns:
             yield x, turn
+
+
+def _limits(document: Document) -> Iterator[str]:
+    source = document.window_source
+    known = "guessed" if source is WindowSource.GUESS else f"from {source}"
+    yield f"window {document.window:,} {known}"
+    if document.threshold is not None:
+        room = document.threshold - document.total
+        left = f"{figures.tokens(room, wording.total_basis(document))} left" if room > 0 else "due"
+        yield f"compacts at {document.threshold:,}, {left}"
 
 
 def _summary(session: SessionView) -> str:

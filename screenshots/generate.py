@@ -1,0 +1,73 @@
+"""Draw every picture in this folder from the demo: python screenshots/generate.py"""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from picture import Colours, picture
+from rich.console import Console
+from rich.segment import Segment
+
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.sources import open_ref
+from ctxscope.report.show import render
+from ctxscope.tui.app import CtxscopeApp
+from ctxscope.tui.theme import DARK, LIGHT
+
+
+class Scene(NamedTuple):
+    ref: str
+    size: tuple[int, int]
+    keys: Sequence[str] = ()
+    light: bool = False
+
+
+SCENES = {
+    "main": Scene("demo@47", (124, 38)),
+    "light": Scene("demo@16", (110, 32), [*"/CLAUDE.md", "enter", "space", "j"], light=True),
+    "small": Scene("demo", (80, 24)),
+    "reader": Scene("demo@6", (100, 30), ["enter", "g", *"/migration", "enter", "N"]),
+}
+
+
+def colours(light: bool) -> Colours:
+    theme = LIGHT if light else DARK
+    return Colours(theme.foreground or "", theme.background or "")
+
+
+async def screen(scene: Scene) -> str:
+    app = CtxscopeApp(open_ref(scene.ref, Options()), Options(), light=scene.light)
+    async with app.run_test(size=scene.size) as pilot:
+        for key in ["", *scene.keys]:
+            await pilot.press(*filter(None, [key]))
+            while not app.navigator.worker.idle:
+                await pilot.pause(0.02)
+            await pilot.pause()
+        # Textual has no public way to read a screen's cells, only its own SVG of them.
+        cells = app.screen._compositor.render_update(
+            full=True, screen_stack=app._background_screens
+        )
+        lines = list(Segment.split_lines(app.console.render(cells or "")))
+    return picture(lines, scene.size[0], f"ctxscope {scene.ref}", colours(scene.light))
+
+
+def report(width: int) -> str:
+    document = open_ref("demo", Options()).session.document()
+    console = Console(width=width, force_terminal=True, color_system="truecolor")
+    lines = console.render_lines(render(document, width))
+    return picture(lines, width, "ctxscope show demo", colours(light=False))
+
+
+def main() -> None:
+    os.environ.pop("NO_COLOR", None)
+    pictures = {name: asyncio.run(screen(scene)) for name, scene in SCENES.items()}
+    for name, svg in {**pictures, "show": report(88)}.items():
+        path = Path(__file__).with_name(f"{name}.svg")
+        path.write_text(svg, encoding="utf-8")
+        print(path)
+
+
+if __name__ == "__main__":
+    main()
