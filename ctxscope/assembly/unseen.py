@@ -28,7 +28,7 @@ class Reckoning:
         elif abs(change) <= _ROUNDING and self.entries[0].tokens + change >= 0:
             self.entries[0].tokens += change
         elif change > 0:
-            self.entries.append(Unseen(turn, messages, change))
+            self.entries.append(Unseen(turn, max(messages, 1), change))
         else:
             self._shrink(-change)
 

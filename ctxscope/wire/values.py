@@ -65,7 +65,7 @@ def as_texts(value: object) -> list[str]:
 
 
 def as_count(value: object) -> int:
-    return value if type(value) is int and 0 <= value < _MAX_COUNT else 0
+    return int(value) if isinstance(value, int | float) and 0 <= value < _MAX_COUNT else 0
 
 
 def as_time(value: object) -> datetime | None:

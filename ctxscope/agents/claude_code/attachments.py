@@ -10,11 +10,11 @@ from ctxscope.model.segment import Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.vocabulary import Action, Kind, Origin
 from ctxscope.wire.values import Json, as_object, as_objects, as_text, as_texts
-from ctxscope.workspace.projects import ProjectPaths
+from ctxscope.workspace.projects import ProjectPaths, recorded_path
 
 # Sent once for a conversation and again after a compaction, so each keeps one id throughout.
 _STANDING = {
-    "instructions": (Kind.REMINDERS, "Instruction file headers"),
+    "instructions": (Kind.REMINDERS, "Around instruction files"),
     "environment": (Kind.REMINDERS, "Environment"),
     "model": (Kind.REMINDERS, "Model name"),
     "date": (Kind.REMINDERS, "Date"),
@@ -27,15 +27,16 @@ _STANDING = {
     "agent_listing_delta": (Kind.SKILLS, "Subagent listing header"),
 }
 _OCCASIONAL = {
-    "nested_memory": (Kind.REMINDERS, "Rule header"),
+    "nested_memory": (Kind.REMINDERS, "Around an injected rule"),
     "invoked_skills": (Kind.SKILLS, "Invoked skills header"),
     "dynamic_skill": (Kind.SKILLS, "Skills discovered"),
-    "file": (Kind.REMINDERS, "Attached file header"),
+    "file": (Kind.REMINDERS, "Around an attached file"),
     "compact_file_reference": (Kind.REMINDERS, "Too large to attach again"),
     "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
-    "directory": (Kind.REMINDERS, "Attached folder header"),
+    "directory": (Kind.REMINDERS, "Around an attached folder"),
 }
-_USERS_OWN_FILES = ("User", "Local", "Managed")
+SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
+_USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
 _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
 _LISTED = re.compile(r"^- (\S+?)(?::(?= |$)|$)", re.MULTILINE)
 _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
@@ -68,7 +69,7 @@ def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
         kind=kind,
         label=path,
         path=path,
-        origin=Origin.USER if scope in (*_USERS_OWN_FILES, "AutoMem") else Origin.REPO,
+        origin=Origin.USER if scope in _USERS_OWN_FILES else Origin.REPO,
         text=well_formed(as_text(file.get("content"))).strip(),
     )
 
@@ -113,7 +114,7 @@ def _contents(
         case "mcp_instructions_delta":
             return _servers(attachment)
         case "invoked_skills":
-            return _invoked_skills(attachment)
+            return _invoked_skills(attachment, paths)
         case "file" | "directory":
             return _attached(record, text, frame, paths)
         case "queued_command" if attachment.get("commandMode", "prompt") == "prompt":
@@ -170,21 +171,28 @@ def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
         )
 
 
-def _invoked_skills(attachment: Json) -> Iterator[tuple[str, Segment]]:
+def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str, Segment]]:
     for skill in as_objects(attachment.get("skills")):
         name, source = one_line(as_text(skill.get("name"))), as_text(skill.get("path"))
-        origin = Origin.REPO if source.startswith("project") else Origin.AGENT
-        origin = Origin.USER if source.startswith("user") else origin
-        yield "", skill_body(name, well_formed(as_text(skill.get("content"))), origin)
+        body = skill_body(name, well_formed(as_text(skill.get("content"))), paths)
+        is_built_in = not body.path and not source.startswith(("project", "user"))
+        yield "", replace(body, origin=Origin.AGENT) if is_built_in else body
 
 
-def skill_body(name: str, text: str, origin: Origin) -> Segment:
+def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
+    """An invoked skill, which starts by naming its folder, or a command, which does not."""
+    path, origin = None, Origin.REPO
+    if folder := SKILL_FOLDER.match(text):
+        file = recorded_path(folder[1]) / "SKILL.md"
+        name, path = name or one_line(file.parent.name), paths.relative(str(file))
+        origin = Origin.USER if path == str(file) else Origin.REPO
     return Segment(
         id=f"skill-body:{name}",
         kind=Kind.SKILLS,
         label=f"Invoked skill: {name}",
         origin=origin,
         text=text,
+        path=path,
     )
 
 

@@ -8,6 +8,7 @@ from ctxscope.agents.claude_code.compose import content_of, joined_replies
 from ctxscope.agents.claude_code.digest import Spelled, canonical, digest
 from ctxscope.agents.claude_code.index import Index, Request, Role
 from ctxscope.agents.jsonl import JsonLines, Span
+from ctxscope.wire.anthropic import blocks
 from ctxscope.wire.values import Json, as_list, as_object, as_objects, parse
 
 _REMEMBERED_BYTES = 32 << 20
@@ -46,7 +47,7 @@ class Ledger:
         blobs = self._index.blobs
         stored = [each for each in hashes if each in blobs]
         read = self._file.read(blobs[each] for each in stored)
-        found = {h: as_object(blob.get("message")) for h, blob in zip(stored, read, strict=True)}
+        found = {h: _in_blocks(blob) for h, blob in zip(stored, read, strict=True)}
         if len(stored) < len(hashes):
             found = {digest(message): message for message in _implied(records)} | found
         messages = [found[each] if each in found else self._from_afar(each) for each in hashes]
@@ -109,6 +110,13 @@ class Ledger:
 
 def length(request: Request) -> int:
     return request.keep + len(request.tail)
+
+
+def _in_blocks(blob: Json) -> Json:
+    """The digest is taken with a string content written as one text block."""
+    message = as_object(blob.get("message"))
+    content = message.get("content")
+    return {**message, "content": blocks(content)} if isinstance(content, str) else message
 
 
 def _implied(records: list[Json]) -> Iterator[Json]:

@@ -2,13 +2,13 @@
 
 import re
 
-from ctxscope.agents.claude_code.attachments import skill_body
+from ctxscope.agents.claude_code.attachments import SKILL_FOLDER, skill_body
 from ctxscope.model.segment import Segment
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.wire.anthropic import LABEL_LENGTH
 from ctxscope.wire.values import Json, as_object, as_text
-from ctxscope.workspace.projects import ProjectPaths, recorded_path
+from ctxscope.workspace.projects import ProjectPaths
 
 _TAGGED = {
     "bash-input": (Kind.HISTORY, Origin.USER, "Shell command"),
@@ -26,7 +26,6 @@ _TAGGED = {
 _LEADING_TAG = re.compile(r"\s*<([\w-]+)[ >]")
 _COMMAND_NAME = re.compile(r"<command-name>/?(.*?)</command-name>")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.DOTALL)
-_SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _INTERRUPTED = "[Request interrupted by user"
 
 
@@ -46,8 +45,9 @@ def as_typed(text: str) -> str:
 
 def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> Segment:
     """One text of a user record. `invoked` names a skill or command whose body is due."""
-    if record.get("isMeta") and (body := _body(text, invoked, paths)):
-        return body
+    is_due = invoked and not text.startswith(("<local-command-", "<system-reminder>"))
+    if record.get("isMeta") and (is_due or SKILL_FOLDER.match(text)):
+        return skill_body(invoked, text, paths)
     kind, origin, name = _nature(record, text)
     return Segment(
         id=f"message:{one_line(as_text(record.get('uuid')))}",
@@ -57,16 +57,6 @@ def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> 
         text=text,
         typed=kind is Kind.PROMPT and origin is Origin.USER,
     )
-
-
-def _body(text: str, invoked: str | None, paths: ProjectPaths) -> Segment | None:
-    if folder := _SKILL_FOLDER.match(text):
-        in_project = paths.relative(folder[1]) != folder[1]
-        name = invoked or one_line(recorded_path(folder[1]).name)
-        return skill_body(name, text, Origin.REPO if in_project else Origin.USER)
-    if invoked and not text.startswith(("<local-command-", "<system-reminder>")):
-        return skill_body(invoked, text, Origin.REPO)
-    return None
 
 
 def _nature(record: Json, text: str) -> tuple[Kind, Origin, str]:

@@ -32,6 +32,16 @@ def test_matching_digest_is_verified_and_ledger_text_is_labelled(ledger, tmp_pat
     assert only(document, kind="prompt").text == "two"
 
 
+def test_blob_with_string_content_is_verified(ledger, tmp_path):
+    stored = {"role": "system", "content": "Today is Monday."}
+    ledger.log.prompt("three")
+    request = ledger.request([*SECOND, said("system", stored["content"]), said("user", "three")])
+    hash_ = ledger.log.records[-1]["tail"][0]
+    ledger.log.raw({"type": "api-request-blob", "hash": hash_, "message": stored})
+    ledger.log.reply("3", usage=usage(540), requestRef=request)
+    assert load(ledger.log, tmp_path).document().fidelity == "verified"
+
+
 def test_edited_blob_is_not_verified(ledger, tmp_path):
     blob = next(record for record in ledger.log.records if record["type"] == "api-request-blob")
     blob["message"] = said("user", "something else")
