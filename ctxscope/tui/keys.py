@@ -5,7 +5,6 @@ A binding's description is its hint, if it has one, and its tooltip is its line 
 
 from textual.binding import Binding
 
-
 # These act before the next key is routed, so that words typed at once reach the field they open.
 _OPEN_A_FIELD = {"go_to", "find", "pick", "subagents", "search"}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from rich.style import Style
 from rich.text import Text
@@ -72,11 +73,11 @@ class DocumentMap(Canvas):
         return Text("".join(LOOKS[part.kind].letter for part in self._cells))
 
     def _colours(self) -> Text:
-        colours, shaded = [], False
+        ink, colours, shaded = self.ink, [], False
         for before, part in zip([None, *self._cells], self._cells, strict=False):
             if part is not before:
                 # Neighbours of one kind alternate in shade, so that a large part stands out.
                 shaded = before is not None and before.kind is part.kind and not shaded
-            colours.append(self.ink.kind(part.kind, 0.16 * shaded).color)
-        halves = zip(colours[::2], colours[1::2], strict=True)
-        return Text.assemble(*(("▌", Style.from_color(left, right)) for left, right in halves))
+            colours.append(ink.kind(part.kind, 0.16 * shaded).color)
+        runs = groupby(zip(colours[::2], colours[1::2], strict=True))
+        return Text.assemble(*(("▌" * len([*run]), Style.from_color(*pair)) for pair, run in runs))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from rich.style import Style
 from rich.text import Text
@@ -14,6 +16,7 @@ from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.report import figures, wording
 from ctxscope.tui.cells import Column, turn_columns
+from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
 
@@ -60,16 +63,17 @@ class Timeline(Canvas):
         peak = max((column.tokens or 0 for column in self._columns), default=0) or 1
         document = self._view.document if self._view else None
         limit = (document.threshold or document.window) if document else peak
+        ink = self.ink
         for row in reversed(range(height)):
-            line = Text()
+            cells = []
             for column in self._columns:
                 eighths = max(round((column.tokens or 0) / peak * height * 8), 1) - row * 8
                 level = min(column.tokens or 0, peak * (row + 1) / height)
-                line.append(*self._cell(column, eighths, level / limit))
-            yield line
+                cells.append(self._cell(column, eighths, level / limit, ink))
+            yield _joined(cells)
 
-    def _cell(self, column: Column, eighths: int, fullness: float) -> tuple[str, Style]:
-        ink, chosen = self.ink, self._turn in column.turns
+    def _cell(self, column: Column, eighths: int, fullness: float, ink: Ink) -> tuple[str, Style]:
+        chosen = self._turn in column.turns
         if eighths <= 0:
             return ("┊", ink.warning) if column.compaction else (" ", Style.null())
         if column.tokens is None:
@@ -97,7 +101,7 @@ class Timeline(Canvas):
                         break
         for x, turn in _ticks(self._columns):
             axis.label(min(x, width - len(str(turn))), str(turn), ink.muted)
-        return Text.assemble(*axis.cells)
+        return _joined(axis.cells)
 
     def _activity(self, view: TurnView, width: int) -> Text:
         ink, line, activity = self.ink, Text(), view.activity
@@ -143,6 +147,12 @@ class _Axis:
             return False
         self.put(x, words, style)
         return True
+
+
+def _joined(cells: list[tuple[str, Style]]) -> Text:
+    """One span for each run of a style, since drawing costs by the span."""
+    runs = groupby(cells, key=itemgetter(1))
+    return Text.assemble(*(("".join(sign for sign, _ in run), style) for style, run in runs))
 
 
 def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
