@@ -1,0 +1,7 @@
+"""Sentences that set or lift a standing rule, found from each language's cues with no model."""
+
+from ctxscope.analysis.directives.detect import in_chat, in_file, retractions
+from ctxscope.analysis.directives.keywords import key_words
+from ctxscope.analysis.directives.segment import Sentence, sentences
+
+__all__ = ["Sentence", "in_chat", "in_file", "key_words", "retractions", "sentences"]

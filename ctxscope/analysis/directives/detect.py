@@ -1,0 +1,164 @@
+"""Decides which sentences set a standing rule, and which lift one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ctxscope.analysis.directives.blocks import Block
+from ctxscope.analysis.directives.clauses import Clause, readings
+from ctxscope.analysis.directives.segment import Sentence, in_blocks
+
+# Past this many characters a typed sentence is a run-on, and only its rule is worth quoting.
+_RUN_ON = 280
+_LABEL_MARKS = (":", "-", "--", "—", "–", "→", "->", "=>")
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """A sentence in one language, with where it stands."""
+
+    clauses: list[Clause]
+    block: Block
+    asks: bool
+    lead: Clause | None
+    """The end of the heading, or of the line ending in a colon, that introduces it."""
+
+    def is_under(self, cue: str) -> bool:
+        return self.lead is not None and self.lead.has(cue)
+
+
+_Finder = Callable[[_Reading], Iterator[int]]
+
+
+def in_chat(text: str) -> list[Sentence]:
+    """The standing rules in what a user typed."""
+    return list(_search(text, _typed_rules, _RUN_ON))
+
+
+def in_file(text: str) -> list[Sentence]:
+    """The rules in an instruction file, where a plain imperative is one."""
+    return list(_search(text, _written_rules, 3 * _RUN_ON))
+
+
+def retractions(text: str) -> list[Sentence]:
+    """The typed changes of mind that lift or replace an earlier rule."""
+    return list(_search(text, _changes_of_mind, _RUN_ON))
+
+
+def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
+    lead: Clause | None = None
+    lead_end = 0
+    for block, sentence in in_blocks(text):
+        if block.kind in ("pasted", "aside"):
+            continue
+        if block.kind != "item" and text.count("\n", lead_end, block.start) > 1 and lead:
+            lead = None
+        lead_end = block.end
+        ending = sentence.text.rstrip("*_) ")
+        for clauses in readings(sentence.text):
+            found = list(finder(_Reading(clauses, block, ending.endswith(("?", "?!")), lead)))
+            if found and len(sentence.text) > longest:
+                yield from _excerpts(sentence, clauses, found)
+            elif found:
+                yield sentence
+            if found:
+                break
+        if block.kind == "heading" or ending.endswith(":"):
+            lead = clauses[-1] if clauses else None
+
+
+def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> Iterator[Sentence]:
+    """The clauses found in a run-on, each with the neighbours it needs to make sense."""
+    kept = set(found)
+    for index in found:
+        if index and (clauses[index - 1].has("condition") or clauses[index].has("refers_back")):
+            kept.add(index - 1)
+        if index + 1 < len(clauses) and clauses[index + 1].has("qualifier"):
+            kept.add(index + 1)
+    start = 0
+    for index in sorted(kept):
+        if index - 1 not in kept:
+            start = clauses[index].start
+        if index + 1 not in kept:
+            yield sentence.part(start, clauses[index].end)
+
+
+def _asserted(reading: _Reading) -> Iterator[tuple[int, Clause]]:
+    """The clauses that the writer says in earnest: not asked, quoted or told as a story."""
+    skipping = False
+    for index, clause in enumerate(reading.clauses):
+        shares_subject = clause.link in clause.language.joiners and clause.has("bare_verb")
+        if skipping and shares_subject:
+            continue
+        asked = reading.asks and index == len(reading.clauses) - 1 and not clause.has("request")
+        questions = asked or clause.has("question")
+        skipping = questions or clause.has("narration")
+        if not questions:
+            yield index, clause
+        if clause.has("reporting"):
+            return
+
+
+def _typed(reading: _Reading) -> Iterator[tuple[int, Clause]]:
+    if reading.block.kind not in ("quote", "cell") and not reading.is_under("reporting"):
+        yield from _asserted(reading)
+
+
+def _typed_rules(reading: _Reading) -> Iterator[int]:
+    announced = reading.is_under("announcement")
+    scoped = announced
+    for index, clause in _typed(reading):
+        if clause.has("one_off"):
+            if clause.has("condition"):
+                return
+            continue
+        following = reading.clauses[index + 1 : index + 2]
+        standing = scoped or clause.has("standing") or any(c.has("afterthought") for c in following)
+        sets_rule = (
+            clause.has("rule")
+            or clause.has("typed_rule")
+            or (standing and (clause.has("order") or clause.has("convention")))
+            or (announced and not clause.has("narration"))
+            or (clause.has("choice") and any(c.has("contrast") for c in following))
+        )
+        if sets_rule and not clause.has("remark") and not clause.has("lifting"):
+            yield index
+        announced = clause.has("announcement")
+        scoped = announced or clause.has("scope")
+
+
+def _written_rules(reading: _Reading) -> Iterator[int]:
+    if reading.block.kind == "heading" or not reading.clauses:
+        return
+    if reading.block.kind == "item" and reading.is_under("list_of_rules"):
+        yield 0
+        return
+    first = reading.clauses[0]
+    is_glossary = reading.block.kind == "cell" or reading.is_under("list_of_facts")
+    may_order = not is_glossary
+    for index, clause in _asserted(reading):
+        if index == 1 and clause.link in (*_LABEL_MARKS, "(") and first.has("name"):
+            is_glossary, may_order = True, False
+        elif index and clause.link in (*_LABEL_MARKS, ";"):
+            may_order = not is_glossary
+        is_order = may_order and (clause.has("order") or clause.has("convention"))
+        is_label = index == 0 and _is_label(reading)
+        if (clause.has("rule") or (is_order and not is_label)) and not clause.has("remark"):
+            yield index
+        may_order = not is_glossary and (
+            clause.has("condition") or (may_order and index > 0 and clause.link != "(") or is_label
+        )
+
+
+def _is_label(reading: _Reading) -> bool:
+    """Whether it opens like "Build system: Vite", whose first word only looks like an order."""
+    first, *rest = reading.clauses
+    is_short = first.phrase.count(" ") <= 2 and not first.has("choice")
+    return is_short and (rest[0].link in _LABEL_MARKS if rest else first.phrase.count(" ") == 1)
+
+
+def _changes_of_mind(reading: _Reading) -> Iterator[int]:
+    reconsiders = False
+    for index, clause in _typed(reading):
+        reconsiders = reconsiders or clause.has("second_thought")
+        if clause.has("lifting") or (reconsiders and clause.has("permission")):
+            yield index
