@@ -8,9 +8,21 @@
 The names in `__all__` are the public surface. Every submodule is internal.
 """
 
-from ctxscope.api import Session, count, load
+from ctxscope.analysis.comparison import Change, Diff
+from ctxscope.api import Session, count, diff, load
 from ctxscope.model.document import Document, Part
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.turn import Turn
 
-__all__ = ["CtxscopeError", "Document", "Part", "Session", "Turn", "count", "load"]
+__all__ = [
+    "Change",
+    "CtxscopeError",
+    "Diff",
+    "Document",
+    "Part",
+    "Session",
+    "Turn",
+    "count",
+    "diff",
+    "load",
+]

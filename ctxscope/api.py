@@ -2,13 +2,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from ctxscope.agents.registry import DEFAULT_MODEL
+from ctxscope.analysis.comparison import Diff, compare
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.pairs import open_pair
 from ctxscope.assembly.sources import Opened, open_ref
 from ctxscope.model.document import Document
+from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.turn import Turn
 from ctxscope.tokens import choice
+
+Ref = str | os.PathLike[str]
 
 
 class Session:
@@ -33,7 +39,7 @@ class Session:
 
 
 def load(
-    ref: str | os.PathLike[str] | None = None,
+    ref: Ref | None = None,
     *,
     agent: str | None = None,
     model: str | None = None,
@@ -48,11 +54,25 @@ def load(
     options = Options(
         agent=agent, model=model, window=window, tokenizer=tokenizer, prices=prices or {}
     )
-    if isinstance(ref, os.PathLike):
-        ref = os.path.abspath(ref)  # noqa: PTH100 - a path is never a reserved word or a turn
-    return Session(open_ref(ref, options))
+    return Session(open_ref(_spelled(ref), options))
+
+
+def diff(a: Document | Ref, b: Document | Ref | None = None) -> Diff:
+    """Compare two documents or references; with one reference, that turn against its parent."""
+    if isinstance(a, Document) or isinstance(b, Document):
+        if b is None:
+            raise CtxscopeError("a document does not know its parent; give both documents")
+        first, second = (x if isinstance(x, Document) else load(x).document() for x in (a, b))
+        return compare(first, second)
+    pair = open_pair(_spelled(a), _spelled(b), Options())
+    return compare(pair.a, pair.b, pair.session)
 
 
 def count(text: str, *, model: str = DEFAULT_MODEL, tokenizer: str | None = None) -> int:
     """The tokens of a text for a model, without message framing."""
     return choice.choose(model, tokenizer).count(text)
+
+
+def _spelled(ref: Ref | None) -> str | None:
+    """A path object is never a reserved word or a turn."""
+    return str(Path(ref).absolute()) if isinstance(ref, os.PathLike) else ref

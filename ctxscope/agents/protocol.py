@@ -5,11 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ctxscope.model.segment import Step
+from ctxscope.model.compaction import Outlook
+from ctxscope.model.document import Part
+from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress, Subagent
 from ctxscope.model.turn import Activity, Turn, Usage
 from ctxscope.model.vocabulary import Fidelity, WindowSource
 from ctxscope.wire.values import Json
+from ctxscope.workspace.projects import ProjectPaths
 
 THREAD_MARK = "#"
 """In a reference, sets a log apart from one of several sessions that it holds."""
@@ -49,6 +52,9 @@ class Log(Protocol):
     @property
     def warnings(self) -> Sequence[str]: ...
 
+    @property
+    def paths(self) -> ProjectPaths: ...
+
     def about(self) -> About: ...
 
     def subagents(self) -> Sequence[Subagent]: ...
@@ -70,6 +76,12 @@ class Log(Protocol):
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
         """The size at which the agent compacts on its own."""
+
+    def aftermath(self, turn: int) -> Sequence[Message]:
+        """The turn's reply and the results of its calls, as far as the log holds them."""
+
+    def outlook(self, turn: int, parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
+        """The agent's compaction policy, applied to a counted document and what followed it."""
 
     def refresh(self) -> bool:
         """Read what was written since, and say whether there was anything."""

@@ -1,21 +1,24 @@
 """A log's session, with its turns priced and its documents counted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from ctxscope.agents.protocol import Log
 from ctxscope.assembly import windows
-from ctxscope.assembly.branch import Branches
+from ctxscope.assembly.branch import Branches, Held
 from ctxscope.assembly.meters import Meters
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.parts import lay_out
-from ctxscope.assembly.tally import Tallies
+from ctxscope.assembly.parts import Layout, lay_out
+from ctxscope.assembly.passage import Passage
+from ctxscope.assembly.tally import Counted, Tallies
+from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.session import SessionSummary, Subagent
+from ctxscope.model.prices import Prices
+from ctxscope.model.session import Moment, SessionSummary, Subagent
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.turn import Activity, Turn, Usage
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
 from ctxscope.tokens import catalog
 from ctxscope.tokens.base import Tokenizer
@@ -121,15 +124,15 @@ class LogSession:
 
     def document(self, turn: int = -1) -> Document:
         chosen = self._turn(turn)
-        tokenizer, tally = self.tokenizer(turn), self._tallies_for(chosen).tally(chosen)
+        tokenizer, walk = self.tokenizer(turn), self._tallies_for(chosen).walk_to(chosen)
         first = self._branches.since_compaction(chosen.turn)[0]
-        parts = lay_out(tally, first.turn, self._branches.carried_into(first), tokenizer.basis)
+        parts = lay_out(walk, first.turn, self._branches.carried_into(first), tokenizer.basis)
         model = self._options.model or chosen.model
         window = windows.settle(
             self._options.window,
             self._log.window(chosen.turn, model),
             model,
-            self._peaks.get(chosen.model, tally.counted),
+            self._peaks.get(chosen.model, walk.counted),
         )
         return Document(
             agent=self.agent,
@@ -144,19 +147,60 @@ class LogSession:
             window_source=window.source,
             threshold=self._log.threshold(chosen.turn, model, window.tokens),
             reported=chosen.reported,
-            counted=tally.counted,
+            counted=walk.counted,
             parts=tuple(parts),
             warnings=(
                 *self.warnings,
                 *tokenizer.caveats,
-                *_excess(tally.counted, chosen.reported, tokenizer.basis),
+                *_excess(walk.counted, chosen.reported, tokenizer.basis),
                 *_repeats(parts),
             ),
         )
 
     def sections(self, part: Part, turn: int) -> Sequence[Section]:
-        count = self.tokenizer(turn).count_embedded
-        return [replace(each, tokens=count(each.text)) for each in markdown.sections(part.text)]
+        count, lines = self.counter(turn), self.file_lines(part)
+        return [
+            replace(
+                each,
+                tokens=count(each.text),
+                first_line=lines[each.first_line - 1],
+                last_line=lines[each.last_line - 1],
+            )
+            for each in markdown.sections(part.text)
+        ]
+
+    def file_lines(self, part: Part) -> Sequence[int]:
+        saved = part.file_text or (part.path and self._log.paths.read(part.path))
+        return markdown.line_numbers(part.text, saved or part.text)
+
+    def counter(self, turn: int) -> Callable[[str], int]:
+        return self.tokenizer(turn).count_embedded
+
+    def billing(self, turn: int) -> tuple[Usage, Prices | None] | None:
+        chosen = self._turn(turn)
+        usage = next((u for u in reversed(self._usage(chosen)) if u.input == chosen.reported), None)
+        return (usage, catalog.prices(usage, chosen.time, self._options.prices)) if usage else None
+
+    def branch(self, turn: int) -> Sequence[int]:
+        lineage = [self.number(turn)]
+        while parent := self._log.turns[lineage[-1] - 1].parent:
+            lineage.append(parent)
+        return lineage[::-1]
+
+    def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
+        moment = Passage(self._branches)
+        for done, turn in enumerate(map(self._turn, turns)):
+            self._options.progress("Following the turns", done, len(turns))
+            moment.move_to(turn, self._tallies_for(turn))
+            yield moment
+
+    def outlook(self, document: Document) -> Outlook:
+        meter = self._meters.of(self._turn(document.turn))
+        layout = Layout(None, after=document.parts)
+        for message in self._log.aftermath(document.turn):
+            entered = [document.turn + 1] * len(message.segments)
+            layout.add(Counted(Held(message, entered), meter.measure(message)), entered)
+        return self._log.outlook(document.turn, document.parts, layout.parts)
 
     def _turn(self, turn: int) -> Turn:
         return self._log.turns[self.number(turn) - 1]
@@ -167,11 +211,12 @@ class LogSession:
             self._tallies[meter] = Tallies(self._branches, meter, self._options.progress)
         return self._tallies[meter]
 
+    def _usage(self, turn: Turn) -> Sequence[Usage]:
+        passes, model = self._log.usage(turn.turn), self._options.model
+        return [replace(usage, model=model) for usage in passes] if model else passes
+
     def _cost(self, turn: Turn) -> float | None:
-        passes = self._log.usage(turn.turn)
-        if self._options.model:
-            passes = [replace(usage, model=self._options.model) for usage in passes]
-        costs = [catalog.cost(usage, turn.time, self._options.prices) for usage in passes]
+        costs = [catalog.cost(each, turn.time, self._options.prices) for each in self._usage(turn)]
         return None if not costs or None in costs else sum(filter(None, costs), 0.0)
 
     @cached_property

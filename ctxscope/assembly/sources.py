@@ -20,6 +20,7 @@ DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 _RECORDS_SNIFFED = 200
 _LIVE_SECONDS = 300
 _CANDIDATES_LISTED = 8
+_SHORTEST_SURE_ID = 4
 
 
 class Opened(NamedTuple):
@@ -107,3 +108,18 @@ def _newest(directory: Path, options: Options) -> tuple[LogSession, tuple[str, .
             notes += [f"Also live: {', '.join(live[:_CANDIDATES_LISTED])}"] if live else []
             return session, tuple(notes)
     raise NoSessionError(discovery.nothing_found(directory, options.agent))
+
+
+def is_reference(word: str) -> bool:
+    """Whether a word names a source or a turn, rather than a text or a file to look for."""
+    source = references.parse(word).source
+    if source is None or source == references.DEMO or os.path.isdir(source):
+        return True
+    try:
+        if os.path.exists(source):
+            _recognise(Path(source), Options())
+        else:
+            _by_id(source, Options())
+    except CtxscopeError:
+        return False
+    return os.path.exists(source) or len(source) >= _SHORTEST_SURE_ID

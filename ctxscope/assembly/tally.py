@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ctxscope.assembly.branch import Branches, Held, Replay
 from ctxscope.assembly.unseen import Reckoning, Unseen
-from ctxscope.model.segment import Message
+from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress
 from ctxscope.model.turn import Turn
 from ctxscope.tokens.framing import Count, Meter
@@ -18,15 +18,6 @@ class Counted(NamedTuple):
     counts: Sequence[Count]
 
 
-class Tally(NamedTuple):
-    """One turn's request, counted."""
-
-    head: Counted
-    messages: list[Counted]
-    unseen: list[Unseen]
-    counted: int
-
-
 class Tallies:
     """Counts with one meter. A message is measured once, however many turns carry it."""
 
@@ -37,44 +28,28 @@ class Tallies:
         self._measured: dict[int, tuple[Message, list[Count], int]] = {}
         self._message_totals: dict[int, int] = {}
 
-    def tally(self, turn: Turn) -> Tally:
-        lineage = self._branches.since_compaction(turn.turn)
-        replay, reckoning, totals = Replay(), Reckoning(), [0]
-        counts: list[Sequence[Count]] = []
-        model = None
+    def walk_to(self, turn: Turn) -> "Walk":
+        lineage, walk = self._branches.since_compaction(turn.turn), Walk(self)
         for done, each in enumerate(lineage):
             self._progress("Counting", done, len(lineage))
-            kept = replay.apply(each.turn, self._branches.step(each.turn))
-            del totals[kept + 1 :], counts[kept:]
-            for held in replay.messages[kept:]:
-                measured, total = self._measure(held.message)
-                counts.append(measured)
-                totals.append(totals[-1] + total)
-            head, counted = self._measure(replay.head.message, is_head=True)
-            counted += totals[-1]
-            if each.model != model:  # Another model has another hidden prefix.
-                reckoning, model = Reckoning(), each.model
-            if each.reported is not None:
-                reckoning.add(each.turn, len(replay.messages), each.reported - counted)
-        unseen = [] if turn.reported is None else [u for u in reckoning.entries if u.tokens]
-        messages = list(map(Counted, replay.messages, counts))
-        return Tally(Counted(replay.head, head), messages, unseen, counted)
+            walk.advance(each, self._branches.step(each.turn))
+        return walk
 
     def counted(self, turn: Turn) -> int:
         """A turn's count alone. Asked in order, most turns cost only what they added."""
         step = self._branches.step(turn.turn)
-        _, head = self._measure(step.head, is_head=True)
-        added = sum(self._measure(message)[1] for message in step.messages)
+        _, head = self.measure(step.head, is_head=True)
+        added = sum(self.measure(message)[1] for message in step.messages)
         if step.dropped is None:
             total = added
         elif step.dropped == 0 and turn.parent in self._message_totals:
             total = self._message_totals[turn.parent] + added
         else:
-            total = self.tally(turn).counted - head
+            total = self.walk_to(turn).counted - head
         self._message_totals[turn.turn] = total
         return head + total
 
-    def _measure(self, message: Message, is_head: bool = False) -> tuple[list[Count], int]:
+    def measure(self, message: Message, is_head: bool = False) -> tuple[list[Count], int]:
         # Keyed by identity, as hashing a message would read all of it. The entry keeps it alive.
         known = self._measured.get(id(message))
         if known is None:
@@ -83,3 +58,49 @@ class Tallies:
             counts = self._meter.measure_head(message) if is_head else self._meter.measure(message)
             known = self._measured[id(message)] = (message, counts, sum(c.tokens for c in counts))
         return known[1], known[2]
+
+
+class Walk:
+    """The counted request of a turn, which can move on to a child of that turn."""
+
+    def __init__(self, tallies: Tallies) -> None:
+        self._tallies = tallies
+        self._replay = Replay()
+        self._reckoning = Reckoning()
+        self._turn: Turn | None = None
+        self.head = Counted(self._replay.head, ())
+        self.messages: list[Counted] = []
+        self._head_tokens = 0
+        self._tokens_before = [0]
+
+    def advance(self, turn: Turn, step: Step) -> int:
+        """Returns how many messages are unchanged."""
+        kept = self._replay.apply(turn.turn, step)
+        counts, self._head_tokens = self._tallies.measure(step.head, is_head=True)
+        self.head = Counted(self._replay.head, counts)
+        del self._tokens_before[kept + 1 :], self.messages[kept:]
+        for held in self._replay.messages[kept:]:
+            counts, total = self._tallies.measure(held.message)
+            self.messages.append(Counted(held, counts))
+            self._tokens_before.append(self._tokens_before[-1] + total)
+        # Another model has another hidden prefix, and a compaction drops what was unseen.
+        if turn.compacted or (self._turn and self._turn.model != turn.model):
+            self._reckoning = Reckoning()
+        if turn.reported is not None:
+            self._reckoning.add(turn.turn, len(self.messages), turn.reported - self.counted)
+        self._turn = turn
+        return kept
+
+    @property
+    def counted(self) -> int:
+        return self._head_tokens + self._tokens_before[-1]
+
+    @property
+    def unseen(self) -> list[Unseen]:
+        if not self._turn or self._turn.reported is None:
+            return []
+        return [entry for entry in self._reckoning.entries if entry.tokens]
+
+    def start_of(self, message: int) -> int:
+        unseen = sum(entry.tokens for entry in self.unseen if entry.after <= message)
+        return self._head_tokens + self._tokens_before[message] + unseen

@@ -22,5 +22,4 @@ def command(opened: Opened, options: Options, as_json: bool) -> None:
     opened.session.number(-1)  # A log with no turn is refused before the screen is taken.
     from ctxscope.tui.app import run
 
-    PROGRESS.stop()
-    run(opened, options)
+    run(opened, options, PROGRESS.hand_over)

@@ -1,9 +1,9 @@
 """One line on standard error that shows how far long work has got."""
 
-import math
 import sys
 import time
 
+from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
@@ -16,8 +16,12 @@ class ProgressLine:
     def __init__(self) -> None:
         self._next_draw = time.monotonic() + _QUIET_SECONDS
         self._showing = False
+        self._taker: Progress | None = None
 
     def __call__(self, task: str, done: int, total: int) -> None:
+        if self._taker:
+            self._taker(task, done, total)
+            return
         now = time.monotonic()
         if now < self._next_draw:
             return
@@ -31,10 +35,10 @@ class ProgressLine:
             self._showing = False
             _write("")
 
-    def stop(self) -> None:
-        """Leave the terminal to a full-screen view."""
+    def hand_over(self, taker: Progress) -> None:
+        """Leave the terminal, and the showing of progress, to a full-screen view."""
         self.clear()
-        self._next_draw = math.inf
+        self._taker = taker
 
 
 def _write(text: str) -> None:

@@ -28,6 +28,8 @@ class Part:
     typed: bool = False
     """Whether the user typed it into the chat."""
     call: ToolCall | None = None
+    trigger: str | None = None
+    file_text: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -53,6 +53,10 @@ class Segment:
     typed: bool = False
     """Whether the user typed it into the chat."""
     call: ToolCall | None = None
+    trigger: str | None = None
+    """For an injected rule, the paths whose touch sends it."""
+    file_text: str | None = None
+    """For an instruction file, the file as saved, where that is known and was not sent whole."""
     arguments: tuple[tuple[str, str], ...] = ()
     """A call's input, as the key and value strings that the provider tokenizes."""
     extent: tuple[int, ...] = ()

@@ -1,12 +1,15 @@
 """A conversation, as analyses and screens see it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
-from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.prices import Prices
+from ctxscope.model.segment import Segment
+from ctxscope.model.turn import Activity, Turn, Usage
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
@@ -41,6 +44,33 @@ class SessionSummary:
     cost: float | None
 
 
+class Moment(Protocol):
+    """One turn in a pass over a session, as a change to the one before. Valid until the next.
+
+    Segments are told apart by identity. One that is sent anew is both removed and added.
+    """
+
+    @property
+    def turn(self) -> Turn: ...
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def removed(self) -> Sequence[Segment]: ...
+
+    @property
+    def added(self) -> Sequence[Segment]: ...
+
+    def segments(self) -> Iterable[Segment]:
+        """Everything in the document, in order."""
+
+    def tokens(self, segment: Segment) -> int: ...
+
+    def part(self, segment: Segment) -> Part:
+        """A segment of the document, as it stands on this turn."""
+
+
 class Session(Protocol):
     """Turn numbers count from 1, or from the end when negative. Not safe across threads."""
 
@@ -69,6 +99,23 @@ class Session(Protocol):
 
     def sections(self, part: Part, turn: int) -> Sequence[Section]:
         """An instruction file by heading, counted with that turn's tokenizer."""
+
+    def file_lines(self, part: Part) -> Sequence[int]:
+        """For each line of an instruction file's text, its number in the file."""
+
+    def counter(self, turn: int) -> Callable[[str], int]:
+        """Counts a text with that turn's tokenizer."""
+
+    def billing(self, turn: int) -> tuple[Usage, Prices | None] | None: ...
+
+    def branch(self, turn: int) -> Sequence[int]:
+        """The turns that led to this one, across compactions, and then itself."""
+
+    def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
+        """One pass over these turns, in which each text is read and counted once."""
+
+    def outlook(self, document: Document) -> Outlook:
+        """What a compaction just after this document's reply and its results would do."""
 
     def refresh(self) -> bool:
         """Read what the agent has logged since, and say whether there was anything."""

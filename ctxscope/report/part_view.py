@@ -22,10 +22,6 @@ def render(
         lines.append(_part(part, document, width))
         if sections := outlines.get(part.id):
             lines += [[], *_outline(part, sections, width), []]
-    if outlines:
-        lines.append(
-            [("Lines are those of the text as sent, without front matter or comments.", DIM)]
-        )
     return Lines(lines)
 
 

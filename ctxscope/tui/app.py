@@ -1,11 +1,13 @@
 """The application: it joins the worker, the navigator and the main screen."""
 
 import os
+from collections.abc import Callable
 
 from textual.app import App
 
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import Opened
+from ctxscope.model.session import Progress
 from ctxscope.model.text import printable
 from ctxscope.tui import keys
 from ctxscope.tui.navigator import Navigator
@@ -59,11 +61,13 @@ class CtxscopeApp(App[None]):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
 
-def run(opened: Opened, options: Options) -> None:
+def run(opened: Opened, options: Options, take_progress: Callable[[Progress], None]) -> None:
+    """`take_progress` is given the listener to which the opened session should now report."""
     # An empty NO_COLOR means colour, but Textual only looks at whether it is set.
     if os.environ.get("NO_COLOR") == "":
         del os.environ["NO_COLOR"]
     app = CtxscopeApp(opened, options, light=has_light_background())
+    take_progress(app.navigator.worker.report)
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -42,6 +42,25 @@ def sections(text: str) -> list[Section]:
     ]
 
 
+def line_numbers(sent: str, saved: str) -> list[int]:
+    """The number in the saved file of each line that was sent.
+
+    Agents leave out front matter and comments. If `sent` is not what is left of `saved`, as when
+    the file has been edited since, its own lines are numbered.
+    """
+    wanted = [line.strip() for line in lines(sent)]
+    numbers: list[int] = []
+    source = enumerate(lines(saved.removeprefix("\ufeff")), 1)
+    for line in wanted:
+        if not line and numbers:
+            numbers.append(numbers[-1] + 1)
+        elif number := next((n for n, each in source if each.strip() == line), 0):
+            numbers.append(number)
+        else:
+            return list(range(1, len(wanted) + 1))
+    return numbers
+
+
 @cache
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt

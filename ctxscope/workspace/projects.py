@@ -4,6 +4,7 @@ import re
 import unicodedata
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
+_LARGEST_READ = 8 << 20
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
@@ -53,3 +54,13 @@ class ProjectPaths:
         if self.root.parts and full.is_relative_to(self.root):
             return full.relative_to(self.root).as_posix()
         return path
+
+    def read(self, path: str) -> str | None:
+        """An instruction file as it is on disk now, if it is there."""
+        file = Path(self.root, path)
+        try:
+            if file.is_absolute() and file.is_file() and file.stat().st_size <= _LARGEST_READ:
+                return file.read_bytes().decode("utf-8-sig", "replace")
+        except (OSError, ValueError):
+            pass
+        return None

@@ -13,7 +13,7 @@ from ctxscope.wire.values import Json, as_object, as_objects, as_text, as_texts
 from ctxscope.workspace.projects import ProjectPaths, recorded_path
 
 # Sent once for a conversation and again after a compaction, so each keeps one id throughout.
-_STANDING = {
+STANDING = {
     "instructions": (Kind.REMINDERS, "Around instruction files"),
     "environment": (Kind.REMINDERS, "Environment"),
     "model": (Kind.REMINDERS, "Model name"),
@@ -35,6 +35,7 @@ _OCCASIONAL = {
     "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
     "directory": (Kind.REMINDERS, "Around an attached folder"),
 }
+SKILL_BODY = "skill-body:"
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
 _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
@@ -71,21 +72,29 @@ def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
         path=path,
         origin=Origin.USER if scope in _USERS_OWN_FILES else Origin.REPO,
         text=well_formed(as_text(file.get("content"))).strip(),
+        trigger=_trigger(path, as_texts(file.get("globs"))) if kind is Kind.RULES else None,
+        file_text=as_text(file.get("rawContent")) or None,
     )
+
+
+def _trigger(path: str, globs: list[str]) -> str:
+    """A rule's own patterns; for a nested instruction file, its folder."""
+    folder = re.sub(r"(^|/)(\.claude/.*|[^/]*)$", r"\1", path, count=1)
+    return one_line(", ".join(globs) or f"{folder}**")
 
 
 def _frame(record: Json, paths: ProjectPaths) -> Segment:
     """The label for whatever of an attachment is not one of its named contents."""
     name, attachment = one_line(rendering.type_of(record)), as_object(record.get("attachment"))
     fallback = (Kind.REMINDERS, name.replace("_", " ").capitalize() or "Attachment")
-    kind, label = _STANDING.get(name) or _OCCASIONAL.get(name) or fallback
+    kind, label = STANDING.get(name) or _OCCASIONAL.get(name) or fallback
     if name.startswith("hook_"):
         label = f"Hook: {as_text(attachment.get('hookName'))}"
     elif file := as_text(attachment.get("filename")):
         label = f"{label}: {paths.relative(file)}"
     is_foreign = name.startswith("hook_") or name in ("diagnostics", "edited_text_file")
     return Segment(
-        id=name if name in _STANDING else f"{name}:{one_line(as_text(record.get('uuid')))}",
+        id=name if name in STANDING else f"{name}:{one_line(as_text(record.get('uuid')))}",
         kind=kind,
         label=one_line(label),
         origin=Origin.TOOL if is_foreign else Origin.AGENT,
@@ -187,7 +196,7 @@ def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
         name, path = name or one_line(file.parent.name), paths.relative(str(file))
         origin = Origin.USER if path == str(file) else Origin.REPO
     return Segment(
-        id=f"skill-body:{name}",
+        id=f"{SKILL_BODY}{name}",
         kind=Kind.SKILLS,
         label=f"Invoked skill: {name}",
         origin=origin,

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.index import Index, Node, Reply, Role
-from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.jsonl import JsonLines, Span
 from ctxscope.wire.values import Json, as_object, as_text, as_texts
 
 _SIDE_ROLES = (Role.RESULT, Role.ATTACHMENT, Role.META, Role.UNSENT)
@@ -65,21 +65,28 @@ class Chain:
         nodes = (node for round_ in reversed(rounds) for node in round_)
         return self._file.read(node.span for node in nodes if node.role is not Role.UNSENT)
 
+    def answered(self, reply: Reply) -> list[Json]:
+        """A reply, the results of its calls, and what the client attached to those."""
+        last = self._index.nodes[-1]
+        side = self._side_branches(reply, [], last.span) if reply.calls_tools else []
+        nodes = reply.nodes + sorted(side)
+        return self._file.read(node.span for node in nodes if node.role is not Role.UNSENT)
+
     def _round(self, gap: Gap) -> list[Node]:
         """A reply and everything that answered it."""
         if gap.previous is None:
             return self._with_preserved(gap.nodes)
-        side = self._side_branches(gap.previous, gap.nodes) if gap.previous.calls_tools else []
+        end = max(node.span for node in gap.nodes or gap.previous.nodes)
+        side = self._side_branches(gap.previous, gap.nodes, end) if gap.previous.calls_tools else []
         return gap.previous.nodes + (sorted(gap.nodes + side) if side else gap.nodes)
 
-    def _side_branches(self, reply: Reply, on_chain: list[Node]) -> list[Node]:
+    def _side_branches(self, reply: Reply, on_chain: list[Node], end: Span) -> list[Node]:
         """Each parallel result hangs off its own call, so the chain passes most of them by."""
-        end = max(node.span for node in on_chain or reply.nodes)
         known = {node.uuid for node in on_chain}
         found, pending = [], list(reply.nodes)
         while pending:
             for child in self._children.get(pending.pop().uuid, ()):
-                in_time = child.span < end or child.role is Role.RESULT
+                in_time = child.span <= end or child.role is Role.RESULT
                 if child.role in _SIDE_ROLES and in_time:
                     pending.append(child)
                     if child.uuid not in known:

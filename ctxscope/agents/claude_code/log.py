@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code import calls, limits, models, prompts, store
+from ctxscope.agents.claude_code import calls, compaction, limits, models, prompts, store
 from ctxscope.agents.claude_code.chain import Chain
 from ctxscope.agents.claude_code.compose import content_of
 from ctxscope.agents.claude_code.exchanges import Exchange, exchanges, inline_subagents
@@ -13,8 +13,10 @@ from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.claude_code.steps import Steps
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.agents.protocol import THREAD_MARK, About, Window
+from ctxscope.model.compaction import Outlook
+from ctxscope.model.document import Part
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.segment import Step
+from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress, Subagent
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.turn import Activity, Usage
@@ -49,8 +51,8 @@ class ClaudeLog:
         self.turns = [exchange.turn for exchange in self._exchanges]
         self._first = self._record(self._index.nodes[0]) if self._index.nodes else {}
         self._cwd = well_formed(as_text(self._first.get("cwd"))) or None
-        self._paths = ProjectPaths(self._cwd)
-        self._steps = Steps(self._index, self._file, self._chain, self._exchanges, self._paths)
+        self.paths = ProjectPaths(self._cwd)
+        self._steps = Steps(self._index, self._file, self._chain, self._exchanges, self.paths)
 
     def _thread_replies(self) -> list[Reply] | None:
         if self._thread is None:
@@ -116,6 +118,12 @@ class ClaudeLog:
     def fidelity(self, turn: int) -> Fidelity:
         return self._steps.fidelity(self._exchanges[turn - 1])
 
+    def aftermath(self, turn: int) -> Sequence[Message]:
+        return self._steps.aftermath(self._exchanges[turn - 1])
+
+    def outlook(self, turn: int, parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
+        return compaction.outlook(parts, aftermath, self._exchanges[turn - 1].version)
+
     def usage(self, turn: int) -> Sequence[Usage]:
         return self._exchanges[turn - 1].billed
 
@@ -126,7 +134,7 @@ class ClaudeLog:
     def _prompt(self, exchange: Exchange) -> str | None:
         spans = [node.span for node in exchange.gap.nodes if node.role is Role.PROMPT]
         segments = [
-            prompts.label(record, well_formed(as_text(block.get("text"))), None, self._paths)
+            prompts.label(record, well_formed(as_text(block.get("text"))), None, self.paths)
             for record in (self._file.read(spans) if spans else ())
             for block in content_of(record)
         ]
@@ -138,7 +146,7 @@ class ClaudeLog:
             return "(no reply)"
         records = self._file.read(node.span for node in exchange.reply.nodes)
         content = [block for record in records for block in content_of(record)]
-        made = [calls.facts(b, self._paths) for b in content if b.get("type") == "tool_use"]
+        made = [calls.facts(b, self.paths) for b in content if b.get("type") == "tool_use"]
         said = " ".join(as_text(block.get("text")) for block in content).strip()
         return ", ".join(f"{c.tool} {c.subject}".strip() for c in made) or well_formed(said)
 

@@ -59,6 +59,11 @@ def drops_blank_text(version: str) -> bool:
     return _is_recent(version)
 
 
+def keeps_last_round(version: str) -> bool:
+    """Whether a compaction leaves the last reply and its results as they were."""
+    return _is_recent(version)
+
+
 def _is_recent(version: str) -> bool:
     return not version or _numbers(version) >= _RECENT
 

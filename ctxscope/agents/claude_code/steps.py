@@ -67,6 +67,10 @@ class Steps:
         has_head = self._snapshots.choose(exchange.offset).has_tools
         return Fidelity.REBUILT if has_head and not exchange.broken else Fidelity.PARTIAL
 
+    def aftermath(self, exchange: Exchange) -> tuple[Message, ...]:
+        records = self._chain.answered(exchange.reply) if exchange.reply else []
+        return self._labelled(compose(records, models.dialect(exchange.turn.model)), records)
+
     def _parent(self, exchange: Exchange) -> Exchange | None:
         """The turn whose messages this one sends again."""
         turn = exchange.turn

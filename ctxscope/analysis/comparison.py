@@ -1,0 +1,183 @@
+"""What differs between any two documents."""
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ctxscope.analysis import cache_miss, patches
+from ctxscope.analysis.cache_miss import CacheMiss
+from ctxscope.model.document import Document, Part
+from ctxscope.model.session import Session
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    """A part that differs. One that only has a new kind is no change."""
+
+    change: str
+    """`added`, `removed`, `changed` or `moved`."""
+    kind: Kind
+    label: str
+    path: str | None
+    delta: int
+    before: Part | None
+    after: Part | None
+
+    @property
+    def patch(self) -> str | None:
+        """The lines that differ, for a part whose text changed."""
+        return patches.patch(self.before, self.after) if self.before and self.after else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diff:
+    a: Document
+    b: Document
+    shared_prefix: int
+    """The tokens that both begin with. Nothing after them can come from the prompt cache."""
+    changes: tuple[Change, ...]
+    """In the order of `b`, with removed parts where they stood."""
+    unchanged: int
+    cache_miss: CacheMiss | None = None
+    shrank: bool = False
+    """Whether `b` grew from `a` and is smaller, with no compaction on record."""
+
+    @property
+    def delta(self) -> int:
+        return self.b.size - self.a.size
+
+    @property
+    def kinds(self) -> dict[Kind, int]:
+        """Net tokens, for the kinds that changed."""
+        net: dict[Kind, int] = {}
+        for change in self.changes:
+            net[change.kind] = net.get(change.kind, 0) + change.delta
+        return {kind: net[kind] for kind in Kind if kind in net}
+
+
+def compare(a: Document, b: Document, session: Session | None = None) -> Diff:
+    """With the session that holds both, a turn against its parent also explains the cache."""
+    pairs = _pair(a.parts, b.parts)
+    changes = tuple(_changes(a.parts, b.parts, pairs))
+    shared, first = _shared_prefix(a.parts, b.parts)
+    unchanged = len(b.parts) - sum(change.after is not None for change in changes)
+    diff = Diff(a=a, b=b, shared_prefix=shared, changes=changes, unchanged=unchanged)
+    if session is None or session.turns[b.turn - 1].parent != a.turn:
+        return diff
+    both_reported = a.reported is not None and b.reported is not None
+    return replace(
+        diff,
+        cache_miss=cache_miss.explain(session, b.turn, shared, _name_change(changes, first)),
+        shrank=both_reported and b.total < a.total and not session.turns[b.turn - 1].compacted,
+    )
+
+
+def _family(part: Part) -> Kind:
+    """A prompt becomes history, and one file can be loaded at start or on demand."""
+    if part.kind in INSTRUCTION_KINDS:
+        return Kind.INSTRUCTIONS
+    return Kind.HISTORY if part.kind is Kind.PROMPT else part.kind
+
+
+# From surest to loosest. Ids only agree within a session; contents and names agree across them.
+_KEYS: tuple[Callable[[Part], Hashable], ...] = (
+    lambda part: (part.id, part.text, part.path),
+    lambda part: part.text and (_family(part), part.path, part.text),
+    lambda part: (_family(part), part.id, part.path),
+    lambda part: (_family(part), part.path or part.label),
+)
+
+
+def _pair(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int]:
+    """The position in `old` of each part of `new` that is the same part."""
+    pairs: dict[int, int] = {}
+    unpaired_old, unpaired_new = list(range(len(old))), list(range(len(new)))
+    for key_of in _KEYS:
+        waiting: dict[Hashable, deque[int]] = {}
+        for at in unpaired_old:
+            waiting.setdefault(key_of(old[at]), deque()).append(at)
+        for at in unpaired_new:
+            if (key := key_of(new[at])) and waiting.get(key):
+                pairs[at] = waiting[key].popleft()
+        unpaired_old = sorted(at for queue in waiting.values() for at in queue)
+        unpaired_new = [at for at in unpaired_new if at not in pairs]
+    return dict(sorted(pairs.items()))
+
+
+def _changes(old: Sequence[Part], new: Sequence[Part], pairs: dict[int, int]) -> Iterator[Change]:
+    # Where unseen text lies is our own inference, so it never counts as moved.
+    seen = [at for at in pairs.values() if old[at].kind is not Kind.UNSEEN]
+    in_order, paired = _longest_rising(seen), set(pairs.values())
+    removed = deque(at for at in range(len(old)) if at not in paired)
+    anchors = deque(sorted(in_order))
+    for at, part in enumerate(new):
+        while removed and (not anchors or removed[0] < anchors[0]):
+            yield _change("removed", old[removed.popleft()], None)
+        was = old[pairs[at]] if at in pairs else None
+        if stayed := pairs.get(at) in in_order:
+            anchors.popleft()
+        if was is None:
+            yield _change("added", None, part)
+        elif (was.text, was.tokens) != (part.text, part.tokens):
+            yield _change("changed", was, part)
+        elif not stayed and part.kind is not Kind.UNSEEN:
+            yield _change("moved", was, part)
+    yield from (_change("removed", old[at], None) for at in removed)
+
+
+def _change(change: str, before: Part | None, after: Part | None) -> Change:
+    part = after or before
+    assert part
+    delta = (after.tokens if after else 0) - (before.tokens if before else 0)
+    return Change(
+        change=change,
+        kind=part.kind,
+        label=part.label,
+        path=part.path,
+        delta=delta,
+        before=before,
+        after=after,
+    )
+
+
+def _longest_rising(values: list[int]) -> set[int]:
+    """The most values that are already in order; the others are the ones that moved."""
+    ends: list[int] = []
+    previous: dict[int, int | None] = {}
+    for value in values:
+        length = bisect_left(ends, value)
+        previous[value] = ends[length - 1] if length else None
+        ends[length : length + 1] = [value]
+    rising, last = set(), ends[-1] if ends else None
+    while last is not None:
+        rising.add(last)
+        last = previous[last]
+    return rising
+
+
+def _shared_prefix(old: Sequence[Part], new: Sequence[Part]) -> tuple[int, list[Part]]:
+    """Its tokens, and the part of each document at which it ends, unless `new` only adds."""
+    seen_old, seen_new = ([p for p in parts if p.kind is not Kind.UNSEEN] for parts in (old, new))
+    same = 0
+    for was, now in zip(seen_old, seen_new, strict=False):
+        if (was.role, was.text) != (now.role, now.text) or (
+            not was.text and was.tokens != now.tokens
+        ):
+            break
+        same += 1
+    ends = [
+        seen[same].start if same < len(seen) else sum(part.tokens for part in parts)
+        for seen, parts in ((seen_old, old), (seen_new, new))
+    ]
+    return min(ends), [*seen_old[same : same + 1], *seen_new[same : same + 1]] * (
+        same < len(seen_old)
+    )
+
+
+def _name_change(changes: Sequence[Change], first: list[Part]) -> str | None:
+    for change in changes:
+        if any(part is change.before or part is change.after for part in first):
+            return f"{change.label} was {change.change}"
+    return f"{first[0].label} changed" if first else None

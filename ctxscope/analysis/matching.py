@@ -1,0 +1,173 @@
+"""Finding a sentence in a text, whatever its case, spacing, quote style and emphasis."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+from heapq import nlargest
+from itertools import accumulate
+from typing import NamedTuple
+
+from ctxscope.analysis.directives import key_words
+from ctxscope.model.document import Part
+
+Counter = Callable[[str], int]
+
+_QUOTE = re.compile("[‘’‚‛“”„‟ʼ´]|«\\s*|\\s*»")
+_WORD = re.compile(r"«\s*\S+(?:\s+»\S*)?|\S+(?:\s+»\S*)?")
+_EDGE_PUNCTUATION = " .,;:!?'…"
+_CHUNK = 2000
+_CLOSE_ENOUGH, _SHORTLIST = 0.3, 30
+
+
+def plain(text: str) -> str:
+    """The form in which texts are compared."""
+    if not text.isascii():
+        text = _QUOTE.sub("'", unicodedata.normalize("NFC", text))
+    return " ".join(text.casefold().replace('"', "'").replace("*", "").replace("`", "").split())
+
+
+def key_of(sentence: str) -> str:
+    """What to look for: a sentence that is quoted keeps its words, but not its full stop."""
+    return plain(sentence).strip(_EDGE_PUNCTUATION) or plain(sentence)
+
+
+class Span(NamedTuple):
+    """Where some words lie in a part's text, in tokens."""
+
+    offset: int
+    tokens: int
+
+
+class Placed(NamedTuple):
+    """One copy of a sentence in a document."""
+
+    part: Part
+    before: int
+    tokens: int
+    since: int
+
+    @property
+    def depth(self) -> float:
+        return self.before / (self.before + self.since) if self.before + self.since else 0.0
+
+
+def place(part: Part, span: Span, size: int) -> Placed:
+    tokens = min(span.tokens, part.tokens)
+    before = part.start + min(span.offset, part.tokens - tokens)
+    return Placed(part, before, tokens, size - before - tokens)
+
+
+class Text:
+    """A text that is searched for many sentences."""
+
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        self.plain = plain(raw)
+        self._tokens_before_chunk = [0]
+
+    def span(self, at: int, key: str, count: Counter) -> Span:
+        """The tokens before and in the words that match `key` at a position of `plain`."""
+        words = self._words
+        if not words:
+            return Span(0, 0)
+        first = min(bisect_right(self._plain_starts, at) - 1, len(words) - 1)
+        last = min(bisect_right(self._plain_starts, at + len(key) - 1) - 1, len(words) - 1)
+        start, end = words[first][0], words[last][1]
+        return Span(self._tokens_before(start, count), count(self.raw[start:end]))
+
+    def _tokens_before(self, position: int, count: Counter) -> int:
+        """Counted a chunk at a time, so that many sentences of one file cost one count of it."""
+        chunk = bisect_right(self._chunk_starts, position) - 1
+        known = self._tokens_before_chunk
+        while len(known) <= chunk:
+            start, end = self._chunk_starts[len(known) - 1 : len(known) + 1]
+            known.append(known[-1] + count(self.raw[start:end]))
+        return known[chunk] + count(self.raw[self._chunk_starts[chunk] : position].rstrip(" "))
+
+    @cached_property
+    def _words(self) -> list[tuple[int, int]]:
+        return [word.span() for word in _WORD.finditer(self.raw) if word[0].strip("*`")]
+
+    @cached_property
+    def _plain_starts(self) -> list[int]:
+        return [0, *accumulate(len(word) + 1 for word in self.plain.split(" "))]
+
+    @cached_property
+    def _chunk_starts(self) -> list[int]:
+        starts = [0]
+        for start, _ in self._words:
+            if start - starts[-1] >= _CHUNK:
+                starts.append(start - (self.raw[start - 1] == " "))
+        return starts
+
+
+class PartSearch:
+    """The parts of a document, searched as one."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = parts
+        self._texts = [Text(part.text) for part in parts]
+        self._joined = "\n".join(text.plain for text in self._texts)
+        self._starts = [0, *accumulate(len(text.plain) + 1 for text in self._texts)]
+
+    def holds(self, key: str) -> bool:
+        return key in self._joined
+
+    def copies(self, key: str, count: Counter, size: int) -> list[Placed]:
+        found = []
+        for at in occurrences(self._joined, key):
+            index = bisect_right(self._starts, at) - 1
+            span = self._texts[index].span(at - self._starts[index], key, count)
+            found.append(place(self._parts[index], span, size))
+        return found
+
+
+def occurrences(text: str, key: str) -> Iterator[int]:
+    at = text.find(key) if key else -1
+    while at >= 0:
+        yield at
+        at = text.find(key, at + len(key))
+
+
+class Nearest:
+    """Keeps the sentences that are most like a wanted one."""
+
+    def __init__(self, wanted: str) -> None:
+        self._key = key_of(wanted)
+        self._words = key_words(wanted)
+        self._trigrams = _trigrams(self._key)
+        self._scores: dict[str, float] = {}
+
+    def offer(self, sentences: Iterable[str]) -> None:
+        for sentence in sentences:
+            if (
+                sentence not in self._scores
+                and (score := self._likeness(sentence)) >= _CLOSE_ENOUGH
+            ):
+                self._scores[sentence] = score
+        if len(self._scores) > 10 * _SHORTLIST:
+            self._scores = {each: self._scores[each] for each in self._shortlist()}
+
+    def best(self, how_many: int) -> list[str]:
+        def closeness(sentence: str) -> float:
+            ratio = SequenceMatcher(None, self._key[:500], key_of(sentence)[:500]).ratio()
+            return self._scores[sentence] + ratio / 2
+
+        return nlargest(how_many, self._shortlist(), key=closeness)
+
+    def _shortlist(self) -> list[str]:
+        return nlargest(_SHORTLIST, self._scores, key=self._scores.__getitem__)
+
+    def _likeness(self, sentence: str) -> float:
+        """Shared key words catch a paraphrase; shared letters catch a misspelling."""
+        theirs = _trigrams(key_of(sentence))
+        letters = 2 * len(self._trigrams & theirs) / (len(self._trigrams) + len(theirs) or 1)
+        words = len(self._words & key_words(sentence)) / len(self._words) if self._words else 0
+        return max(words, letters if letters >= 0.45 else 0)
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[at : at + 3] for at in range(len(text) - 2)}
