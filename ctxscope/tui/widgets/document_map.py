@@ -12,8 +12,8 @@ from textual.message import Message
 
 from ctxscope.model.document import Document, Part
 from ctxscope.report import figures
+from ctxscope.report.cells import covered, map_parts
 from ctxscope.report.palette import LOOKS
-from ctxscope.tui.cells import covered, map_parts
 from ctxscope.tui.widgets.canvas import Canvas, fitting
 
 

@@ -15,7 +15,7 @@ from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.report import figures, wording
-from ctxscope.tui.cells import Column, turn_columns
+from ctxscope.report.cells import Column, turn_columns
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
