@@ -1,6 +1,8 @@
 """Short ways to look at the document of a built log."""
 
 import ctxscope
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import Call, ClaudeLog, tool, usage
 
 
@@ -39,3 +41,21 @@ def busy_log(**options):
     log.prompt("Thanks, now the taxes.")
     log.reply("On it.", usage=usage(50, cache_read=1_200))
     return log
+
+
+def open_session(log, folder):
+    """The session that analyses take."""
+    return open_ref(str(log.write(folder / "session.jsonl")), Options()).session
+
+
+def chat(*prompts, **options):
+    """A log with one turn for each prompt."""
+    log = ClaudeLog(**options)
+    for prompt in prompts:
+        say(log, prompt)
+    return log
+
+
+def say(log, prompt, size=5_000):
+    log.prompt(prompt)
+    return log.reply("Done.", usage=usage(size))

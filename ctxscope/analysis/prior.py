@@ -16,7 +16,8 @@ POSITION: Curve = ((0, 1.0), (4 / 19, 0.862), (9 / 19, 0.845), (14 / 19, 0.844),
 # OpenAI's MRCR v2 with 8 needles, for GPT-5.4: running minimum over its first value, by log2 of
 # the length in tokens.
 LENGTH: Curve = (
-    (13, 1.0), (14, 0.939), (15, 0.939), (16, 0.930), (17, 0.884), (18, 0.815), (19, 0.591), (20, 0.376),
+    (13, 1.0), (14, 0.939), (15, 0.939), (16, 0.930),
+    (17, 0.884), (18, 0.815), (19, 0.591), (20, 0.376),
 )  # fmt: skip
 
 SHORTEST = 3_000

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 
 from ctxscope.analysis import directives
 from ctxscope.analysis.matching import Nearest, key_of
@@ -50,18 +51,19 @@ class Neighbours:
                 )
                 self._later.setdefault(key, (shared + _WEIGHT.get(segment.origin, 0), mention))
         if len(self._later) > 20 * _LATER:
-            self._later = dict(self._ranked())
+            self._later = self._best()
 
     def nearest(self) -> tuple[str, ...]:
         return tuple(self._nearest.best(_NEAREST))
 
     def later(self) -> tuple[Mention, ...]:
-        return tuple(sorted((m for _, (_, m) in self._ranked()), key=lambda mention: mention.turn))
+        return tuple(mention for _, mention in self._best().values())
 
-    def _ranked(self) -> list[tuple[str, tuple[int, Mention]]]:
-        return sorted(self._later.items(), key=lambda item: (-item[1][0], -item[1][1].turn))[
-            :_LATER
-        ]
+    def _best(self) -> dict[str, tuple[int, Mention]]:
+        """The closest and latest mentions, in the order met."""
+        found = self._later
+        best = nlargest(_LATER, found, key=lambda key: (found[key][0], found[key][1].turn))
+        return {key: scored for key, scored in found.items() if key in best}
 
     def _sentences(self, segment: Segment) -> Iterator[str]:
         """Of a tool's output, only lines that hold enough key words are worth a look."""
