@@ -5,22 +5,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ctxscope.agents.planning import Planner
 from ctxscope.model.compaction import Outlook
-from ctxscope.model.document import Part
+from ctxscope.model.document import Part, Window
 from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress, Subagent
 from ctxscope.model.turn import Activity, Turn, Usage
-from ctxscope.model.vocabulary import Fidelity, WindowSource
+from ctxscope.model.vocabulary import Fidelity
 from ctxscope.wire.values import Json
 from ctxscope.workspace.projects import ProjectPaths
 
 THREAD_MARK = "#"
 """In a reference, sets a log apart from one of several sessions that it holds."""
-
-
-class Window(NamedTuple):
-    tokens: int
-    source: WindowSource
 
 
 class About(NamedTuple):
@@ -87,12 +83,8 @@ class Log(Protocol):
         """Read what was written since, and say whether there was anything."""
 
 
-class Agent(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def default_model(self) -> str: ...
+class LogStore(Protocol):
+    """The half of an agent that finds and reads its logs."""
 
     def log_folder(self) -> Path: ...
 
@@ -105,3 +97,9 @@ class Agent(Protocol):
         """Whether a record can only have come from one of this agent's logs."""
 
     def open(self, log: Path, thread: str | None, progress: Progress) -> Log: ...
+
+
+class Agent(NamedTuple):
+    name: str
+    logs: LogStore | None
+    planner: Planner | None

@@ -1,11 +1,11 @@
 """The agents that ctxscope knows. The first is the default."""
 
-from ctxscope.agents.claude_code.agent import ClaudeCode
-from ctxscope.agents.protocol import Agent
+from ctxscope.agents.claude_code.agent import CLAUDE_CODE
+from ctxscope.agents.protocol import Agent, LogStore
 from ctxscope.model.errors import CtxscopeError
 
-AGENTS: tuple[Agent, ...] = (ClaudeCode(),)
-DEFAULT_MODEL = AGENTS[0].default_model
+AGENTS: tuple[Agent, ...] = (CLAUDE_CODE,)
+DEFAULT_MODEL = next(agent.planner.default_model for agent in AGENTS if agent.planner)
 
 
 def agents(name: str | None = None) -> tuple[Agent, ...]:
@@ -15,3 +15,8 @@ def agents(name: str | None = None) -> tuple[Agent, ...]:
         known = ", ".join(agent.name for agent in AGENTS)
         raise CtxscopeError(f"unknown agent {name!r}; choose from {known}")
     return chosen
+
+
+def stores(name: str | None = None) -> dict[str, LogStore]:
+    """Those of them that write logs, by name."""
+    return {agent.name: agent.logs for agent in agents(name) if agent.logs}

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents import registry
-from ctxscope.agents.protocol import Agent, StoredLog
+from ctxscope.agents.protocol import LogStore, StoredLog
 from ctxscope.workspace.projects import git_root, recorded_path, worktrees
 
 
 class Found(NamedTuple):
-    agent: Agent
+    agent: str
+    store: LogStore
     log: StoredLog
     written: float
 
@@ -19,9 +20,9 @@ class Found(NamedTuple):
 def all_logs(agent: str | None) -> list[Found]:
     """Every stored log, subagents' too, last written first."""
     found = [
-        Found(each, log, written)
-        for each in registry.agents(agent)
-        for log in each.stored_logs()
+        Found(name, store, log, written)
+        for name, store in registry.stores(agent).items()
+        for log in store.stored_logs()
         if (written := _written(log.path)) is not None
     ]
     return sorted(found, key=lambda each: (-each.written, each.log.id))
@@ -34,13 +35,13 @@ def project_logs(directory: Path, agent: str | None) -> list[Found]:
         (rank, found)
         for found in all_logs(agent)
         if not found.log.is_subagent
-        if (rank := project.rank(found.agent.directory_of(found.log.path))) is not None
+        if (rank := project.rank(found.store.directory_of(found.log.path))) is not None
     ]
     return [found for _, found in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def searched(agent: str | None) -> str:
-    return ", ".join(str(each.log_folder()) for each in registry.agents(agent))
+    return ", ".join(str(each.log_folder()) for each in registry.stores(agent).values())
 
 
 def nothing_found(directory: Path | None, agent: str | None) -> str:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.prices import Prices
 from ctxscope.model.session import Progress, no_progress
+from ctxscope.workspace.tree import Tree
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +20,17 @@ class Options:
     prices: Mapping[str, float] = field(default_factory=dict)
     """Dollars for a million tokens, by the field names of `Prices`."""
     progress: Progress = no_progress
+    reads: tuple[str, ...] = ()
+    prompt: str | None = None
+    revision: str | None = None
+    project_only: bool = False
+
+    @property
+    def shapes_a_repo_view(self) -> bool:
+        return bool(self.reads or self.prompt or self.revision or self.project_only)
+
+    def tree_around(self, directory: Path) -> Tree:
+        return Tree.around(directory, revision=self.revision, project_only=self.project_only)
 
     def __post_init__(self) -> None:
         if self.window is not None and self.window < 1:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from ctxscope.agents import registry
 from ctxscope.agents.jsonl import JsonLines
-from ctxscope.agents.protocol import THREAD_MARK, Agent
+from ctxscope.agents.protocol import THREAD_MARK, LogStore
 from ctxscope.assembly import discovery, references
 from ctxscope.assembly.discovery import Found
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.assembly.session import LogSession
-from ctxscope.model.errors import CtxscopeError, NoSessionError
+from ctxscope.model.errors import CtxscopeError
 
 DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 
@@ -33,13 +34,17 @@ class Opened(NamedTuple):
 
 def open_ref(ref: str | None, options: Options) -> Opened:
     source, turn = references.parse(ref)
-    session, notes = (_named(source, options), ()) if source else _newest(Path.cwd(), options)
+    session, notes = (_named(source, options), ()) if source else _default(options)
+    if options.shapes_a_repo_view and not isinstance(session, RepoView):
+        raise CtxscopeError(
+            f"--read, --prompt, --rev and --project-only apply to a directory, and {source} is a log"
+        )
     return Opened(session, None if turn is None else session.number(turn), notes)
 
 
 def open_found(found: Found, options: Options) -> LogSession:
-    log = found.agent.open(found.log.path, None, options.progress)
-    return LogSession(str(found.log.path), found.agent.name, log, options)
+    log = found.store.open(found.log.path, None, options.progress)
+    return LogSession(str(found.log.path), found.agent, log, options)
 
 
 def _named(source: str, options: Options) -> LogSession:
@@ -49,28 +54,28 @@ def _named(source: str, options: Options) -> LogSession:
     if not os.path.exists(path) and THREAD_MARK in path:
         path, _, thread = path.rpartition(THREAD_MARK)
     if os.path.isdir(path):
-        return _newest(Path(path), options)[0]
+        return open_repo(Path(path), options)
     if os.path.exists(path):
         return _open_file(Path(path), thread, source, options)
     return open_found(_by_id(source, options), options)
 
 
 def _open_file(path: Path, thread: str | None, ref: str, options: Options) -> LogSession:
-    agent = _recognise(path, options)
-    return LogSession(ref, agent.name, agent.open(path, thread, options.progress), options)
+    agent, store = _recognise(path, options)
+    return LogSession(ref, agent, store.open(path, thread, options.progress), options)
 
 
-def _recognise(path: Path, options: Options) -> Agent:
+def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
     if not path.is_file():
         raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
-    file, agents = JsonLines(path), registry.agents(options.agent)
+    file, stores = JsonLines(path), registry.stores(options.agent)
     records = 0
     for records, (_, record) in enumerate(islice(file.scan(), _RECORDS_SNIFFED), 1):  # noqa: B007
-        if agent := next((each for each in agents if each.recognises(record)), None):
-            return agent
+        if known := next((each for each in stores.items() if each[1].recognises(record)), None):
+            return known
     if not records and not file.warnings:
         raise CtxscopeError(f"{path} is empty")
-    names = " or ".join(agent.name for agent in agents)
+    names = " or ".join(stores)
     cause = (
         "its records are of another kind" if records else "no line of it is a JSON object in UTF-8"
     )
@@ -96,9 +101,11 @@ def _by_id(wanted: str, options: Options) -> Found:
     return matches[0]
 
 
-def _newest(directory: Path, options: Options) -> tuple[LogSession, tuple[str, ...]]:
-    """The project's last-written session that has made a request."""
-    logs = discovery.project_logs(directory, options.agent)
+def _default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
+    """The project's last-written session that has made a request, else the repo view."""
+    if options.shapes_a_repo_view:
+        return open_repo(Path(), options), ()
+    logs = discovery.project_logs(Path.cwd(), options.agent)
     for found in logs:
         session = open_found(found, options)
         if session.has_turns:
@@ -107,7 +114,8 @@ def _newest(directory: Path, options: Options) -> tuple[LogSession, tuple[str, .
             notes = [f"This project's latest session: {found.log.id}"]
             notes += [f"Also live: {', '.join(live[:_CANDIDATES_LISTED])}"] if live else []
             return session, tuple(notes)
-    raise NoSessionError(discovery.nothing_found(directory, options.agent))
+    looked, advice = discovery.nothing_found(Path.cwd(), options.agent).split("\n")
+    return open_repo(Path(), options), (looked, f"This is the repo view. {advice}")
 
 
 def is_reference(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from ctxscope.agents.protocol import Window
+from ctxscope.model.document import Window
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.tokens import catalog
 

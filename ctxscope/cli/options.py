@@ -1,6 +1,7 @@
 """The arguments and flags that commands share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -100,12 +101,39 @@ def overrides(command: Command) -> Command:
     return with_options
 
 
+def repo_flags(command: Command) -> Command:
+    """Goes below `overrides`, and adds the flags of a repo view to its `options`."""
+
+    @click.option(
+        "--read",
+        "reads",
+        multiple=True,
+        type=click.Path(),
+        metavar="FILE",
+        help="Repo view: add a read of this file, and the rules it triggers.",
+    )
+    @click.option("--prompt", metavar="TEXT", help="Repo view: add this prompt.")
+    @click.option("--rev", "revision", metavar="REV", help="Repo view: of this git revision.")
+    @click.option(
+        "--project-only",
+        is_flag=True,
+        help="Repo view: leave out git-ignored files and all outside the repository.",
+    )
+    @wraps(command)
+    def with_flags(options: Options, **given: Any) -> None:
+        flags = {key: given.pop(key) for key in ("reads", "prompt", "revision", "project_only")}
+        command(options=replace(options, **flags), **given)
+
+    return with_flags
+
+
 def source(command: Command) -> Command:
     """Adds REF, `--turn` and the overrides, and passes `opened` and `options`."""
 
     @click.argument("ref", type=Reference(), required=False)
     @click.option("--turn", type=int, metavar="N", help="From 1, or from the end when negative.")
     @overrides
+    @repo_flags
     @wraps(command)
     def with_source(ref: str | None, turn: int | None, options: Options, **given: Any) -> None:
         command(opened=open_turn(ref, turn, options), options=options, **given)

@@ -1,9 +1,16 @@
 """Everything the model received on one turn, in order."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxscope.model.segment import ToolCall
+from ctxscope.model.setup import Note, OnDemand
 from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
+
+
+class Window(NamedTuple):
+    tokens: int
+    source: WindowSource
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,6 +61,10 @@ class Document:
     """The sum of all parts but the unseen ones."""
     parts: tuple[Part, ...]
     warnings: tuple[str, ...] = ()
+    on_demand: tuple[OnDemand, ...] = ()
+    """What a repo view has not loaded yet."""
+    notes: tuple[Note, ...] = ()
+    """What a repo view's agent would cut or skip, and what was not measured."""
 
     @property
     def total(self) -> int:

@@ -3,7 +3,3 @@
 
 class CtxscopeError(Exception):
     """Bad input or usage. The command line prints the message and exits 2."""
-
-
-class NoSessionError(CtxscopeError):
-    """No source was given, and the project has no session to fall back on."""

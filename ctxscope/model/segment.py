@@ -17,6 +17,8 @@ class Form(Enum):
     HIDDEN_THINKING = auto()
     IMAGE = auto()
     PDF = auto()
+    SIZED = auto()
+    """Text that we don't have, and whose size in tokens is an estimate."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,7 +62,7 @@ class Segment:
     arguments: tuple[tuple[str, str], ...] = ()
     """A call's input, as the key and value strings that the provider tokenizes."""
     extent: tuple[int, ...] = ()
-    """What is known of content with no text: width and height, pages, or signature length."""
+    """What is known of content with no text: width and height, pages, characters or tokens."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

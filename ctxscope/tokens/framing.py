@@ -105,6 +105,8 @@ class Meter:
         match segment.form:
             case Form.IMAGE:
                 return Count(image_tokens(*segment.extent), Basis.ESTIMATED)
+            case Form.SIZED:
+                return Count(segment.extent[0], Basis.ESTIMATED)
             case Form.PDF:
                 return Count(segment.extent[0] * _PDF_PAGE, Basis.ESTIMATED)
             case Form.HIDDEN_THINKING:

@@ -5,17 +5,16 @@ from pathlib import Path
 
 from ctxscope.agents.claude_code import models, store
 from ctxscope.agents.claude_code.log import ClaudeLog
-from ctxscope.agents.protocol import Log, StoredLog
+from ctxscope.agents.planning import Plan
+from ctxscope.agents.protocol import Agent, Log, StoredLog
 from ctxscope.model.session import Progress
 from ctxscope.wire.values import Json, as_text
+from ctxscope.workspace.tree import Tree
 
 _OWN_RECORD_TYPES = ("queue-operation", "file-history-snapshot", "api-request", "permission-mode")
 
 
-class ClaudeCode:
-    name = "claude-code"
-    default_model = models.DEFAULT_MODEL
-
+class _Logs:
     def log_folder(self) -> Path:
         return store.log_folder()
 
@@ -31,3 +30,19 @@ class ClaudeCode:
 
     def open(self, log: Path, thread: str | None, progress: Progress) -> Log:
         return ClaudeLog(log, thread, progress)
+
+
+class _Planner:
+    default_model = models.DEFAULT_MODEL
+
+    def is_set_up(self, tree: Tree, directory: Path) -> bool:
+        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
+        return any(tree.entry(f / name) for f in folders for name in ("CLAUDE.md", ".claude"))
+
+    def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
+        from ctxscope.agents.claude_code.planning.plan import ClaudePlan
+
+        return ClaudePlan(tree, directory, model)
+
+
+CLAUDE_CODE = Agent("claude-code", _Logs(), _Planner())

@@ -2,7 +2,7 @@
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.settings import Settings
-from ctxscope.agents.protocol import Window
+from ctxscope.model.document import Window
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.wire.values import as_count, as_text
 

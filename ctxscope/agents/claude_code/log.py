@@ -12,9 +12,9 @@ from ctxscope.agents.claude_code.index import TITLE_KEYS, Index, Node, Reply, Ro
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.claude_code.steps import Steps
 from ctxscope.agents.jsonl import JsonLines
-from ctxscope.agents.protocol import THREAD_MARK, About, Window
+from ctxscope.agents.protocol import THREAD_MARK, About
 from ctxscope.model.compaction import Outlook
-from ctxscope.model.document import Part
+from ctxscope.model.document import Part, Window
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress, Subagent

@@ -1,0 +1,52 @@
+"""What a repo view knows beyond its first request."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ctxscope.model.vocabulary import Basis, Kind
+
+
+class Cause(StrEnum):
+    """Why an agent does not load something as its author would expect."""
+
+    BROKEN_IMPORT = "broken_import"
+    """The import names no file that the agent would load."""
+    CUT = "cut"
+    """Past one of the agent's caps."""
+    SKIPPED = "skipped"
+    SHADOWED = "shadowed"
+    """Another file is loaded in its place."""
+    DEAD_GLOB = "dead_glob"
+    """A pattern that no path can match."""
+    ALWAYS_ON = "always_on"
+    """A rule that looks scoped, but loads every time."""
+    REPEATED = "repeated"
+    UNMEASURED = "unmeasured"
+    """An MCP server or a hook, which would have to be run."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    cause: Cause
+    path: str
+    """The file to open."""
+    message: str
+    """A sentence that follows the path. It holds names and numbers, never a file's text."""
+    line: int | None = None
+    unsent: str = ""
+    """The text that the model does not get."""
+
+    def __str__(self) -> str:
+        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OnDemand:
+    """A file that is not in the first request, but would be sent later."""
+
+    kind: Kind
+    path: str
+    trigger: str
+    tokens: int
+    basis: Basis
+    text: str

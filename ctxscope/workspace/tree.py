@@ -1,0 +1,180 @@
+"""The files that an agent started in some directory would see, read-only."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.workspace import git
+from ctxscope.workspace.projects import ProjectPaths, git_root
+from ctxscope.workspace.stores import Disk, Entry, Listing, Revision, Store, Type
+
+LARGEST_FILE = 16 << 20
+_MOST_LINKS = 40
+_MOST_FILES_OUTSIDE_GIT = 200_000
+_NEVER_SEARCHED = (".git", ".venv", "node_modules", "__pycache__")
+_DISK = Disk()
+
+
+class Tree:
+    """A project's files, from the work tree or a revision, and the machine around them.
+
+    With `project_only`, nothing outside the project or ignored by git exists, there are no
+    environment variables, folders list in sorted order and CRLF reads as LF: every checkout of
+    a commit then looks the same. Paths are absolute.
+    """
+
+    def __init__(
+        self, root: Path, *, revision: str | None = None, project_only: bool = False
+    ) -> None:
+        self.root = root
+        self.project_only = project_only
+        self.is_repository = git_root(root) == root
+        if revision is not None and not self.is_repository:
+            raise CtxscopeError(f"{root} is not in a git repository, so it has no {revision!r}")
+        self._revision = None if revision is None else Revision(root, revision)
+        self._entries: dict[Path, Entry | None] = {}
+        self._listed: dict[Path, list[str]] = {}
+        self.paths = ProjectPaths(str(root))
+
+    @classmethod
+    def around(
+        cls, directory: Path, *, revision: str | None = None, project_only: bool = False
+    ) -> "Tree":
+        """The tree of the project that holds a directory."""
+        return cls(git_root(directory) or directory, revision=revision, project_only=project_only)
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        return {} if self.project_only else os.environ
+
+    @property
+    def files(self) -> list[str]:
+        """Every file of the project that git does not ignore: sorted, relative and with `/`."""
+        return self._listing.files
+
+    def name(self, path: Path) -> str:
+        """A path as reports write it."""
+        return self.paths.relative(str(path))
+
+    def resolve(self, path: Path) -> Path | None:
+        """Where a path really leads. None if nowhere, or round in a loop."""
+        resolved, pending, links = Path(path.anchor), list(reversed(path.parts[1:])), 0
+        while pending:
+            name = pending.pop()
+            step = resolved.parent if name == ".." else resolved / name
+            entry = self._entry(step)
+            if entry is None or (links := links + (entry.type is Type.LINK)) > _MOST_LINKS:
+                return None
+            if entry.type is not Type.LINK:
+                resolved = step
+                continue
+            target = resolved / os.fsdecode(self._content(step) or b"")
+            resolved = Path(target.anchor)
+            pending += reversed(target.parts[1:])
+        return resolved
+
+    def entry(self, path: Path) -> Entry | None:
+        """What a path leads to."""
+        real = self.resolve(path)
+        return self._entry(real) if real else None
+
+    def is_file(self, path: Path) -> bool:
+        return (entry := self.entry(path)) is not None and entry.type is Type.FILE
+
+    def is_folder(self, path: Path) -> bool:
+        return (entry := self.entry(path)) is not None and entry.type is Type.FOLDER
+
+    def read_bytes(self, path: Path) -> bytes | None:
+        """None unless it is a regular file that can be read. One past the limit is refused."""
+        real = self.resolve(path)
+        if not real or not (entry := self._entry(real)) or entry.type is not Type.FILE:
+            return None
+        if entry.size > LARGEST_FILE:
+            raise CtxscopeError(
+                f"{self.name(path)} is over {LARGEST_FILE >> 20} MiB, too large to read"
+            )
+        content = self._content(real)
+        return content.replace(b"\r\n", b"\n") if content and self.project_only else content
+
+    def read(self, path: Path) -> str | None:
+        """As text. A byte-order mark is kept, since agents differ on it."""
+        content = self.read_bytes(path)
+        return None if content is None else content.decode(errors="replace")
+
+    def children(self, folder: Path) -> list[Path]:
+        """In the order the file system lists them, which is the order some agents load in."""
+        real = self.resolve(folder)
+        if not real or not self.is_folder(real):
+            return []
+        names = self._listed[real] = self._store(real).names(real)
+        visible = (name for name in names if self._entry(real / name))
+        return [folder / name for name in (sorted(visible) if self.project_only else visible)]
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        """Every file below a folder, depth first, through links but into no folder twice."""
+        seen, pending = set(), [folder]
+        while pending:
+            path = pending.pop()
+            if self.is_file(path):
+                yield path
+            elif (real := self.resolve(path)) not in seen:
+                seen.add(real)
+                pending += reversed(self.children(path))
+
+    def changed(self) -> bool:
+        """Whether anything that was looked at has since been saved, made or removed."""
+        entries = ((path, entry) for path, entry in self._entries.items() if self._is_visible(path))
+        return any(self._store(path).entry(path) != entry for path, entry in entries) or any(
+            self._store(folder).names(folder) != names for folder, names in self._listed.items()
+        )
+
+    def _entry(self, path: Path) -> Entry | None:
+        if self.project_only and self.root.is_relative_to(path):
+            return Entry(Type.FOLDER)
+        if path not in self._entries:
+            self._entries[path] = self._store(path).entry(path) if self._is_visible(path) else None
+        return self._entries[path]
+
+    def _is_visible(self, path: Path) -> bool:
+        if not self.project_only:
+            return True
+        is_inside = path.is_relative_to(self.root)
+        return is_inside and self._listing.holds(path.relative_to(self.root).as_posix())
+
+    def _store(self, path: Path) -> Store:
+        return self._revision if self._revision and path.is_relative_to(self.root) else _DISK
+
+    def _content(self, path: Path) -> bytes | None:
+        try:
+            return self._store(path).content(path)
+        except OSError:
+            return None
+
+    @cached_property
+    def _listing(self) -> Listing:
+        if self._revision:
+            return self._revision.listing
+        if not self.is_repository:
+            return Listing(_files_below(self.root))
+        listed = git.listed(
+            self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+        )
+        deleted = set(git.listed(self.root, "ls-files", "-z", "--deleted"))
+        return Listing(path for path in listed if path not in deleted and not path.endswith("/"))
+
+
+def _files_below(root: Path) -> Iterator[str]:
+    """Outside git there is no list of what is ignored, so the search is bounded."""
+    found = 0
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name not in _NEVER_SEARCHED]
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        prefix = Path(folder).relative_to(root)
+        yield from ((prefix / name).as_posix() for name in files + links)
+        if (found := found + len(files) + 1) > _MOST_FILES_OUTSIDE_GIT:
+            raise CtxscopeError(
+                f"{root} is not a git repository and holds over {_MOST_FILES_OUTSIDE_GIT:,} files; "
+                "run ctxscope in a project's own folder"
+            )
