@@ -9,9 +9,10 @@ The names in `__all__` are the public surface. Every submodule is internal.
 """
 
 from ctxscope.analysis.comparison import Change, Diff
-from ctxscope.api import Session, count, diff, load
+from ctxscope.api import Session, assemble, count, diff, load
 from ctxscope.model.document import Document, Part
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.setup import OnDemand
 from ctxscope.model.turn import Turn
 
 __all__ = [
@@ -19,9 +20,11 @@ __all__ = [
     "CtxscopeError",
     "Diff",
     "Document",
+    "OnDemand",
     "Part",
     "Session",
     "Turn",
+    "assemble",
     "count",
     "diff",
     "load",

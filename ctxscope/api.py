@@ -1,13 +1,14 @@
 """The functions of the Python API. Import them from `ctxscope`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ctxscope.agents.registry import DEFAULT_MODEL
 from ctxscope.analysis.comparison import Diff, compare
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.pairs import open_pair
+from ctxscope.assembly.repo_view import open_repo
 from ctxscope.assembly.sources import Opened, open_ref
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
@@ -55,6 +56,35 @@ def load(
         agent=agent, model=model, window=window, tokenizer=tokenizer, prices=prices or {}
     )
     return Session(open_ref(_spelled(ref), options))
+
+
+def assemble(
+    path: Ref = ".",
+    *,
+    agent: str | None = None,
+    model: str | None = None,
+    window: int | None = None,
+    tokenizer: str | None = None,
+    read: Ref | Iterable[Ref] = (),
+    prompt: str | None = None,
+    rev: str | None = None,
+    project_only: bool = False,
+) -> Document:
+    """The first request that a new session would send from a directory."""
+    if not Path(path).is_dir():
+        raise CtxscopeError(f"{path} is not a directory")
+    files = [read] if isinstance(read, str | os.PathLike) else read
+    options = Options(
+        agent=agent,
+        model=model,
+        window=window,
+        tokenizer=tokenizer,
+        reads=tuple(map(os.fspath, files)),
+        prompt=prompt,
+        revision=rev,
+        project_only=project_only,
+    )
+    return open_repo(Path(path), options).document()
 
 
 def diff(a: Document | Ref, b: Document | Ref | None = None) -> Diff:

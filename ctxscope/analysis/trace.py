@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ctxscope.analysis import absence
 from ctxscope.analysis.matching import Counter, Placed, Span, Text, key_of, place, plain
 from ctxscope.analysis.related import Mention, Neighbours
 from ctxscope.analysis.standing import cause_of_loss
@@ -56,6 +57,9 @@ class Trace:
     later: tuple[Mention, ...]
     """Later sentences that share its key words, and so may override it."""
 
+    absence: str | None = None
+    """Why a text that the repository holds was never sent."""
+
     @property
     def verdict(self) -> str:
         if not self.events:
@@ -85,7 +89,9 @@ def trace(session: Session, document: Document, text: str, turns: Sequence[int] 
             else:
                 neighbours.before(segment)
     trail = file if file.events else sentence
+    setup = None if trail.events else session.setup()
     return Trace(
+        absence=absence.explain(text, document, setup) if setup else None,
         text=text,
         document=document,
         path=file.path,

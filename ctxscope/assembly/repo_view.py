@@ -1,6 +1,6 @@
 """The repo view: the first request that a new session would send from a directory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -8,13 +8,14 @@ from pathlib import Path
 from ctxscope.agents import registry
 from ctxscope.agents.planning import Planner
 from ctxscope.assembly import discovery
+from ctxscope.assembly.on_disk import setup_of
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.planned import PlannedLog
 from ctxscope.assembly.session import LogSession
-from ctxscope.model.document import Document
+from ctxscope.model.document import Document, Part
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Segment
-from ctxscope.model.setup import OnDemand
+from ctxscope.model.setup import OnDemand, Setup
 from ctxscope.model.text import well_formed
 from ctxscope.model.vocabulary import Kind
 from ctxscope.workspace.tree import Tree
@@ -49,6 +50,12 @@ class RepoView(LogSession):
                 if segment.path not in counted:
                     counted[segment.path] = self._counted(segment)
             yield file, [counted[segment.path] for segment in segments]
+
+    def setup(self) -> Setup:
+        return setup_of(self._planned.plan)
+
+    def _stale(self, parts: Sequence[Part]) -> Iterable[str]:
+        return ()
 
     def _counted(self, segment: Segment) -> OnDemand:
         tokenizer = self.tokenizer()

@@ -1,6 +1,6 @@
 """A log's session, with its turns priced and its documents counted."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from ctxscope.agents.protocol import Log
 from ctxscope.assembly import windows
 from ctxscope.assembly.branch import Branches, Held
 from ctxscope.assembly.meters import Meters
+from ctxscope.assembly.on_disk import OnDisk
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.parts import Layout, lay_out
 from ctxscope.assembly.passage import Passage
@@ -17,6 +18,7 @@ from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.prices import Prices
 from ctxscope.model.session import Moment, SessionSummary, Subagent
+from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn, Usage
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
@@ -43,6 +45,7 @@ class LogSession:
     def _start_afresh(self) -> None:
         self._branches = Branches(self._log)
         self._meters = Meters(self._log, self._options)
+        self._on_disk = OnDisk(self.agent, self._log)
         self._tallies: dict[Meter, Tallies] = {}
         for derived in ("turns", "subagents", "_peaks"):
             self.__dict__.pop(derived, None)
@@ -154,6 +157,7 @@ class LogSession:
                 *tokenizer.caveats,
                 *_excess(walk.counted, chosen.reported, tokenizer.basis),
                 *_repeats(parts),
+                *self._stale(parts),
             ),
         )
 
@@ -201,6 +205,12 @@ class LogSession:
             entered = [document.turn + 1] * len(message.segments)
             layout.add(Counted(Held(message, entered), meter.measure(message)), entered)
         return self._log.outlook(document.turn, document.parts, layout.parts)
+
+    def setup(self) -> Setup | None:
+        return self._on_disk.setup
+
+    def _stale(self, parts: Sequence[Part]) -> Iterable[str]:
+        return self._on_disk.changes(parts)
 
     def _turn(self, turn: int) -> Turn:
         return self._log.turns[self.number(turn) - 1]

@@ -15,6 +15,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.assembly.session import LogSession
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
 
 DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 
@@ -33,13 +34,23 @@ class Opened(NamedTuple):
 
 
 def open_ref(ref: str | None, options: Options) -> Opened:
+    opened = open_any(ref, options)
+    refuse_unused_flags(options, opened.session)
+    return opened
+
+
+def open_any(ref: str | None, options: Options) -> Opened:
+    """The same, but a log is content with flags that are meant for a repo view."""
     source, turn = references.parse(ref)
     session, notes = (_named(source, options), ()) if source else _default(options)
-    if options.shapes_a_repo_view and not isinstance(session, RepoView):
-        raise CtxscopeError(
-            f"--read, --prompt, --rev and --project-only apply to a directory, and {source} is a log"
-        )
     return Opened(session, None if turn is None else session.number(turn), notes)
+
+
+def refuse_unused_flags(options: Options, *sessions: Session) -> None:
+    if options.shapes_a_repo_view and not any(isinstance(each, RepoView) for each in sessions):
+        raise CtxscopeError(
+            "--read, --prompt, --rev and --project-only apply to a directory, not a log"
+        )
 
 
 def open_found(found: Found, options: Options) -> LogSession:

@@ -9,6 +9,7 @@ from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.prices import Prices
 from ctxscope.model.segment import Segment
+from ctxscope.model.setup import Setup
 from ctxscope.model.turn import Activity, Turn, Usage
 
 Progress = Callable[[str, int, int], None]
@@ -116,6 +117,9 @@ class Session(Protocol):
 
     def outlook(self, document: Document) -> Outlook:
         """What a compaction just after this document's reply and its results would do."""
+
+    def setup(self) -> Setup | None:
+        """None where the project's files are not on this machine."""
 
     def refresh(self) -> bool:
         """Read what the agent has logged since, and say whether there was anything."""

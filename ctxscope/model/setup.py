@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Basis, Kind
 
 
@@ -50,3 +51,12 @@ class OnDemand:
     tokens: int
     basis: Basis
     text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Setup:
+    """A project's instruction files as they are today, whatever a session once loaded."""
+
+    loaded: tuple[Segment, ...]
+    on_demand: tuple[Segment, ...]
+    notes: tuple[Note, ...]
