@@ -28,6 +28,10 @@ SCENES = {
     "main": Scene("demo@47", (124, 38)),
     "light": Scene("demo@16", (110, 32), [*"/CLAUDE.md", "enter", "space", "j"], light=True),
     "small": Scene("demo", (80, 24)),
+    "diff": Scene("demo@24", (110, 32), ["2"]),
+    "compaction": Scene("demo", (110, 34), ["3"]),
+    "dilution": Scene("demo", (110, 34), ["4"]),
+    "trace": Scene("demo", (100, 30), ["3", "t"]),
     "reader": Scene("demo@6", (100, 30), ["enter", "g", *"/migration", "enter", "N"]),
 }
 

@@ -9,6 +9,8 @@ from ctxscope.model.document import Part
 from ctxscope.model.turn import Turn
 from ctxscope.model.vocabulary import Kind
 
+_CELLS_A_COMPACTION = 8
+
 
 class Column(NamedTuple):
     """The turns that share one column of a timeline."""
@@ -77,6 +79,15 @@ def _with_every_kind(chosen: list[Part], homes: dict[Kind, tuple[int, Part]]) ->
             held[chosen[cell].kind] -= 1
             chosen[cell], held[kind] = part, 1
     return chosen
+
+
+def legible_turns(turns: int, compactions: int, chosen: int, cells: int) -> range:
+    """All turns; or, where compactions would run together, a page of them with the chosen one."""
+    page = max(turns * cells // max(compactions * _CELLS_A_COMPACTION, 1), cells)
+    if not compactions or page >= turns:
+        return range(1, turns + 1)
+    first = min(max(chosen - 1, 0) // page * page, turns - page) + 1
+    return range(first, first + page)
 
 
 def turn_columns(turns: Sequence[Turn], cells: int) -> list[Column]:

@@ -13,6 +13,7 @@ from ctxscope.tui import keys
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.screens.help import Help
 from ctxscope.tui.screens.main import MainScreen
+from ctxscope.tui.screens.reader import Reader
 from ctxscope.tui.terminal import has_light_background
 from ctxscope.tui.theme import DARK, LIGHT
 from ctxscope.tui.worker import Worker
@@ -53,6 +54,9 @@ class CtxscopeApp(App[None]):
 
     def on_unmount(self) -> None:
         self.navigator.worker.stop()
+
+    async def on_reader_trace_wanted(self, event: Reader.TraceWanted) -> None:
+        await self._main.trace(event.text)
 
     def action_help(self) -> None:
         self.push_screen(Help())

@@ -6,11 +6,21 @@ A binding's description is its hint, if it has one, and its tooltip is its line 
 from textual.binding import Binding
 
 # These act before the next key is routed, so that words typed at once reach the field they open.
-_OPEN_A_FIELD = {"go_to", "find", "pick", "subagents", "search"}
+_OPEN_A_FIELD = {
+    "go_to",
+    "find",
+    "pick",
+    "subagents",
+    "search",
+    "trace",
+    "trace_text",
+    "pin",
+    "tab",
+}
 
 
 def _key(keys: str, action: str, shown: str = "", help_line: str = "", hint: str = "") -> Binding:
-    first = action in _OPEN_A_FIELD
+    first = action.partition("(")[0].removeprefix("screen.") in _OPEN_A_FIELD
     return Binding(
         keys, action, hint, show=bool(hint), key_display=shown, priority=first, tooltip=help_line
     )
@@ -27,15 +37,32 @@ TURNS = (
     _key("dollar_sign,f,ctrl+t", "newest", "$ f", "Newest turn, and follow it live"),
     _key("colon,ctrl+g", "go_to", ":", "Go to a turn by number or words", "go to"),
 )
-PARTS = (
-    _key("enter", "read", "enter", "Read the document from here", "read"),
-    _key("space", "fold", "space", "Open or close a row; also l h", "open"),
+READ = _key("enter", "open", "enter", "Read from here, or go to the turn", "read")
+GO_THERE = _key("enter", "open", "enter", hint="go there")
+FOLD = _key("space", "fold", "space", "Open or close a row; also l h", "open")
+ROWS = (
+    READ,
+    FOLD,
     _key("l,right", "fold(True)"),
     _key("h,left", "fold(False)"),
-    _key("slash,ctrl+f", "find", "/", "Find a part by name or text", "find"),
-    _key("s", "sort", "s", "Sort by size or by position", "sort"),
+    _key("tab", "app.focus_next", "tab", "Switch between list and text"),
+)
+FIND = _key("slash,ctrl+f", "find", "/", "Find a part by name or text", "find")
+PARTS = (
+    FIND,
+    _key("s", "sort", "s", "Sort by size or by position"),
     _key("y", "copy", "y", "Copy the row's text"),
-    _key("tab", "app.focus_next", "tab", "Switch between tree and text"),
+)
+TRACE_IT = _key("t", "trace", "t", "Trace the chosen rule or file", "trace")
+MARK = _key("m", "mark", "m", "Mark or unmark the diff's base", "mark base")
+PIN = _key("p", "pin", "p", "Pin or unpin a sentence", "pin")
+ASKING = (TRACE_IT, MARK, PIN)
+TRACE_TEXT = _key("slash,ctrl+f", "screen.trace_text", "/", "Trace a sentence or a path", "other")
+ALL_DIRECTIVES = _key("escape", "all_directives", "esc", "List every directive", "all")
+TRACE = (TRACE_TEXT, ALL_DIRECTIVES)
+TABS = (
+    _key("1", "tab(1)", "1 2 …", "Show the tab with that number"),
+    *(_key(str(number), f"tab({number})") for number in range(2, 10)),
 )
 SESSIONS = (
     _key("o", "pick", "o", "Open another session", "sessions"),
@@ -63,6 +90,7 @@ READER = (
     _key("space", "page(1)", "space b", "A page down, up"),
     _key("b", "page(-1)"),
     _key("y", "copy", "y", "Copy the part's text", "copy"),
+    _key("t", "trace_match", "t", "Trace the search, or the file", "trace"),
 )
 ANYWHERE = (
     _key("T", "app.switch_theme", "T", "Light or dark theme"),
@@ -73,7 +101,9 @@ INTERRUPT = Binding("ctrl+c", "quit", show=False, priority=True)
 
 HELP = {
     "Turns": TURNS,
+    "Tabs": TABS + ASKING + ROWS,
     "Parts": PARTS,
+    "Trace": TRACE,
     "Sessions": SESSIONS,
     "Moving": MOVING,
     "Reader": READER,

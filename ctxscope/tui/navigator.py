@@ -11,7 +11,7 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Activity
 from ctxscope.tui.view import SessionView, TurnView, view_session, view_turn
-from ctxscope.tui.worker import Worker
+from ctxscope.tui.worker import Urgency, Worker
 
 T = TypeVar("T")
 
@@ -62,6 +62,12 @@ class Navigator:
     def on_newest(self) -> bool:
         return self.overview is not None and self.turn == len(self.overview.turns)
 
+    @property
+    def own_view(self) -> TurnView | None:
+        """The view, unless it is left over from the session that was open before."""
+        view, overview = self.view, self.overview
+        return view if view and overview and view.session.ref == overview.ref else None
+
     def start(self) -> None:
         self._enter(self._opened, [])
 
@@ -72,6 +78,7 @@ class Navigator:
         work: Callable[[Session], T],
         done: Callable[[T], None],
         failed: Callable[[CtxscopeError], None] | None = None,
+        urgency: Urgency = Urgency.NOW,
     ) -> None:
         """Run `work` on the worker, and `done` here unless another session has been opened."""
         session = self._opened.session
@@ -80,7 +87,7 @@ class Navigator:
             if session is self._opened.session:
                 done(result)
 
-        self.worker.submit(key, task, lambda: work(session), deliver, failed or self._fail)
+        self.worker.submit(key, task, lambda: work(session), deliver, failed or self._fail, urgency)
 
     def go(self, turn: int) -> None:
         """Show a turn, or the nearest that exists."""
@@ -143,8 +150,8 @@ class Navigator:
         self.overview, turn = overview, self.turn
 
         def fail(error: CtxscopeError) -> None:
-            if self.turn == turn and self.view and self.view.session.ref == overview.ref:
-                self.turn = self.view.document.turn
+            if self.turn == turn and (view := self.own_view):
+                self.turn = view.document.turn
             self._fail(error)
 
         task = f"Counting turn {turn:,}"

@@ -50,6 +50,7 @@ class Ink(NamedTuple):
     faint: Style = Style(dim=True)
     accent: Style = Style(bold=True)
     good: Style = Style()
+    bad: Style = Style(bold=True)
     warning: Style = Style(bold=True)
     band: Style = Style(underline=True)
     cursor: Style = Style(reverse=True)
@@ -83,6 +84,7 @@ def ink_for(*, dark: bool, coloured: bool) -> Ink:
         faint=Style(color=theme.variables["frame"]),
         accent=Style(color=theme.primary, bold=True),
         good=Style(color=theme.success),
+        bad=Style(color=theme.error),
         warning=Style(color=theme.warning),
         band=Style(bgcolor=theme.surface),
         cursor=Style(bgcolor=theme.panel),

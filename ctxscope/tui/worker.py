@@ -4,12 +4,25 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from ctxscope.model.errors import CtxscopeError
 
 T = TypeVar("T")
+
+_QUIET_SECONDS = 0.1
+
+
+class Urgency(IntEnum):
+    """A job gives way to a more urgent one when it next reports progress, and starts again."""
+
+    SPARE = 0
+    """Also waits for a pause between keys."""
+    SOON = 1
+    NOW = 2
 
 
 class Status(NamedTuple):
@@ -28,6 +41,7 @@ class _Job:
     work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[CtxscopeError], None]
+    urgency: Urgency
     abandoned: bool = False
 
 
@@ -67,10 +81,11 @@ class Worker:
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[CtxscopeError], None],
+        urgency: Urgency = Urgency.NOW,
     ) -> None:
         """Queue `work` in place of any waiting job with this key. An empty `task` is not shown."""
         with self._changed:
-            self._queue[key] = _Job(key, task, work, done, failed)
+            self._queue[key] = _Job(key, task, work, done, failed, urgency)
             self._changed.notify()
 
     def abandon(self, key: str) -> None:
@@ -82,10 +97,17 @@ class Worker:
 
     def report(self, task: str, done: int, total: int) -> None:
         """The progress listener for whatever runs on this thread."""
-        if self._running and self._running.abandoned:
-            raise _Abandoned
+        with self._changed:
+            if (job := self._running) and job.abandoned:
+                raise _Abandoned
+            if job and self._outranked(job.urgency):
+                self._queue.setdefault(job.key, job)
+                raise _Abandoned
         if status := self.status:
             self.status = Status(task, done, total, status.since)
+
+    def _outranked(self, urgency: Urgency) -> bool:
+        return any(job.urgency > urgency for job in self._queue.values())
 
     def _serve(self) -> None:
         while job := self._next():
@@ -96,10 +118,17 @@ class Worker:
 
     def _next(self) -> _Job | None:
         with self._changed:
-            # Waiting for the last outcome to land keeps this thread from outrunning the screen.
-            self._changed.wait_for(lambda: self._stopped or (self._queue and not self._running))
-            self._running = None if self._stopped else self._queue.pop(next(iter(self._queue)))
-            return self._running
+            while not self._stopped:
+                # Waiting for the last outcome to land keeps this thread from outrunning the screen.
+                if self._running or not self._queue:
+                    self._changed.wait()
+                    continue
+                is_due = self._outranked(Urgency.SPARE) or not self._changed.wait(_QUIET_SECONDS)
+                if is_due and self._queue:
+                    job = max(self._queue.values(), key=attrgetter("urgency"))
+                    self._running = self._queue.pop(job.key)
+                    return job
+            return None
 
     def _finish(self, job: _Job, outcome: Callable[[], None] | None) -> None:
         if outcome and not job.abandoned and not self._stopped:

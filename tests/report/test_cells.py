@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxscope.model.vocabulary import Kind
-from ctxscope.report.cells import covered, map_parts, turn_columns
+from ctxscope.report.cells import covered, legible_turns, map_parts, turn_columns
 from tests.tui.fake import COMPACTED_AT, FakeSession, document, part
 
 SIZES = st.lists(st.tuples(st.sampled_from(Kind), st.integers(1, 10**6)), min_size=1, max_size=40)
@@ -46,3 +46,16 @@ def test_columns_keep_every_turn_the_peak_and_the_compaction(cells):
     assert {turn for column in columns for turn in column.turns} == set(range(1, 31))
     assert max(column.tokens for column in columns) == max(turn.reported for turn in turns)
     assert [column.compaction for column in columns if column.compaction] == [COMPACTED_AT]
+
+
+@given(st.integers(1, 50_000), st.integers(0, 5000), st.integers(20, 200), st.data())
+def test_the_turns_shown_exist_and_hold_the_chosen_one(turns, compactions, cells, data):
+    chosen = data.draw(st.integers(1, turns))
+    shown = legible_turns(turns, compactions, chosen, cells)
+    assert chosen in shown
+    assert 1 <= shown[0] <= shown[-1] <= turns
+
+
+def test_only_crowded_compactions_narrow_the_turns_shown():
+    assert legible_turns(10_000, 12, 5000, 96) == range(1, 10_001)
+    assert legible_turns(10_000, 120, 5000, 96) == range(4001, 5001)

@@ -118,6 +118,13 @@ class FakeSession:
             Section(title="Money", level=2, first_line=4, last_line=5, text=second, tokens=900),
         ]
 
+    def branch(self, turn):
+        return range(1, turn + 1)
+
+    def moments(self, turns):
+        """It has no segments to follow, and so no directives."""
+        return iter(())
+
     def refresh(self):
         self.threads.add(threading.current_thread())
         grew, self.length = self.logged != self.length, self.logged

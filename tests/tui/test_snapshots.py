@@ -2,6 +2,7 @@ import pytest
 
 from tests.tui.driver import User, app_on
 from tests.tui.fake import FakeSession
+from tests.tui.story import story
 
 SCENES = {
     "main": [],
@@ -17,7 +18,8 @@ def pressing(keys):
     async def run(pilot):
         user = User(pilot)
         await user.wait()
-        await user.press(*keys)
+        for key in keys:
+            await user.press(key)
         for field in pilot.app.screen.query("Input"):
             field.cursor_blink = False
 
@@ -33,3 +35,12 @@ def test_a_screen_looks_as_it_did(snap_compare, scene, size):
 def test_the_screen_without_colour_looks_as_it_did(snap_compare, monkeypatch, size):
     monkeypatch.setenv("NO_COLOR", "1")
     assert snap_compare(app_on(FakeSession(), turn=16), terminal_size=size, run_before=pressing([]))
+
+
+TABS = {"diff": "<<2", "compaction": "3", "dilution": "4j", "trace": "3t"}
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_a_tab_looks_as_it_did(snap_compare, tmp_path, tab, size):
+    app = app_on(story(tmp_path))
+    assert snap_compare(app, terminal_size=size, run_before=pressing(TABS[tab]))

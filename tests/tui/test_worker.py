@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.tui.worker import Worker
+from ctxscope.tui.worker import Urgency, Worker
 
 
 @pytest.fixture
@@ -41,6 +41,25 @@ def test_an_abandoned_job_stops_at_its_next_report(running):
     resume.set()
     drain()
     assert results == ["next"]
+
+
+def test_a_long_pass_gives_way_to_a_key_and_then_starts_again(running):
+    worker, drain = running
+    begun, resume, results = threading.Event(), threading.Event(), []
+
+    def long_pass():
+        begun.set()
+        resume.wait()
+        worker.report("Following", 1, 2)
+        return "pass"
+
+    worker.submit("pass", "", long_pass, results.append, print, Urgency.SPARE)
+    begun.wait()
+    worker.submit("tab", "", lambda: "tab", results.append, print, Urgency.SOON)
+    worker.submit("turn", "", lambda: "turn", results.append, print)
+    resume.set()
+    drain()
+    assert results == ["turn", "tab", "pass"]
 
 
 def test_bad_input_goes_to_the_handler_and_a_fault_is_raised(running):

@@ -4,30 +4,52 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from ctxscope.tui import keys
+from ctxscope.tui.inquiry import Inquiry
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.screens.about import About
+from ctxscope.tui.screens.sentence_picker import SentencePicker
 from ctxscope.tui.screens.session_picker import Scope, SessionPicker
 from ctxscope.tui.screens.turn_picker import TurnPicker
+from ctxscope.tui.tabs.compaction import CompactionTab
+from ctxscope.tui.tabs.diff import DiffTab
+from ctxscope.tui.tabs.dilution import DilutionTab
 from ctxscope.tui.tabs.parts import PartsTab
+from ctxscope.tui.tabs.trace import TraceTab
 from ctxscope.tui.widgets.hints import Hints
 from ctxscope.tui.widgets.masthead import Masthead
+from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
+
+_TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab)
 
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = "PartTree"
-    BINDINGS = [*keys.TURNS, *keys.SESSIONS, *keys.ANYWHERE, *keys.QUIT]  # noqa: RUF012
+    BINDINGS = [  # noqa: RUF012
+        *keys.TURNS,
+        *keys.TABS[: len(_TABS)],
+        *keys.ASKING,
+        *keys.SESSIONS,
+        *keys.ANYWHERE,
+        *keys.QUIT,
+    ]
 
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
         self._masthead = Masthead(navigator)
         self._timeline = Timeline()
-        self._tab = PartsTab(navigator)
+        self._inquiry = Inquiry(navigator)
+        self._tabs = [tab(self._inquiry) for tab in _TABS]
+        self._tab = self._tabs[0]
+        for tab in self._tabs[1:]:
+            tab.display = False
+        names = [tab.NAME for tab in _TABS]
+        self._bar = TabBar(names, self._inquiry, _TABS.index(CompactionTab) + 1)
         self._hints = Hints(keys.ANYWHERE + keys.QUIT)
 
     def compose(self) -> ComposeResult:
-        yield from (self._masthead, self._timeline, self._tab, self._hints)
+        yield from (self._masthead, self._bar, self._timeline, *self._tabs, self._hints)
 
     def on_mount(self) -> None:
         self._navigator.start()
@@ -39,12 +61,12 @@ class MainScreen(Screen[None]):
         self._masthead.redraw()
         if navigator.overview:
             self._timeline.show(navigator.overview, navigator.turn, navigator.view)
-        if navigator.view:
-            self._tab.show(navigator.view)
+        if view := navigator.own_view:
+            self._tab.show(view)
+            self._inquiry.watch(view, self._bar.redraw)
         turn, go_to = (key for key in keys.TURNS if key.show)
-        read, fold, find, sort = (key for key in keys.PARTS if key.show)
         pick, subagents, parent, about = keys.SESSIONS
-        hints = [parent, turn, read, fold, find, go_to, pick, subagents, sort, about]
+        hints = [parent, turn, *self._tab.HINTS, go_to, pick, subagents, about]
         self._hints.show([key for key in hints if self.check_action(key.action, ())])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -57,6 +79,59 @@ class MainScreen(Screen[None]):
 
     def on_timeline_picked(self, event: Timeline.Picked) -> None:
         self._navigator.go(event.turn)
+
+    def action_tab(self, number: int) -> None:
+        if (tab := self._tabs[number - 1]) is not self._tab:
+            self._tab.leave()
+            self._tab.display, tab.display = False, True
+            self._tab, self._bar.chosen = tab, number
+            self.set_class(number > 1, "-analysing")
+            self.set_focus(tab.first_focus)
+            self._bar.redraw()
+        self.update()
+
+    def action_mark(self) -> None:
+        inquiry, view = self._inquiry, self._navigator.own_view
+        if view is None:
+            return
+        base, turn = inquiry.base, view.document.turn
+        if base and (base.session.ref, base.document.turn) == (view.session.ref, turn):
+            inquiry.base = None
+            self.notify("Each diff is against the turn's parent again")
+        else:
+            inquiry.base = view
+            self.notify(f"Turn {turn:,} is the diff's base. Go to another turn or session.")
+        self.update()
+
+    async def action_pin(self) -> None:
+        def pin(sentence: str | None) -> None:
+            if sentence:
+                self._inquiry.toggle_pin(sentence)
+                self.notify("Pinned" if sentence in self._inquiry.pins else "Unpinned")
+                self.update()
+
+        offered = [self._tab.traceable(), *self._inquiry.pins]
+        picker = SentencePicker("Pin or unpin", "A sentence to follow as a rule", offered)
+        await self.app.push_screen(picker, pin)
+
+    async def action_trace(self) -> None:
+        await self.trace(self._tab.traceable())
+
+    async def action_trace_text(self) -> None:
+        picker = SentencePicker("Trace", "A sentence, or a file's path", self._tab.sentences())
+        await self.app.push_screen(picker, self._show_trace)
+
+    async def trace(self, text: str) -> None:
+        """Ask for a text if there is none."""
+        if text:
+            self._show_trace(text)
+        else:
+            await self.action_trace_text()
+
+    def _show_trace(self, text: str | None) -> None:
+        if text:
+            self._inquiry.traced = text
+            self.action_tab(_TABS.index(TraceTab) + 1)
 
     def action_step(self, turns: int) -> None:
         self._navigator.go(self._navigator.turn + turns)

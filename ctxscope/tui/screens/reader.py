@@ -1,9 +1,11 @@
 """The whole document, full screen."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Input
 
@@ -22,6 +24,10 @@ from ctxscope.tui.widgets.text_view import TextView
 class Reader(Screen[None]):
     AUTO_FOCUS = "TextView"
     BINDINGS = [*keys.READER, *keys.ANYWHERE]  # noqa: RUF012
+
+    @dataclass
+    class TraceWanted(Message):
+        text: str
 
     def __init__(self, document: Document, start: Place, sought: str = "") -> None:
         super().__init__()
@@ -94,6 +100,11 @@ class Reader(Screen[None]):
     def action_copy(self) -> None:
         part = self._document.parts[self._text.top.part]
         copy_parts(self.app, [part], part.label)
+
+    def action_trace_match(self) -> None:
+        part = self._document.parts[self._text.top.part]
+        self.dismiss()
+        self.app.post_message(self.TraceWanted(self._text.sought or part.path or ""))
 
     def _seek(self, words: str) -> None:
         self._text.top, self._text.sought = self._search_start, words

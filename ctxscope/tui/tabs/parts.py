@@ -8,11 +8,12 @@ from ctxscope.model.document import Document
 from ctxscope.report import figures
 from ctxscope.tui import keys
 from ctxscope.tui.clipboard import copy_parts
-from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.inquiry import Inquiry
 from ctxscope.tui.outline import Row
 from ctxscope.tui.pager import HEADER, Place, displayed
 from ctxscope.tui.screens.finder import Finder, Found
 from ctxscope.tui.screens.reader import Reader
+from ctxscope.tui.tabs.base import Tab
 from ctxscope.tui.view import TurnView
 from ctxscope.tui.widgets.document_map import DocumentMap
 from ctxscope.tui.widgets.part_facts import PartFacts
@@ -20,12 +21,14 @@ from ctxscope.tui.widgets.part_tree import PartTree
 from ctxscope.tui.widgets.text_view import TextView
 
 
-class PartsTab(Vertical):
-    BINDINGS = [*keys.PARTS]  # noqa: RUF012
+class PartsTab(Tab):
+    NAME = "Parts"
+    HINTS = (keys.READ, keys.FOLD, keys.FIND, keys.TRACE_IT)
+    BINDINGS = [*keys.ROWS, *keys.PARTS]  # noqa: RUF012
 
-    def __init__(self, navigator: Navigator) -> None:
+    def __init__(self, inquiry: Inquiry) -> None:
         super().__init__()
-        self._tree = PartTree(navigator)
+        self._tree = self.first_focus = PartTree(inquiry.navigator)
         self._text = TextView()
         self._map = DocumentMap()
         self._detail = Vertical(PartFacts(), self._text, id="detail")
@@ -44,6 +47,10 @@ class PartsTab(Vertical):
             self._tree.show_document(view.document, afresh=afresh)
             # Not left to the tree's message, which would arrive a frame late.
             self.on_row_list_moved()
+
+    def traceable(self) -> str:
+        row = self._tree.current
+        return (row.parts[0].path or "") if row and row.key[0] not in {"kind", "more"} else ""
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._label())
@@ -83,7 +90,7 @@ class PartsTab(Vertical):
     def on_row_list_clicked(self, event: PartTree.Clicked) -> None:
         row = self._tree.current
         if row and event.again:
-            self.action_read() if row.opened is None else self.action_fold()
+            self.action_open() if row.opened is None else self.action_fold()
 
     def on_document_map_picked(self, event: DocumentMap.Picked) -> None:
         self._tree.select(event.part)
@@ -98,7 +105,7 @@ class PartsTab(Vertical):
         if row := self._tree.current:
             copy_parts(self.app, row.contents, row.label)
 
-    def action_read(self) -> None:
+    def action_open(self) -> None:
         if (row := self._tree.current) and (document := self._tree.document):
             top = self._text.top if row is self._row else Place(0, HEADER)
             part = row.parts[top.part]

@@ -11,7 +11,15 @@ from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
 _GAP = Text("  ")
 
 
-class Hints(Canvas):
+class Keypad(Canvas):
+    """A click on words that carry a key presses that key."""
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
+
+class Hints(Keypad):
     """Shows all of `right`, and as many of `left` as fit."""
 
     def __init__(self, right: Sequence[Binding]) -> None:
@@ -36,7 +44,3 @@ class Hints(Canvas):
                     (f" {binding.description}", self.ink.muted),
                     meta={"key": binding.key.split(",")[0]},
                 )
-
-    def on_click(self, event: events.Click) -> None:
-        if key := event.style.meta.get("key"):
-            self.app.simulate_key(key)

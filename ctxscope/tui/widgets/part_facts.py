@@ -10,7 +10,7 @@ from ctxscope.report import figures
 from ctxscope.tui.outline import Row
 from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
 
-_AUTHORS = {
+AUTHORS = {
     Origin.AGENT: "the agent",
     Origin.USER: "you",
     Origin.REPO: "the repository",
@@ -61,7 +61,7 @@ def _place(row: Row, document: Document) -> Iterator[str]:
     part = parts[0]
     yield f"since turn {part.entered:,}"
     yield f"{part.start / max(document.size, 1):.0%} in"
-    yield f"from {_AUTHORS[part.origin]}"
+    yield f"from {AUTHORS[part.origin]}"
     if not row.section:
         after = document.size - part.start - part.tokens
         yield f"{figures.tokens(after, document.basis)} tokens follow"

@@ -10,9 +10,8 @@ from ctxscope.report import figures
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.outline import Outline, Row, locate, part_row
 from ctxscope.tui.widgets.canvas import spread
-from ctxscope.tui.widgets.row_list import RowList
+from ctxscope.tui.widgets.row_list import ARROWS, RowList
 
-_ARROWS = {True: "▾ ", False: "▸ ", None: ""}
 _WIDTH_BEFORE_BARS = 34
 
 
@@ -113,7 +112,7 @@ class PartTree(RowList[Row]):
     def _caption(self, row: Row, width: int) -> Text:
         ink = self.ink
         name = Text.assemble(
-            ("  " + row.guide if row.guide else "", ink.faint), (_ARROWS[row.opened], ink.muted)
+            ("  " + row.guide if row.guide else "", ink.faint), (ARROWS[row.opened], ink.muted)
         )
         if not row.guide:
             name.append_text(ink.swatch(row.kind)).append(" ")

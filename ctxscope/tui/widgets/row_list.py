@@ -13,6 +13,8 @@ from ctxscope.tui.widgets.canvas import Canvas
 
 T = TypeVar("T")
 
+ARROWS = {True: "▾ ", False: "▸ ", None: ""}
+
 
 class RowList(Canvas, Generic[T], can_focus=True):
     BINDINGS = [*keys.MOVING]  # noqa: RUF012

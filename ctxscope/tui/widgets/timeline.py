@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 
 from rich.style import Style
 from rich.text import Text
@@ -15,12 +13,12 @@ from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.report import figures, wording
-from ctxscope.report.cells import Column, turn_columns
+from ctxscope.report.cells import Column, legible_turns, turn_columns
+from ctxscope.tui.charts.strips import EIGHTHS, Axis, joined
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
 
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
 _WIDEST_TURN = 6
 _LINES_BELOW_CHART = 2
 
@@ -36,24 +34,39 @@ class Timeline(Canvas):
         self._view: TurnView | None = None
         self._turn = 0
         self._columns: list[Column] = []
+        self._shown, self._compactions, self._summary = range(0), 0, ""
 
     def show(self, session: SessionView, turn: int, view: TurnView | None) -> None:
         """`view` may still be of an earlier choice than `turn`."""
         if session is not self._session:
             self._session, self._columns = session, []
-            self.border_subtitle = _summary(session)
+            self._compactions = sum(each.compacted for each in session.turns)
+            self._summary = _summary(session)
         if view:
             words = " · ".join(_limits(view.document))
             self.border_title = Content.assemble("Turns", (f"  {words}", "$muted not bold"))
         self._turn, self._view = turn, view
+        self._fit()
+
+    def on_resize(self) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        if self._session is None or not (width := self.size.width):
+            return
+        turns = self._session.turns
+        shown = legible_turns(len(turns), self._compactions, self._turn, width)
+        cells = min(width, len(shown) * _WIDEST_TURN)
+        if len(self._columns) != cells or shown != self._shown:
+            self._shown = shown
+            self._columns = turn_columns(turns[shown.start - 1 : shown.stop - 1], cells)
+            zoom = f"turns {shown.start:,}–{shown.stop - 1:,} shown · " * (len(shown) < len(turns))
+            self.border_subtitle = zoom + self._summary
         self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
-        if self._session is None:
+        if not self._columns:
             return
-        cells = min(width, len(self._session.turns) * _WIDEST_TURN)
-        if len(self._columns) != cells:
-            self._columns = turn_columns(self._session.turns, cells)
         yield from self._chart(max(height - _LINES_BELOW_CHART, 1))
         yield self._axis(width)
         if self._view:
@@ -70,7 +83,7 @@ class Timeline(Canvas):
                 eighths = max(round((column.tokens or 0) / peak * height * 8), 1) - row * 8
                 level = min(column.tokens or 0, peak * (row + 1) / height)
                 cells.append(self._cell(column, eighths, level / limit, ink))
-            yield _joined(cells)
+            yield joined(cells)
 
     def _cell(self, column: Column, eighths: int, fullness: float, ink: Ink) -> tuple[str, Style]:
         chosen = self._turn in column.turns
@@ -78,13 +91,13 @@ class Timeline(Canvas):
             return ("┊", ink.warning) if column.compaction else (" ", Style.null())
         if column.tokens is None:
             return "·", ink.strong if chosen else ink.muted
-        block = _EIGHTHS[min(eighths, 8)]
+        block = EIGHTHS[min(eighths, 8)]
         if chosen:
             return block if ink.coloured else "▒", ink.strong
         return block, ink.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
 
     def _axis(self, width: int) -> Text:
-        ink, axis = self.ink, _Axis(width)
+        ink, axis = self.ink, Axis(width)
         chosen = [x for x, column in enumerate(self._columns) if self._turn in column.turns]
         marks = [(x, c.compaction) for x, c in enumerate(self._columns) if c.compaction]
         for x, _ in marks:
@@ -92,8 +105,7 @@ class Timeline(Canvas):
         if chosen:
             x = chosen[len(chosen) // 2]
             axis.put(x, "▲", ink.strong)
-            if not axis.label(x + 1, str(self._turn), ink.strong, attached=True):
-                axis.label(x - len(str(self._turn)), str(self._turn), ink.strong, attached=True)
+            axis.beside(x, str(self._turn), ink.strong)
         for x, turn in marks:
             if axis.cells[x][0] == "↓":
                 for words in (f"{turn} compacted", str(turn)):
@@ -101,7 +113,7 @@ class Timeline(Canvas):
                         break
         for x, turn in _ticks(self._columns):
             axis.label(min(x, width - len(str(turn))), str(turn), ink.muted)
-        return _joined(axis.cells)
+        return joined(axis.cells)
 
     def _activity(self, view: TurnView, width: int) -> Text:
         ink, line, activity = self.ink, Text(), view.activity
@@ -129,39 +141,14 @@ class Timeline(Canvas):
         self.post_message(self.Picked(self._turn - 1))
 
 
-class _Axis:
-    """A line on which labels are placed in order of importance, and never overlap."""
-
-    def __init__(self, width: int) -> None:
-        self.cells = [(" ", Style.null())] * width
-
-    def put(self, x: int, words: str, style: Style) -> None:
-        self.cells[x : x + len(words)] = [(letter, style) for letter in words]
-
-    def label(self, x: int, words: str, style: Style, *, attached: bool = False) -> bool:
-        """Place words if there is room. Attached ones may touch the mark they belong to."""
-        margin = 1 if attached else 3
-        around = self.cells[max(x - margin, 0) : x + len(words) + margin]
-        taken = sum(cell != (" ", Style.null()) for cell in around)
-        if x < 0 or x + len(words) > len(self.cells) or taken > attached:
-            return False
-        self.put(x, words, style)
-        return True
-
-
-def _joined(cells: list[tuple[str, Style]]) -> Text:
-    """One span for each run of a style, since drawing costs by the span."""
-    runs = groupby(cells, key=itemgetter(1))
-    return Text.assemble(*(("".join(sign for sign, _ in run), style) for style, run in runs))
-
-
 def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
     """The first turn and round ones, about ten cells apart or more."""
     if not columns:
         return
-    least = columns[-1].turns[-1] * 10 / len(columns)
+    first = columns[0].turns[0]
+    least = (columns[-1].turns[-1] - first + 1) * 10 / len(columns)
     step = next(m * 10**e for e in range(9) for m in (1, 2, 5) if m * 10**e >= least)
-    yield 0, 1
+    yield 0, first
     for x, column in enumerate(columns):
         turn = column.turns[-1] // step * step
         if x and turn in column.turns and turn not in columns[x - 1].turns:

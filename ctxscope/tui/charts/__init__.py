@@ -1,0 +1,1 @@
+"""Strips and curves, each drawn from one result as lines of text."""

@@ -1,0 +1,162 @@
+"""What a tab is, and how one gets its result from the worker."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from ctxscope.model.document import Document, Part
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
+from ctxscope.model.text import one_line
+from ctxscope.tui import keys
+from ctxscope.tui.inquiry import Inquiry
+from ctxscope.tui.pager import HEADER, Place
+from ctxscope.tui.screens.reader import Reader
+from ctxscope.tui.theme import Ink
+from ctxscope.tui.view import TurnView
+from ctxscope.tui.widgets.canvas import ink_of
+from ctxscope.tui.widgets.entries import Entries, Entry
+from ctxscope.tui.widgets.panel import Panel
+from ctxscope.tui.worker import Urgency
+
+R = TypeVar("R")
+
+_UNNOTICED_SECONDS = 0.3
+
+
+class Tab(Vertical):
+    NAME: ClassVar[str]
+    HINTS: ClassVar[Sequence[Binding]]
+    first_focus: Widget
+
+    def show(self, view: TurnView) -> None:
+        """Called only while the tab is in view, and often with the same view."""
+        raise NotImplementedError
+
+    def leave(self) -> None:
+        """Stop any work, since another tab is taking its place."""
+
+    def traceable(self) -> str:
+        """The chosen directive or path, if there is one."""
+        raise NotImplementedError
+
+    def sentences(self) -> list[str]:
+        """The directives and paths in view, to offer when asking for one."""
+        return []
+
+
+class AnalysisTab(Tab, Generic[R]):
+    """A list of entries, and whatever else is drawn from one result."""
+
+    BINDINGS = [*keys.ROWS]  # noqa: RUF012
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        super().__init__(classes="analysis")
+        self.inquiry, self.navigator = inquiry, inquiry.navigator
+        self.entries = self.first_focus = Entries()
+        self.view: TurnView | None = None
+        self.result: R | None = None
+        self._asked: Hashable = None
+        self._answered: Hashable = None
+
+    @property
+    def ink(self) -> Ink:
+        return ink_of(self.app)
+
+    def question(self, view: TurnView) -> Hashable:
+        """Everything that the result depends on."""
+        return view, self.inquiry.pins
+
+    def work(self, view: TurnView) -> Callable[[Session], R]:
+        """The function to run on the worker."""
+        raise NotImplementedError
+
+    def present(self, result: R) -> Iterable[Entry]:
+        """Draw the panels, and give the entries."""
+        raise NotImplementedError
+
+    def follow_cursor(self) -> None:
+        """Bring up to date whatever shows the chosen entry."""
+
+    def show(self, view: TurnView) -> None:
+        self.view, question = view, self.question(view)
+        if question == self._asked:
+            return
+        self._asked, self.entries.empty = question, "Working…"
+        self.navigator.worker.abandon("analysis")
+        self.navigator.ask(
+            "analysis",
+            f"Preparing the {self.NAME.lower()}",
+            self.work(view),
+            self._answer,
+            self._fail,
+            Urgency.SOON,
+        )
+        self.set_timer(_UNNOTICED_SECONDS, self._fade_if_stale)
+
+    def ask_again(self) -> None:
+        if view := self.navigator.own_view:
+            self.show(view)
+
+    def leave(self) -> None:
+        self._asked = self._answered
+        self.navigator.worker.abandon("analysis")
+        self.navigator.worker.abandon("detail")
+
+    def traceable(self) -> str:
+        return self.entries.current.sentence if self.entries.current else ""
+
+    def draw_result(self) -> None:
+        if self.result is not None and self.display:
+            self.entries.fill([*self.present(self.result)])
+            self.follow_cursor()
+
+    def sentences(self) -> list[str]:
+        return [row.sentence for row in self.entries.rows]
+
+    def read(self, document: Document, part: Part, words: str = "") -> None:
+        self.app.push_screen(Reader(document, Place(document.parts.index(part), HEADER), words))
+
+    def open_entry(self, entry: Entry) -> None:
+        raise NotImplementedError
+
+    def _answer(self, result: R | None) -> None:
+        self.result, self._answered = result, self._asked
+        self._fade_if_stale()
+        self.draw_result()
+
+    def _fail(self, error: CtxscopeError) -> None:
+        self._answer(None)
+        self.entries.empty = one_line(str(error))
+        self.entries.fill([])
+        for panel in self.query(Panel):
+            panel.show(None)
+
+    def _fade_if_stale(self) -> None:
+        self.set_class(self._asked != self._answered, "-stale")
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.draw_result())
+
+    def on_resize(self) -> None:
+        self.draw_result()
+
+    def on_show(self) -> None:
+        self.draw_result()
+
+    def on_row_list_moved(self) -> None:
+        self.follow_cursor()
+
+    def on_row_list_clicked(self, event: Entries.Clicked) -> None:
+        if event.again:
+            self.action_open()
+
+    def action_fold(self, opened: bool | None = None) -> None:
+        self.entries.fold(opened)
+
+    def action_open(self) -> None:
+        if entry := self.entries.current:
+            self.entries.fold() if entry.inside else self.open_entry(entry)
