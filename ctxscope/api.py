@@ -79,7 +79,7 @@ def assemble(
         model=model,
         window=window,
         tokenizer=tokenizer,
-        reads=tuple(map(os.fspath, files)),
+        reads=tuple(str(Path(file)) for file in files),
         prompt=prompt,
         revision=rev,
         project_only=project_only,

@@ -44,7 +44,7 @@ def _not_triggered(file: Segment, document: Document) -> str:
     if file.kind is Kind.SKILLS:
         return f"It is in {file.path}, which is only sent when invoked"
     if document.fidelity is Fidelity.PARTIAL:
-        return f"It is in {file.path}, sent when {file.trigger} is touched; this log may not record that"
+        return f"It is in {file.path}, sent for {file.trigger}; this log may not record that"
     return (
         f"It is in {file.path}, but its glob never matched: no file in {file.trigger} was touched"
     )

@@ -1,10 +1,10 @@
 import os
-import subprocess
 
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
 from tests.documents import busy_log
+from tests.repositories import git
 from tests.running import run
 
 
@@ -20,11 +20,6 @@ def install(home, cwd, session_id, written=0):
 
 def listed(cwd, *flags):
     return [each["id"] for each in run("sessions", "--json", *flags, cwd=cwd).json["sessions"]]
-
-
-def git(folder, *args):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", *identity, *args], cwd=folder, check=True, capture_output=True)
 
 
 @pytest.fixture
@@ -122,11 +117,12 @@ def test_other_live_sessions_are_named_and_an_empty_one_is_passed_over(home, rep
     assert "older" in out
 
 
-def test_with_no_session_it_says_where_it_looked(home, repo):
-    ran = run("turns", cwd=repo)
-    assert ran.code == 2
-    assert str(home / ".claude" / "projects") in ran.err
-    assert "ctxscope demo" in ran.err
+def test_with_no_session_it_says_where_it_looked_and_shows_the_repo_view(home, repo):
+    for command in ("show", "sessions"):
+        out = run(command, cwd=repo, env={"COLUMNS": "400"}).out
+        assert str(home / ".claude" / "projects") in out
+        assert "ctxscope demo" in out
+    assert run("--json", cwd=repo).json["fidelity"] == "predicted"
 
 
 def test_short_ref_in_the_listing_opens_its_session(home, repo):
