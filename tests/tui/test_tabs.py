@@ -113,3 +113,14 @@ async def test_every_tab_copes_with_one_turn_and_no_usage(tmp_path, size):
             assert words in user.screen
         await user.press("enter")
         assert "In the context since turn 1" in user.screen
+
+
+async def test_every_tab_survives_a_terminal_that_shrinks_and_grows(session):
+    async with using(session) as user:
+        for key in "2345":
+            await user.press(key)
+            await user.pilot.resize_terminal(8, 12)
+            await user.pilot.resize_terminal(100, 30)
+        await user.wait()
+        assert "↓4 compacted" in user.screen
+        assert LOST in user.screen

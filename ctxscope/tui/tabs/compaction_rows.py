@@ -74,8 +74,10 @@ def _loss(loss: Loss, back: Collection[str], ink: Ink) -> Iterator[Entry]:
     entry = directive_entry(loss.directive, mark, ink, "back since" if is_back else "")
     entry = entry._replace(key=(loss.turn, loss.directive.key), turn=loss.turn)
     yield entry
-    nearest = f"“{one_line(loss.nearest, 400)}”" if loss.nearest else "nothing like it"
-    words = Text.assemble(("The summary has ", ink.muted), (nearest, ink.warning))
+    words = Text("No similar sentence was found in the summary.", ink.muted)
+    if loss.nearest:
+        nearest = f"“{one_line(loss.nearest, 400)}”"
+        words = Text.assemble(("The summary has ", ink.muted), (nearest, ink.warning))
     yield entry._replace(words=words, figures=Text(), mark=Text("    "))
 
 
@@ -111,8 +113,8 @@ def fates(ahead: Forecast, ink: Ink) -> Iterator[Entry]:
             )
     if ahead.old_results:
         how = "cleared before any summary" if ahead.clears_results else "not cleared first"
-        words = Text.assemble("Of these, old tool results", (f": {how}", ink.muted))
-        yield Entry(words, _size(ahead.old_results, ahead, ink), Text("      "))
+        words = Text.assemble("Old tool results", (f" among them: {how}", ink.muted))
+        yield Entry(words, _size(ahead.old_results, ahead, ink), Text("  "))
 
 
 def _reason(outcomes: list[Outcome], ahead: Forecast, ink: Ink) -> Entry:

@@ -82,7 +82,7 @@ class DiffTab(AnalysisTab[Compared]):
         self.entries.border_subtitle = f"{figures.plural(diff.unchanged, 'part')} unchanged"
         self.entries.empty = "The two documents are the same."
         if diff.changes:
-            yield from (self._change(change) for change in diff.changes)
+            yield from map(self._change, sorted(diff.changes, key=lambda each: -abs(each.delta)))
             yield from (GAP, heading("Net by kind", "", ink), *self._net(diff))
 
     def _net(self, diff: Diff) -> Iterator[Entry]:

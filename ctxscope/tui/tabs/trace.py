@@ -82,7 +82,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         self._trail.border_subtitle = span and f"its share: {span}"
         entitle(self.entries, "Events" if found.events else "Nearest sentences")
         self.entries.border_subtitle = self._on_turn(found, turn)
-        self.entries.empty = "Nothing in the session is like it."
+        self.entries.empty = "No similar sentence was found."
         yield from self._events(found, turn)
         for sentence in found.nearest:
             yield Entry(Text(one_line(sentence, 400)), key=sentence, wraps=True, sentence=sentence)

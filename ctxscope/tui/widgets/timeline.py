@@ -46,13 +46,11 @@ class Timeline(Canvas):
             words = " · ".join(_limits(view.document))
             self.border_title = Content.assemble("Turns", (f"  {words}", "$muted not bold"))
         self._turn, self._view = turn, view
-        self._fit()
+        self._fit(self.size.width)
+        self.redraw()
 
-    def on_resize(self) -> None:
-        self._fit()
-
-    def _fit(self) -> None:
-        if self._session is None or not (width := self.size.width):
+    def _fit(self, width: int) -> None:
+        if self._session is None or not width:
             return
         turns = self._session.turns
         shown = legible_turns(len(turns), self._compactions, self._turn, width)
@@ -62,9 +60,9 @@ class Timeline(Canvas):
             self._columns = turn_columns(turns[shown.start - 1 : shown.stop - 1], cells)
             zoom = f"turns {shown.start:,}–{shown.stop - 1:,} shown · " * (len(shown) < len(turns))
             self.border_subtitle = zoom + self._summary
-        self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
+        self._fit(width)
         if not self._columns:
             return
         yield from self._chart(max(height - _LINES_BELOW_CHART, 1))
