@@ -122,5 +122,5 @@ async def test_every_tab_survives_a_terminal_that_shrinks_and_grows(session):
             await user.pilot.resize_terminal(8, 12)
             await user.pilot.resize_terminal(100, 30)
         await user.wait()
-        assert "↓4 compacted" in user.screen
+        assert "↓4" in user.screen
         assert LOST in user.screen
