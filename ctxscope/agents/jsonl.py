@@ -1,6 +1,7 @@
 """JSON Lines files that are large, still growing, and sometimes damaged."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ Span = tuple[int, int]
 """A record's byte offset and length."""
 
 MAX_LINE = 128 << 20
+MAX_DOCUMENT = 256 << 20
+MAX_DECOMPRESSED = 768 << 20
 _BUFFER = 1 << 20
 _PROGRESS_STEP = 4 << 20
 _FINGERPRINT = 4096
@@ -31,6 +34,7 @@ class JsonLines:
         self._fingerprint = b""
         self._skipped: dict[str, list[int]] = {}
         self._ends_mid_line = False
+        self._content: bytes | None = None
 
     def scan(self, progress: Progress = no_progress) -> Iterator[tuple[Span, Json]]:
         """The records written since the last scan."""
@@ -119,13 +123,50 @@ class JsonLines:
             digest.update(file.read(min(_FINGERPRINT, self._end)))
         return digest.digest()
 
+    def _unpacked(self) -> BinaryIO | None:
+        """A compressed log is held in memory, since records are read again by their place."""
+        if self.path.suffix.lower() != ".zst":
+            return None
+        if self._content is None:
+            self._content = _decompress(self.path)
+        return io.BytesIO(self._content)
+
     @contextmanager
     def _open(self, buffering: int = -1) -> Iterator[BinaryIO]:
         try:
-            with self.path.open("rb", buffering) as file:
+            with self._unpacked() or self.path.open("rb", buffering) as file:
                 yield file
         except OSError as error:
             raise CtxscopeError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def whole_json(path: Path) -> Json | None:
+    """The one JSON object that a file holds, however it is laid out, if it holds one."""
+    try:
+        if path.stat().st_size > MAX_DOCUMENT:
+            return None
+        value = parse(path.read_bytes())
+    except ValueError:
+        return None
+    except OSError as error:
+        raise CtxscopeError(f"cannot read {path}: {error.strerror}") from None
+    if too_deep(value):
+        raise CtxscopeError(f"{path} is nested more than {MAX_NESTING} deep")
+    return value if isinstance(value, dict) else None
+
+
+def _decompress(path: Path) -> bytes:
+    import zstandard
+
+    content = io.BytesIO()
+    try:
+        with zstandard.open(path) as stream:
+            while chunk := stream.read(_BUFFER):
+                if content.tell() + content.write(chunk) > MAX_DECOMPRESSED:
+                    raise CtxscopeError(f"{path} unpacks to over {MAX_DECOMPRESSED >> 20} MiB")
+    except zstandard.ZstdError as error:
+        raise CtxscopeError(f"{path} is not a whole zstd file: {error}") from None
+    return content.getvalue()
 
 
 def _name(lines: list[int]) -> str:

@@ -41,7 +41,8 @@ def project_logs(directory: Path, agent: str | None) -> list[Found]:
 
 
 def searched(agent: str | None) -> str:
-    return ", ".join(str(each.log_folder()) for each in registry.stores(agent).values())
+    folders = (store.log_folder() for store in registry.stores(agent).values())
+    return ", ".join(str(folder) for folder in folders if folder)
 
 
 def nothing_found(directory: Path | None, agent: str | None) -> str:

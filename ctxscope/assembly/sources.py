@@ -2,12 +2,13 @@
 
 import os
 import time
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents import registry
-from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.jsonl import JsonLines, whole_json
 from ctxscope.agents.protocol import THREAD_MARK, LogStore
 from ctxscope.assembly import discovery, references
 from ctxscope.assembly.discovery import Found
@@ -16,6 +17,7 @@ from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.assembly.session import LogSession
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
+from ctxscope.wire.values import Json
 
 DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 
@@ -81,16 +83,22 @@ def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
         raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
     file, stores = JsonLines(path), registry.stores(options.agent)
     records = 0
-    for records, (_, record) in enumerate(islice(file.scan(), _RECORDS_SNIFFED), 1):  # noqa: B007
+    for records, record in enumerate(_first_records(file), 1):  # noqa: B007
         if known := next((each for each in stores.items() if each[1].recognises(record)), None):
             return known
     if not records and not file.warnings:
         raise CtxscopeError(f"{path} is empty")
-    names = " or ".join(stores)
+    names = ", ".join(stores)
     cause = (
         "its records are of another kind" if records else "no line of it is a JSON object in UTF-8"
     )
-    raise CtxscopeError(f"{path} is not a {names} log: {cause}")
+    raise CtxscopeError(f"{path} is not a log that ctxscope reads ({names}): {cause}")
+
+
+def _first_records(file: JsonLines) -> Iterator[Json]:
+    yield from (record for _, record in islice(file.scan(), _RECORDS_SNIFFED))
+    if whole := whole_json(file.path):
+        yield whole
 
 
 def _by_id(wanted: str, options: Options) -> Found:
