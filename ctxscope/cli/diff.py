@@ -1,0 +1,49 @@
+"""`ctxscope diff`."""
+
+import click
+
+from ctxscope.analysis.comparison import compare
+from ctxscope.assembly import references
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.pairs import open_pair
+from ctxscope.cli import output
+from ctxscope.cli.flags import Format, all_option, formats
+from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, overrides
+from ctxscope.report import analysis_fields
+
+
+@click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="What differs between two turns.")
+@click.argument("a", type=Reference(), required=False)
+@click.argument("b", type=Reference(), required=False)
+@click.option("--turn", type=int, metavar="N", help="A's turn; from the end when negative.")
+@all_option
+@formats
+@overrides
+def command(
+    a: str | None, b: str | None, turn: int | None, options: Options, unfold: bool, format_: Format
+) -> None:
+    """Compare two documents: parts added, removed, changed and moved, and what the cache kept.
+
+    With A alone, compares that turn with the one it grew from. A bare turn as B is in A's source.
+
+    \b
+    Examples:
+      ctxscope diff                the last turn against its parent
+      ctxscope diff demo@3 12      two turns of one session
+      ctxscope diff 3f2a@1 91bc@1  how two sessions began
+    """
+    pair = open_pair(_on_turn(a, turn), b, options)
+    diff = compare(pair.a, pair.b, pair.session)
+    warnings = list(dict.fromkeys([*pair.a.warnings, *pair.b.warnings]))
+    if format_ is Format.JSON:
+        output.print_json(analysis_fields.diff(diff), warnings)
+        return
+
+
+def _on_turn(ref: str | None, turn: int | None) -> str | None:
+    if turn is None:
+        return ref
+    source, named = references.parse(ref)
+    if named not in (None, turn):
+        raise click.UsageError(f"{ref} and --turn {turn} name different turns")
+    return f"{source or ''}@{turn}"
