@@ -29,8 +29,9 @@ async def test_a_diff_is_against_the_parent_until_a_base_is_marked(session, size
     async with using(session, size, turn=3) as user:
         await user.click("Diff")
         assert "Turn 2 → 3" in user.screen
-        assert "Cache miss of 3,500 tokens" in user.screen
-        assert "idle for 60 minutes" in user.screen
+        assert "Cache miss of 3,500 reported tokens" in user.screen
+        assert "idle for" in user.screen
+        assert "60 minutes" in user.screen
         await user.press("m", "$")
         assert "Turn 3 → 5  against the mark" in user.screen
         assert "Cache miss" not in user.screen
@@ -67,7 +68,7 @@ async def test_a_pinned_sentence_is_measured_and_opens_in_the_reader(session, si
 async def test_trace_takes_a_path_or_misremembered_words(session, size):
     async with using(session, size) as user:
         await user.press("5", "/", *"tax.py", "enter")
-        assert "On turn 5 the agent had lines 40–189" in user.screen
+        assert "On turn 5 the agent had lines 40-189" in user.screen
         await user.press("/", *"[b]edit migrations", "enter")
         assert "Never in the context" in user.screen
         assert "[b]edit migrations" in user.screen

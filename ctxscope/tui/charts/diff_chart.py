@@ -9,7 +9,7 @@ from ctxscope.analysis.comparison import Diff
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis
-from ctxscope.report import figures, wording
+from ctxscope.report import figures, phrases, wording
 from ctxscope.report.cells import cell_at, covered
 from ctxscope.report.palette import LOOKS
 from ctxscope.tui.charts.strips import BLANK, Axis, Cell, joined, scaled_map
@@ -18,21 +18,18 @@ from ctxscope.tui.widgets.canvas import fitting
 
 HEIGHT = 6
 
-_SIGNS = {"moved": "↕", "added": "+", "removed": "-", "changed": "~"}
 _FIGURES = 10
-
-
-def signed(delta: int, basis: Basis) -> str:
-    return f"{'~' * (basis is Basis.ESTIMATED)}{delta:+,}"
 
 
 def sign(change: str, ink: Ink) -> Cell:
     styles = {"added": ink.good, "removed": ink.bad, "changed": ink.warning}
-    return _SIGNS[change], styles.get(change, ink.accent)
+    return phrases.CHANGE_SIGNS[change], styles.get(change, ink.accent)
 
 
 def legend(ink: Ink) -> Text:
-    return Text("  ").join(Text.assemble(sign(change, ink), f" {change}") for change in _SIGNS)
+    return Text("  ").join(
+        Text.assemble(sign(change, ink), f" {change}") for change in phrases.CHANGE_SIGNS
+    )
 
 
 def lines(diff: Diff, ink: Ink, width: int) -> Iterator[Text]:
@@ -49,10 +46,9 @@ def lines(diff: Diff, ink: Ink, width: int) -> Iterator[Text]:
 def notes(diff: Diff, ink: Ink, console: Console, width: int) -> Iterator[Text]:
     found = []
     if miss := diff.cache_miss:
-        cost = "" if miss.cost is None else f", {figures.dollars(miss.cost)} extra"
-        found.append(f"Cache miss of {miss.tokens:,} tokens{cost}: {miss.cause}")
+        found.append(f"{phrases.cache_miss(miss)}: {miss.cause}")
     if diff.shrank:
-        found.append("The document shrank, with no compaction on record")
+        found.append(phrases.SHRANK)
     for note in found:
         yield from Text(one_line(note), ink.warning).wrap(console, max(width, 20))
 
@@ -67,7 +63,7 @@ def _nets(diff: Diff, ink: Ink, width: int) -> Text:
     """The largest that fit."""
     nets = (
         Text.assemble(
-            ink.swatch(kind), (f" {LOOKS[kind].name} ", ink.muted), signed(net, diff.b.basis)
+            ink.swatch(kind), (f" {LOOKS[kind].name} ", ink.muted), phrases.delta(net, diff.b.basis)
         )
         for kind, net in sorted(diff.kinds.items(), key=lambda item: -abs(item[1]))
         if net
@@ -78,12 +74,12 @@ def _nets(diff: Diff, ink: Ink, width: int) -> Text:
 def _totals(diff: Diff, ink: Ink) -> Text:
     bases = {wording.total_basis(document) for document in (diff.a, diff.b)}
     basis = max(bases, key=list(Basis).index)
-    total = signed(diff.b.total - diff.a.total, basis)
+    total = phrases.delta(diff.b.total - diff.a.total, basis)
     line = Text.assemble((total, ink.strong), (f" tokens, {basis}", ink.muted))
     for name in ("added", "removed", "changed"):
         if deltas := [change.delta for change in diff.changes if change.change == name]:
             line.append(f"  {name} ", ink.muted)
-            line.append(signed(sum(deltas), diff.b.basis), sign(name, ink)[1])
+            line.append(phrases.delta(sum(deltas), diff.b.basis), sign(name, ink)[1])
     return line
 
 

@@ -8,6 +8,7 @@ from rich.text import Text
 from ctxscope.analysis import prior
 from ctxscope.analysis.dilution import Dilution, Reading, index_at
 from ctxscope.model.vocabulary import WindowSource
+from ctxscope.report import phrases
 from ctxscope.report.cells import cell_at
 from ctxscope.tui.charts.strips import EIGHTHS, Axis, joined, scaled_map
 from ctxscope.tui.theme import Ink
@@ -24,7 +25,7 @@ def span(dilution: Dilution) -> str:
     document = dilution.document
     indexes = [index_at(document, depth / 100) for depth in range(101)]
     if known := [index for index in indexes if index is not None]:
-        return f"index ~{min(known):.2f} to ~{max(known):.2f}"
+        return f"index {phrases.index(min(known))} to {phrases.index(max(known))}"
     if document.window_source is WindowSource.GUESS:
         return "no index, since the window is a guess; set it with --window"
     return f"no index for a document under {prior.SHORTEST:,} tokens"

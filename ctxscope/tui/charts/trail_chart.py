@@ -6,6 +6,7 @@ from itertools import pairwise
 from rich.text import Text
 
 from ctxscope.analysis.trace import Sighting, Trace
+from ctxscope.report import phrases
 from ctxscope.tui.charts.strips import Axis, Cell, bars, joined
 from ctxscope.tui.theme import Ink
 
@@ -16,15 +17,10 @@ def sign(event: str, ink: Ink) -> Cell:
     return _EVENTS[event], ink.bad if event == "lost" else ink.good
 
 
-def share(fraction: float) -> str:
-    """A sentence is often a few millionths of a document."""
-    return f"{fraction:.3%}" if fraction < 0.01 else f"{fraction:.1%}"
-
-
 def span(trace: Trace) -> str:
     held = [each for each in trace.sightings if each.share is not None]
     ends = [max(held, key=lambda each: each.share or 0), held[-1]] if held else []
-    words = (f"{share(each.share or 0)} on turn {each.turn:,}" for each in ends)
+    words = (f"{phrases.share(each.share or 0)} on turn {each.turn:,}" for each in ends)
     return " → ".join(dict.fromkeys(words))
 
 

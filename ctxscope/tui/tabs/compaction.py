@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from ctxscope.analysis.forecast import Forecast, forecast
 from ctxscope.analysis.matching import PartSearch
 from ctxscope.model.session import Session
-from ctxscope.report import figures, wording
+from ctxscope.report import figures, phrases, wording
 from ctxscope.tui import keys
 from ctxscope.tui.charts import fate_chart
 from ctxscope.tui.inquiry import Inquiry
@@ -50,8 +50,13 @@ class CompactionTab(AnalysisTab[Foreseen]):
 
     def present(self, result: Foreseen) -> Iterator[Entry]:
         ink, ahead = self.ink, result.forecast
-        self._fates.show(lambda width, _: [*fate_chart.lines(ahead, ink, width), _room(ahead)])
-        entitle(self._fates, f"If it compacted after turn {ahead.document.turn:,}", "a forecast")
+        room, pace = Text(wording.room(ahead.document)), phrases.turns_left(ahead)
+        self._fates.show(lambda width, _: [*fate_chart.lines(ahead, ink, width), room.copy()])
+        entitle(
+            self._fates,
+            f"If it compacted after turn {ahead.document.turn:,}",
+            f"due in {pace}" if pace else "",
+        )
         self._fates.border_subtitle = fate_chart.legend(ahead, ink)
         so_far = f"{figures.plural(len(ahead.past), 'compaction')} so far"
         if ahead.past:
@@ -75,9 +80,3 @@ class CompactionTab(AnalysisTab[Foreseen]):
             self.read(document, entry.part)
         elif entry.part:
             self.notify("That part comes after this turn's request")
-
-
-def _room(ahead: Forecast) -> Text:
-    turns = ahead.turns_left
-    pace = f", about {figures.plural(turns, 'turn')}" if turns else ""
-    return Text(wording.room(ahead.document) + pace)

@@ -9,7 +9,7 @@ from ctxscope.analysis.forecast import Forecast
 from ctxscope.analysis.standing import Directive, Loss, PastCompaction
 from ctxscope.model.compaction import Fate, Outcome
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import figures, phrases
 from ctxscope.report.palette import LOOKS
 from ctxscope.tui.charts import fate_chart
 from ctxscope.tui.tabs.rows import directive_entry, heading, note
@@ -105,7 +105,7 @@ def fates(ahead: Forecast, ink: Ink) -> Iterator[Entry]:
         if outcomes := [each for each in ahead.outcomes if each.fate is fate]:
             reasons = _grouped(outcomes, lambda each: each.why)
             yield Entry(
-                Text(fate.capitalize()),
+                Text(phrases.FATES[fate]),
                 _size(ahead.tokens(fate), ahead, ink),
                 Text.assemble("  ", fate_chart.sign(fate, ink), " "),
                 key=fate,

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from ctxscope.analysis.comparison import Change, Diff, compare
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import figures, phrases
 from ctxscope.report.palette import LOOKS
 from ctxscope.tui import keys
 from ctxscope.tui.charts import diff_chart
@@ -88,7 +88,7 @@ class DiffTab(AnalysisTab[Compared]):
     def _net(self, diff: Diff) -> Iterator[Entry]:
         ink = self.ink
         for kind, net in diff.kinds.items():
-            size = Text(diff_chart.signed(net, diff.b.basis), ink.strong)
+            size = Text(phrases.delta(net, diff.b.basis), ink.strong)
             yield Entry(Text(LOOKS[kind].name), size, Text.assemble("  ", ink.swatch(kind), " "))
 
     def _change(self, change: Change) -> Entry:
@@ -99,7 +99,7 @@ class DiffTab(AnalysisTab[Compared]):
         sign = diff_chart.sign(change.change, ink)
         return Entry(
             Text(figures.shorten(change.label, max(self.size.width // 2 - 19, 8))),
-            Text(diff_chart.signed(change.delta, part.basis), ink.muted),
+            Text(phrases.delta(change.delta, part.basis), ink.muted),
             Text.assemble(sign, " ", ink.swatch(change.kind), " "),
             key=key,
             sentence=change.path or "",

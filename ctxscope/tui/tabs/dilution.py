@@ -10,7 +10,7 @@ from ctxscope.analysis.dilution import Dilution, Reading, measure
 from ctxscope.analysis.trace import Trace, trace
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import figures, phrases
 from ctxscope.tui import keys
 from ctxscope.tui.charts import heat_chart, trail_chart
 from ctxscope.tui.inquiry import Inquiry
@@ -70,19 +70,19 @@ class DilutionTab(AnalysisTab[Dilution]):
         entry = rows.directive_entry(reading.directive, rows.state_mark(reading, ink), ink)
         right = Text()
         if self.size.width >= _NARROWEST_WITH_SOURCE:
-            right.append(f"{figures.shorten(entry.figures.plain, 14):<14}", ink.muted)
+            right.append(f"{figures.shorten(entry.figures.plain, 16):<16} ", ink.muted)
         if presence is None:
-            right.append(f" {figures.shorten(rows.absence(reading), _MEASURED - 1):>27}", ink.bad)
+            right.append(f" {figures.shorten(phrases.state(reading), _MEASURED - 1):>27}", ink.bad)
         else:
             since = figures.tokens(presence.last.since, result.document.basis)
-            right.append(f"{trail_chart.share(presence.share):>7}")
+            right.append(f"{phrases.share(presence.share):>7}")
             right.append(f"{presence.last.depth:>6.2f}", ink.warning if presence.middle else "")
             right.append(f"{since:>9}{presence.turns_since:>6,}")
         right.append(" │ ", ink.muted)
         if presence is None or presence.index is None:
             right.append("    -", ink.muted)
         else:
-            right.append(f"~{presence.index:.2f}", heat_chart.heat(presence.index, ink))
+            right.append(phrases.index(presence.index), heat_chart.heat(presence.index, ink))
         return entry._replace(figures=right, wraps=False)
 
     def follow_cursor(self) -> None:

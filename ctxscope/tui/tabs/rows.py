@@ -5,7 +5,7 @@ from rich.text import Text
 from ctxscope.analysis.dilution import Reading
 from ctxscope.analysis.standing import Directive
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import figures, phrases
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.widgets.entries import Entry
 
@@ -20,17 +20,9 @@ def note(words: str, ink: Ink, indent: int = 0) -> Entry:
     return Entry(Text(one_line(words, 600), ink.muted), mark=Text(" " * indent), wraps=True)
 
 
-def source(directive: Directive) -> str:
-    if directive.typed:
-        return f"you, turn {directive.turn:,}"
-    if directive.path:
-        return directive.path.rsplit("/", 1)[-1] + (f":{directive.line}" if directive.line else "")
-    return "pinned"
-
-
 def directive_entry(directive: Directive, mark: Text, ink: Ink, state: str = "") -> Entry:
     words = Text(one_line(directive.text, 400), ink.strong if directive.typed else "")
-    aside = " · ".join(filter(None, [state, figures.shorten(source(directive), 20)]))
+    aside = " · ".join(filter(None, [state, figures.shorten(phrases.source(directive), 24)]))
     return Entry(
         words,
         Text(aside, ink.muted),
@@ -46,9 +38,3 @@ def state_mark(reading: Reading, ink: Ink) -> Text:
     if reading.presence is None:
         return Text("✗ ", ink.bad if reading.state == "lost" else ink.muted)
     return Text("◆ " if reading.directive.pinned else "✓ ", ink.good)
-
-
-def absence(reading: Reading) -> str:
-    if reading.loss:
-        return f"lost at turn {reading.loss.turn:,}: {reading.loss.cause}"
-    return "lost" if reading.state == "lost" else "not found on this branch"

@@ -9,7 +9,7 @@ from ctxscope.analysis.dilution import Dilution, measure
 from ctxscope.analysis.trace import Trace, trace
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import figures, phrases
 from ctxscope.tui import keys
 from ctxscope.tui.charts import trail_chart
 from ctxscope.tui.inquiry import Inquiry
@@ -65,7 +65,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
             entry = rows.directive_entry(reading.directive, rows.state_mark(reading, ink), ink)
             yield entry._replace(turn=None)
             if reading.presence is None:
-                words = Text(rows.absence(reading), ink.bad)
+                words = Text(phrases.state(reading), ink.bad)
                 yield Entry(words, mark=Text("  "), sentence=entry.sentence)
 
     def _traced(self, found: Trace) -> Iterator[Entry]:
@@ -104,7 +104,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
             yield Entry(words, mark=mark, key=event, turn=event.turn)
         held = [each for each in found.sightings if each.lines]
         if last := next((each for each in reversed(held) if each.turn <= turn), None):
-            lines = ", ".join(f"{first:,}–{end:,}" for first, end in last.lines)
+            lines = phrases.line_ranges(last.lines)
             yield GAP
             yield Entry(Text(f"On turn {last.turn:,} the agent had lines {lines}"), wraps=True)
 
@@ -113,7 +113,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         if here is None or here.tokens_since is None:
             return f"turn {turn:,}: no word-for-word copy"
         since = figures.tokens(here.tokens_since, found.document.basis)
-        share = trail_chart.share(here.share or 0)
+        share = phrases.share(here.share or 0)
         return f"turn {turn:,}: share {share} · depth {here.depth:.2f} · {since} tokens since"
 
     def open_entry(self, entry: Entry) -> None:
