@@ -30,8 +30,7 @@ async def test_a_diff_is_against_the_parent_until_a_base_is_marked(session, size
         await user.click("Diff")
         assert "Turn 2 → 3" in user.screen
         assert "Cache miss of 3,500 reported tokens" in user.screen
-        assert "idle for" in user.screen
-        assert "60 minutes" in user.screen
+        assert "idle for 60" in user.screen
         await user.press("m", "$")
         assert "Turn 3 → 5  against the mark" in user.screen
         assert "Cache miss" not in user.screen
