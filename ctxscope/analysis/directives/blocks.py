@@ -22,14 +22,20 @@ _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _CELL = re.compile(r"(?:\\\||[^|])+")
 _TAG_ALONE = re.compile(r"</?[\w-]+(?: [^<>]*)?>")
 _PASTED = re.compile(
-    r"""\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d | \[?\d\d:\d\d:\d\d | \d+:\d+\s | \d+\s*[|│→]
-    | \[?(?:ERROR|WARN|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?|PASS(?:ED)?)\b | E\s{3} | npm\ (?:ERR|WARN)
+    r"""
+    # Logs and listings
+    \[?\d{4}[-/]\d\d[-/]\d\d[T ]\d | \[?\d\d:\d\d:\d\d | \d+:\d+\s | \d+\s*[|│→] | E\s{3}
+    | \[?(?:ERROR|WARN|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?|PASS(?:ED)?)\b | npm\ (?:ERR|WARN)
+    # Errors and stack traces
     | (?:Uncaught\ )?[\w.]*(?:Error|Exception|[a-z]Warning)(?:\ \w+)?: | Warning:\ [A-Z]
     | (?:error|warning|fatal|hint|remote|panic|help)(?:\[\w+\]|\ \w+\d)?: | \[(?:error|warn|info)
-    | Traceback\ \( | File\ " | at\ \S+\ \( | \S+\.\w+[:(]\d+[:,]\S*\s | \$\ | // | /\* | @@ | \+\+\+
-    | (?:def|class|function|fn|func)\ \w+[(:] | (?:const|let|var)\ \w+\ ?[=:] | [\w.\[\]]+\ [-+:]?=\s
-    | import\ [\w.]+$ | from\ [\w.]+\ import\ | (?:assert|raise|throw|return)\ .*[(=] | [\w.]+\(.*\)$
-    | use\ \w+(?:::|;) | .*(?:[{}]|[)\]'"];)$""",
+    | Traceback\ \( | File\ " | at\ \S+\ \( | \S{1,200}\.\w{1,9}[:(]\d+[:,]
+    # Commands, diffs and code
+    | \$\ | // | /\* | @@ | \+\+\+ | [\w.\[\]]+\ [-+:]?=\s | [\w.]+\(.*\)$ | use\ \w+(?:::|;)
+    | (?:def|class|function|fn|func)\ \w+[(:] | (?:const|let|var)\ \w+\ ?[=:]
+    | import\ [\w.]+$ | from\ [\w.]+\ import\ | (?:assert|raise|throw|return)\ .*[(=]
+    | .*(?:[{}]|[)\]'"];)$
+    """,
     re.VERBOSE,
 )
 _CLOSED = re.compile(r"[.!?:…][*_)\"”]*$")
@@ -106,13 +112,14 @@ def _unwrapped(text: str, paragraph: list[Block]) -> Iterator[Block]:
     if not paragraph:
         return
     lines = [text[line.start : line.end] for line in paragraph]
-    punctuated = bool(_CLOSED.search(lines[-1])) or lines[0][0].isupper()
+    closed = bool(_CLOSED.search(lines[-1]))
+    punctuated = closed or lines[0][0].isupper()
     block = paragraph[0]
     for line, above, below in zip(paragraph[1:], lines, lines[1:], strict=False):
         hangs = block.kind == "item" and line.indent > block.indent
         full = len(above) + len(below.split()[0]) >= _NARROWEST_WRAP
-        runs_on = below[0].islower() and (full or bool(_CLOSED.search(lines[-1])))
-        wrapped = punctuated and (runs_on or (full and bool(_CLOSED.search(lines[-1]))))
+        runs_on = below[0].islower() and (full or closed)
+        wrapped = punctuated and (runs_on or (full and closed))
         if not above.endswith(":") and (hangs or wrapped or above.endswith(",")):
             block = replace(block, end=line.end)
         else:

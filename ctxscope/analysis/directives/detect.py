@@ -19,11 +19,11 @@ class _Reading:
     clauses: list[Clause]
     block: Block
     asks: bool
-    lead: Clause | None
-    """The end of the heading, or of the line ending in a colon, that introduces it."""
+    lead: list[Clause]
+    """The last clause, in each reading, of the heading or line that introduces it."""
 
     def is_under(self, cue: str) -> bool:
-        return self.lead is not None and self.lead.has(cue)
+        return any(clause.has(cue) for clause in self.lead)
 
 
 _Finder = Callable[[_Reading], Iterator[int]]
@@ -45,13 +45,13 @@ def retractions(text: str) -> list[Sentence]:
 
 
 def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
-    lead: Clause | None = None
+    lead: list[Clause] = []
     lead_end = 0
     for block, sentence in in_blocks(text):
         if block.kind in ("pasted", "aside"):
             continue
-        if block.kind != "item" and text.count("\n", lead_end, block.start) > 1 and lead:
-            lead = None
+        if block.kind != "item" and text.count("\n", lead_end, block.start) > 1:
+            lead = []
         lead_end = block.end
         ending = sentence.text.rstrip("*_) ")
         for clauses in readings(sentence.text):
@@ -63,7 +63,7 @@ def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
             if found:
                 break
         if block.kind == "heading" or ending.endswith(":"):
-            lead = clauses[-1] if clauses else None
+            lead = [clauses[-1] for clauses in readings(sentence.text) if clauses]
 
 
 def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> Iterator[Sentence]:
@@ -116,7 +116,8 @@ def _typed_rules(reading: _Reading) -> Iterator[int]:
         sets_rule = (
             clause.has("rule")
             or clause.has("typed_rule")
-            or (standing and (clause.has("order") or clause.has("convention")))
+            or (standing and clause.has("order"))
+            or (scoped and clause.has("convention"))
             or (announced and not clause.has("narration"))
             or (clause.has("choice") and any(c.has("contrast") for c in following))
         )

@@ -35,7 +35,7 @@ class Language:
             for stem in group["stems"].split()
             for ending in group["endings"]
         )
-        self._spellings = {
+        self._spellings: dict[str, str] = {
             variant: usual
             for usual, variants in data["spellings"].items()
             for variant in variants.split()

@@ -53,9 +53,9 @@ def in_blocks(text: str) -> Iterator[tuple[Block, Sentence]]:
 def _ends(text: str, block: Block) -> Iterator[int]:
     for found in _STOP.finditer(text, block.start, block.end):
         capital_next = _CAPITAL_NEXT.match(text, found.end(), block.end)
-        if found["quote"] and found["quote"][-2] in ".!?" and capital_next:
-            yield found.end()
-        elif found["stop"] and not _is_pause(text, found, bool(capital_next)):
+        if (found["quote"] and found["quote"][-2] in ".!?" and capital_next) or (
+            found["stop"] and not _is_pause(text, found, bool(capital_next))
+        ):
             yield found.end()
 
 
@@ -64,6 +64,6 @@ def _is_pause(text: str, stop: re.Match[str], capital_next: bool) -> bool:
         return False
     before = _LAST_WORD.search(text[max(0, stop.start() - 8) : stop.start()])
     word = before[0].lower() if before else ""
-    if word == "etc" or not word and text[stop.start() - 1 : stop.start()] == " ":
+    if word == "etc" or (not word and text[stop.start() - 1 : stop.start()] == " "):
         return not capital_next
     return any(word in language.abbreviations for language in languages())
