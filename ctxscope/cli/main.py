@@ -12,7 +12,19 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
-COMMANDS = ("show", "turns", "diff", "compaction", "dilution", "trace", "cat", "sessions", "tokens")
+COMMANDS = (
+    "show",
+    "turns",
+    "diff",
+    "compaction",
+    "dilution",
+    "trace",
+    "check",
+    "init",
+    "cat",
+    "sessions",
+    "tokens",
+)
 _DEFAULT_COMMAND = "browse"
 
 

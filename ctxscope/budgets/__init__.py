@@ -1,0 +1,1 @@
+"""Budgets: their config, what each measures, and the verdicts."""

@@ -1,0 +1,120 @@
+"""The results of a check. They hold names and numbers, never a file's or a conversation's text."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from ctxscope.budgets.config import Measure
+from ctxscope.model.setup import Note
+from ctxscope.model.vocabulary import Basis
+
+
+class Status(StrEnum):
+    """From best to worst."""
+
+    SKIPPED = "skipped"
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+
+
+class Crossed(Enum):
+    """Which limit was passed."""
+
+    MAX = auto()
+    WARN = auto()
+    MAX_GROWTH = auto()
+    TEXT = auto()
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Breach(NamedTuple):
+    crossed: Crossed
+    set_at: Place
+    limit: float | None = None
+    excess: float | None = None
+    is_old: bool = False
+    """Whether it is no worse than at the base, and so only warns."""
+
+
+class Contributor(NamedTuple):
+    """A file, or in a log a kind of part."""
+
+    name: str
+    tokens: int
+    basis: Basis
+
+
+class Growth(NamedTuple):
+    """A file that adds more than it did at the base, and the heading that grew most."""
+
+    place: Place
+    tokens: int
+    heading: str | None
+    is_new: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    budget: int
+    """Its position in the config, from 0."""
+    name: str
+    measure: Measure
+    status: Status
+    actual: float | None = None
+    limit: float | None = None
+    basis: Basis | None = None
+    directory: str | None = None
+    path: str | None = None
+    """The file that was measured or read, or else the directory."""
+    turn: int | None = None
+    base: float | None = None
+    """The same measure at the base. None also for a file that is new."""
+    remark: str | None = None
+    """Why it was skipped, or what became of a `present` text."""
+    breaches: tuple[Breach, ...] = ()
+    largest: tuple[Contributor, ...] = ()
+    grown: tuple[Growth, ...] = ()
+
+
+class Method(NamedTuple):
+    agent: str
+    model: str
+    tokenizer: str
+    basis: Basis
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    config: str
+    source: str
+    is_log: bool
+    base: str | None
+    """The commit of the merge base."""
+    methods: tuple[Method, ...]
+    verdicts: tuple[Verdict, ...]
+    unmeasured: tuple[Note, ...] = ()
+    newly_unmeasured: tuple[Note, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """What the check did not do."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def tally(self) -> Counter[Status]:
+        return Counter(verdict.status for verdict in self.verdicts)
+
+    @property
+    def ok(self) -> bool:
+        return not self.tally[Status.FAIL]
