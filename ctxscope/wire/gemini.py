@@ -1,0 +1,180 @@
+"""Google's GenerateContent format: `contents`, `systemInstruction` and `tools` as segments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.vocabulary import Action, Kind, Origin
+from ctxscope.wire import media
+from ctxscope.wire.anthropic import LABEL_LENGTH
+from ctxscope.wire.values import Json, as_object, as_objects, as_text, spell
+
+
+class Labels:
+    """What a request says of itself. The program that wrote it may know more, and override.
+
+    The segments returned for a text must spell that text exactly.
+    """
+
+    def text(self, text: str, key: str) -> Sequence[Segment]:
+        """Split a text of the user's turn. `key` names its part."""
+        label = f"Prompt: {one_line(text, LABEL_LENGTH)}"
+        return [
+            Segment(
+                id=key, kind=Kind.PROMPT, label=label, origin=Origin.USER, text=text, typed=True
+            )
+        ]
+
+    def call(self, function: Json, key: str) -> ToolCall:
+        """The facts of a `functionCall`, or of the call that a `functionResponse` answers."""
+        return ToolCall(
+            id=one_line(as_text(function.get("id"))) or key,
+            tool=one_line(as_text(function.get("name"))),
+        )
+
+    def result(self, text: str, own: Segment) -> Sequence[Segment]:
+        """Split the text of a result, given the label for what the tool itself wrote."""
+        return [replace(own, text=text)]
+
+
+def parts_of(content: object) -> list[Json]:
+    """A string, one part, or a list of either, as a list of parts."""
+    items = content if isinstance(content, list) else [content]
+    return as_objects([{"text": item} if isinstance(item, str) else item for item in items])
+
+
+def head(request: Json) -> Message:
+    """The tools and the system instruction. A part of the latter is one segment."""
+    tools = parts_of(request.get("tools"))
+    system = _field(request, "systemInstruction", "system_instruction")
+    parts = parts_of(as_object(system).get("parts", system))
+    texts = [well_formed(text) for part in parts if (text := as_text(part.get("text")))]
+    segments = [schema for tool in tools for schema in _schemas(tool)]
+    segments += (
+        Segment(id="system", kind=Kind.SYSTEM, label="System prompt", origin=Origin.AGENT, text=t)
+        for t in texts
+    )
+    return Message(role="system", segments=tuple(segments))
+
+
+def messages(contents: object, labels: Labels | None = None) -> Sequence[Message]:
+    """Each of `contents` as a message, named by its place."""
+    return [
+        message(content if "parts" in content else {"parts": [content]}, f"message:{at}", labels)
+        for at, content in enumerate(parts_of(contents))
+    ]
+
+
+def message(content: Json, key: str, labels: Labels | None = None) -> Message:
+    """`key` names the message, for parts with no id of their own."""
+    is_reply, labels = content.get("role") == "model", labels or Labels()
+    segments = (
+        segment
+        for index, part in enumerate(parts_of(content.get("parts")))
+        for segment in _split(part, f"{key}:{index}", is_reply, labels)
+    )
+    return Message(role="assistant" if is_reply else "user", segments=tuple(segments))
+
+
+def one_string(segments: Sequence[Segment]) -> list[Segment]:
+    """Segments that are sent as a single string."""
+    return [replace(each, continues=True) if at else each for at, each in enumerate(segments)]
+
+
+def _field(holder: Json, camel: str, snake: str) -> object:
+    """The API takes each name in both spellings."""
+    return holder.get(camel, holder.get(snake))
+
+
+def _json(value: object) -> str:
+    return well_formed(spell(value))
+
+
+def _schemas(tool: Json) -> Iterator[Segment]:
+    functions = parts_of(_field(tool, "functionDeclarations", "function_declarations"))
+    named = [(as_text(function.get("name")), function) for function in functions]
+    named += ((key, {key: value}) for key, value in tool.items() if not key.startswith("function"))
+    for name, schema in named:
+        yield Segment(
+            id=f"tool:{one_line(name)}",
+            kind=Kind.TOOLS,
+            label=one_line(name),
+            origin=Origin.AGENT,
+            text=_json(schema),
+            form=Form.SCHEMA,
+            call=ToolCall(id="", tool=one_line(name)),
+        )
+
+
+def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Segment]:
+    if function := as_object(_field(part, "functionCall", "function_call")):
+        return [_call(function, labels.call(function, key))]
+    if function := as_object(_field(part, "functionResponse", "function_response")):
+        return _result(function, labels.call(function, key), labels)
+    kind, origin = (Kind.HISTORY, Origin.MODEL) if is_reply else (Kind.FILES, Origin.USER)
+    plain = Segment(id=key, kind=kind, label="", origin=origin, text="")
+    if not isinstance(part.get("text"), str):
+        return [_other(part, plain)]
+    text = well_formed(part["text"])
+    if not is_reply:
+        return one_string(labels.text(text, key))
+    name, form = ("Thinking", Form.THINKING) if part.get("thought") else ("Reply", Form.TEXT)
+    return [replace(plain, label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, form=form)]
+
+
+def _describe(call: ToolCall) -> str:
+    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
+
+
+def _call(function: Json, call: ToolCall) -> Segment:
+    arguments = as_object(function.get("args"))
+    return Segment(
+        id=f"call:{call.id}",
+        kind=Kind.HISTORY,
+        label=f"Call: {_describe(call)}",
+        origin=Origin.MODEL,
+        text=_json(arguments),
+        form=Form.CALL,
+        call=call,
+        arguments=tuple((_json(key), _json(value)) for key, value in arguments.items()),
+    )
+
+
+def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
+    response = function.get("response", "")
+    fields = as_object(response)
+    if fields.get("error"):
+        call = replace(call, failed=True)
+    if fields.keys() in ({"output"}, {"error"}):
+        (response,) = fields.values()
+    path = call.path if call.action is Action.READ and not call.failed else None
+    own = Segment(
+        id=f"result:{call.id}",
+        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
+        label=path or _describe(call),
+        origin=Origin.TOOL,
+        text="",
+        path=path,
+        form=Form.RESULT,
+        call=call,
+    )
+    attached = (_other(part, own) for part in as_objects(function.get("parts")))
+    return [*one_string(labels.result(_json(response), own)), *attached]
+
+
+def _other(part: Json, like: Segment) -> Segment:
+    """Media, which is never counted as its base64, or a part that is kept as its JSON."""
+    inline = as_object(_field(part, "inlineData", "inline_data"))
+    if not inline:
+        name = one_line(next(iter(part), "")) or "Empty part"
+        return replace(like, label=like.label or name, text=_json(part))
+    kind, data = as_text(_field(inline, "mimeType", "mime_type")), as_text(inline.get("data"))
+    if kind.startswith("image/"):
+        extent = media.image_size(data)
+        name = "Image {}×{}".format(*extent) if extent else "Image"
+        return replace(like, label=like.label or name, form=Form.IMAGE, extent=extent)
+    if kind == "application/pdf":
+        pages = (media.pdf_pages(data),)
+        return replace(like, label=like.label or "PDF", form=Form.PDF, extent=pages)
+    return replace(like, label=f"Attachment {one_line(kind)}, not counted", form=Form.TEXT)
