@@ -8,8 +8,11 @@ from ctxscope.assembly.options import Options
 from ctxscope.model.segment import Form, Message
 from ctxscope.model.turn import Turn
 from ctxscope.model.vocabulary import Basis
-from ctxscope.tokens import choice, framing
-from ctxscope.tokens.framing import Meter
+from ctxscope.tokens import choice
+from ctxscope.tokens import claude_framing as framing
+from ctxscope.tokens.claude_framing import ClaudeMeter
+from ctxscope.tokens.meter import Meter
+from ctxscope.tokens.openai_framing import OpenAIMeter
 
 _CLAUDE_METERS = (
     ("claude-3.0", framing.CLAUDE_3),
@@ -39,8 +42,7 @@ class Meters:
         """Some logs name one model and were served with another's vocabulary."""
         first = next(each for each in self._log.turns if each.model == turn.model)
         named = self._named(first)
-        is_claude = named.tokenizer.name.startswith("claude")
-        if self._options.tokenizer or self._options.model or not is_claude:
+        if self._options.tokenizer or self._options.model or not isinstance(named, ClaudeMeter):
             return named
         if named.tokenizer.basis is Basis.ESTIMATED:
             return named
@@ -48,17 +50,17 @@ class Meters:
         needed = min(_HITS_THAT_SETTLE, max(len(probes), 2))
         if len(probes) < needed or _hits(named, probes) >= needed:
             return named
-        others = (Meter(choice.by_name(name), frames) for name, frames in _CLAUDE_METERS)
+        others = (ClaudeMeter(choice.by_name(name), frames) for name, frames in _CLAUDE_METERS)
         return next((meter for meter in others if _hits(meter, probes) >= needed), named)
 
     def _named(self, turn: Turn) -> Meter:
         tokenizer = choice.choose(self._options.model or turn.model, self._options.tokenizer)
-        frames = next(
-            (f for name, f in _CLAUDE_METERS if name == tokenizer.name), framing.CLAUDE_4_8
-        )
+        frames = next((f for name, f in _CLAUDE_METERS if name == tokenizer.name), None)
+        if frames is None:
+            return OpenAIMeter(tokenizer)
         if frames is framing.CLAUDE_4_7 and turn.time and turn.time < _FRAMING_CHANGED:
             frames = framing.CLAUDE_4_7_AT_LAUNCH
-        return Meter(tokenizer, frames)
+        return ClaudeMeter(tokenizer, frames)
 
     def _probes(self, model: str) -> list[_Probe]:
         """Small steps whose every block can be counted, each with its reported growth."""

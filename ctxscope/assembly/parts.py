@@ -8,7 +8,7 @@ from ctxscope.assembly.unseen import Unseen
 from ctxscope.model.document import Part
 from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Basis, Kind, Origin
-from ctxscope.tokens.framing import Count
+from ctxscope.tokens.meter import Count
 
 _COPY_MARK = "#"
 

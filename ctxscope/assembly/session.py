@@ -24,7 +24,7 @@ from ctxscope.model.turn import Activity, Turn, Usage
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
 from ctxscope.tokens import catalog
 from ctxscope.tokens.base import Tokenizer
-from ctxscope.tokens.framing import Meter
+from ctxscope.tokens.meter import Meter
 from ctxscope.wire.values import Json
 from ctxscope.workspace import markdown
 

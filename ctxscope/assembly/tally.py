@@ -8,7 +8,7 @@ from ctxscope.assembly.unseen import Reckoning, Unseen
 from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Progress
 from ctxscope.model.turn import Turn
-from ctxscope.tokens.framing import Count, Meter
+from ctxscope.tokens.meter import Count, Meter
 
 _REMEMBERED_MESSAGES = 40_000
 

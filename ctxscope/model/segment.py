@@ -73,6 +73,8 @@ class Message:
     segments: tuple[Segment, ...]
     output_tokens: int | None = None
     """For a reply, its reported size: the only measure of thinking that the log hides."""
+    reasoning_tokens: int | None = None
+    """For a reply, the size of that thinking, where the provider reports it apart."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

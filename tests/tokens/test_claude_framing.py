@@ -4,7 +4,7 @@ import pytest
 
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.vocabulary import Basis, Kind, Origin
-from ctxscope.tokens.framing import CLAUDE_3, Meter, image_tokens
+from ctxscope.tokens.claude_framing import CLAUDE_3, ClaudeMeter, image_tokens
 
 WORDS = SimpleNamespace(basis=Basis.COUNTED, count_embedded=lambda text, *_: len(text.split()))
 
@@ -15,7 +15,7 @@ def segment(form, text="", kind=Kind.HISTORY, **facts):
 
 def measure(role, *segments, output=None):
     message = Message(role=role, segments=segments, output_tokens=output)
-    return Meter(WORDS, CLAUDE_3).measure(message)
+    return ClaudeMeter(WORDS, CLAUDE_3).measure(message)
 
 
 def step(calls):

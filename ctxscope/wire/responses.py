@@ -1,0 +1,242 @@
+"""OpenAI's Responses format: its items as messages of segments, and its usage figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.turn import Usage
+from ctxscope.model.vocabulary import Action, Kind, Origin
+from ctxscope.wire import media
+from ctxscope.wire.anthropic import LABEL_LENGTH, server_of
+from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text, spell
+
+_TOOL_LISTS = ("additional_tools", "tool_search_output")
+_SUMMARIES = ("compaction", "compaction_summary")
+
+
+class Labels:
+    """Labels a request of unknown make. An agent overrides what it knows better."""
+
+    def text(self, text: str, item: Json, position: int, id_: str) -> Sequence[Segment]:
+        """The segments that spell one text of an input message."""
+        if item.get("role") in ("system", "developer"):
+            return [system_prompt(text)]
+        return [prompt(text, id_)]
+
+    def call(self, item: Json) -> ToolCall:
+        tool = one_line(
+            as_text(item.get("name")) or as_text(item.get("type")).removesuffix("_call")
+        )
+        server = server_of(as_text(item.get("namespace")) or tool)
+        return ToolCall(id=call_id(item), tool=tool, server=server)
+
+    def result(self, own: Segment) -> Segment:
+        return own
+
+
+def is_reply(item: Json) -> bool:
+    """Whether the model wrote an item."""
+    kind = as_text(item.get("type"))
+    return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")
+
+
+def is_result(item: Json) -> bool:
+    return as_text(item.get("type")).endswith("_output")
+
+
+def call_id(item: Json) -> str:
+    return one_line(as_text(item.get("call_id") or item.get("id")))
+
+
+def contents(value: object) -> list[Json]:
+    return [{"type": "input_text", "text": value}] if isinstance(value, str) else as_objects(value)
+
+
+def text_of(item: Json) -> str:
+    texts = (as_text(each.get("text")) for each in contents(item.get("content")))
+    return well_formed("".join(texts))
+
+
+def system_prompt(text: str) -> Segment:
+    return Segment(
+        id="system", kind=Kind.SYSTEM, label="System prompt", origin=Origin.AGENT, text=text
+    )
+
+
+def prompt(text: str, id_: str) -> Segment:
+    label = f"You: {one_line(text, LABEL_LENGTH)}"
+    return Segment(id=id_, kind=Kind.PROMPT, label=label, origin=Origin.USER, text=text, typed=True)
+
+
+def head(request: Json) -> Message:
+    instructions = well_formed(as_text(request.get("instructions")))
+    system = [system_prompt(instructions)] if instructions else []
+    return Message(role="system", segments=(*schemas(request.get("tools")), *system))
+
+
+def schemas(tools: object, namespace: str = "") -> Iterator[Segment]:
+    for tool in as_objects(tools):
+        name = one_line(as_text(tool.get("name")) or as_text(tool.get("type")))
+        if tool.get("type") == "namespace" and not namespace:
+            yield from schemas(tool.get("tools"), name or "functions")
+            continue
+        server = server_of(namespace) or server_of(name)
+        label = name if namespace in ("", "functions") else f"{namespace}.{name}"
+        yield Segment(
+            id=f"tool:{label}",
+            kind=Kind.TOOLS,
+            label=label,
+            origin=Origin.TOOL if server else Origin.AGENT,
+            text=well_formed(spell(tool)),
+            form=Form.SCHEMA,
+            call=ToolCall(id="", tool=name, server=server),
+        )
+
+
+def messages(
+    items: Sequence[Json], labels: Labels | None = None, names: Sequence[str] = ()
+) -> list[Message]:
+    """The items of one reply make one message. `names` are ids for items that have none."""
+    labels, calls, found = labels or Labels(), {}, []
+    named = zip(items, names or map(str, range(len(items))), strict=True)
+    for by_model, run in groupby(named, key=lambda pair: is_reply(pair[0])):
+        if not by_model:
+            found += [_input(item, _id(item, name), labels, calls) for item, name in run]
+            continue
+        segments = [s for item, name in run for s in _reply(item, _id(item, name), labels)]
+        calls.update((segment.call.id, segment.call) for segment in segments if segment.call)
+        found.append(Message(role="assistant", segments=tuple(segments)))
+    return found
+
+
+def usage(figures: Json, model: str) -> Usage:
+    """From Codex's flat figures. Unlike Anthropic's, the input includes what was cached."""
+    whole = as_count(figures.get("input_tokens"))
+    read = min(as_count(figures.get("cached_input_tokens")), whole)
+    written = min(as_count(figures.get("cache_write_input_tokens")), whole - read)
+    output = as_count(figures.get("output_tokens"))
+    return Usage(
+        model=model,
+        uncached=whole - read - written,
+        cache_read=read,
+        cache_write=written,
+        output=output,
+    )
+
+
+def _id(item: Json, name: str) -> str:
+    return f"message:{one_line(as_text(item.get('id'))) or name}"
+
+
+def _describe(call: ToolCall) -> str:
+    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
+
+
+def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
+    own = Segment(id=id_, kind=Kind.HISTORY, label="", origin=Origin.MODEL, text="")
+    if item.get("type") == "reasoning":
+        summary = text_of({"content": item.get("summary")}) + text_of(item)
+        extent = (len(as_text(item.get("encrypted_content"))),)
+        yield replace(
+            own, label="Reasoning (hidden)", text=summary, form=Form.HIDDEN_THINKING, extent=extent
+        )
+    elif item.get("role") == "assistant":
+        text = text_of(item)
+        yield replace(own, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
+    else:
+        call = labels.call(item)
+        given = next((item[key] for key in ("arguments", "input", "action") if key in item), "")
+        label, text = f"Call: {_describe(call)}", well_formed(spell(given))
+        yield replace(own, id=f"call:{call.id}", label=label, text=text, form=Form.CALL, call=call)
+
+
+def _input(item: Json, id_: str, labels: Labels, calls: dict[str, ToolCall]) -> Message:
+    kind = as_text(item.get("type"))
+    role = one_line(as_text(item.get("role"))) or ("tool" if is_result(item) else "user")
+    segments: Sequence[Segment]
+    if kind in _TOOL_LISTS:
+        segments = list(schemas(item.get("tools")))
+    elif is_result(item):
+        call = calls.get(call_id(item)) or ToolCall(id=call_id(item), tool="tool")
+        segments = [labels.result(segment) for segment in _result(item, call)]
+    elif kind in _SUMMARIES:
+        label = "Compaction summary (encrypted, so its size is unseen)"
+        segments = [
+            Segment(
+                id=id_,
+                kind=Kind.SUMMARY,
+                label=label,
+                origin=Origin.MODEL,
+                text="",
+                form=Form.SIZED,
+                extent=(0,),
+            )
+        ]
+    elif "content" in item:
+        segments = list(_message(item, id_, labels))
+    else:
+        segments = [
+            _other(
+                item, Segment(id=id_, kind=Kind.REMINDERS, label="", origin=Origin.AGENT, text="")
+            )
+        ]
+    return Message(role=role, segments=tuple(segments))
+
+
+def _message(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
+    for position, content in enumerate(contents(item.get("content"))):
+        if "text" not in content:
+            yield _other(
+                content, Segment(id=id_, kind=Kind.FILES, label="", origin=Origin.USER, text="")
+            )
+            continue
+        pieces = labels.text(well_formed(as_text(content["text"])), item, position, id_)
+        yield from (replace(piece, continues=at > 0) for at, piece in enumerate(pieces))
+
+
+def _result(item: Json, call: ToolCall) -> Iterator[Segment]:
+    path = call.path if call.action is Action.READ and not call.failed else None
+    own = Segment(
+        id=f"result:{call.id}",
+        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
+        label=path or _describe(call),
+        origin=Origin.TOOL,
+        text="",
+        path=path,
+        form=Form.RESULT,
+        call=call,
+    )
+    output = item.get("output")
+    for content in contents(spell(output) if isinstance(output, dict) else output) or [
+        {"text": ""}
+    ]:
+        yield (
+            replace(own, text=well_formed(as_text(content["text"])))
+            if "text" in content
+            else _other(content, own)
+        )
+
+
+def _other(content: Json, like: Segment) -> Segment:
+    """An image, something encrypted, or content of an unknown type, which is kept as its JSON."""
+    kind = one_line(as_text(content.get("type")))
+    if kind == "input_image":
+        url = content.get("image_url")
+        extent = media.image_size(
+            (as_text(url) or as_text(as_object(url).get("url"))).partition("base64,")[2]
+        )
+        return replace(like, label=like.label or "Image", form=Form.IMAGE, extent=extent)
+    if kind == "encrypted_content":
+        return replace(
+            like,
+            kind=Kind.HISTORY,
+            origin=Origin.MODEL,
+            label="Encrypted text, of unseen size",
+            form=Form.SIZED,
+            extent=(0,),
+        )
+    return replace(
+        like, label=like.label or kind or "Unknown item", text=well_formed(spell(content))
+    )
