@@ -39,7 +39,7 @@ SKILL_BODY = "skill-body:"
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
 _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
-_LISTED = re.compile(r"^- (\S+?)(?::(?= |$)|$)", re.MULTILINE)
+_LISTED = re.compile(r"^- (\S+?)(?: \([^()\n]*\))?(?::(?= |$)|$)", re.MULTILINE)
 _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
 
 

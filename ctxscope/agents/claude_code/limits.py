@@ -28,21 +28,21 @@ def window(model: str, settings: Settings) -> Window:
 def threshold(model: str, window: int, version: str, settings: Settings) -> int | None:
     if settings.is_on("DISABLE_AUTO_COMPACT") or settings.is_on("DISABLE_COMPACT"):
         return None
-    chosen = _number(settings, "CLAUDE_CODE_AUTO_COMPACT_WINDOW") or as_count(
+    chosen = number(settings, "CLAUDE_CODE_AUTO_COMPACT_WINDOW") or as_count(
         settings.value("autoCompactWindow")
     )
     if chosen:
         window = min(window, max(int(chosen), _SMALLEST_COMPACTION_WINDOW))
     elif models.compacts_only_on_error(model, window, version):
         return None
-    output = _number(settings, "CLAUDE_CODE_MAX_OUTPUT_TOKENS") or _OUTPUT_RESERVE
+    output = number(settings, "CLAUDE_CODE_MAX_OUTPUT_TOKENS") or _OUTPUT_RESERVE
     usable = window - min(output, _OUTPUT_RESERVE)
-    percent = _number(settings, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
+    percent = number(settings, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
     size = int(min(usable - _MARGIN, usable * percent / 100))
     return size if size > 0 else None
 
 
-def _number(settings: Settings, name: str) -> float:
+def number(settings: Settings, name: str) -> float:
     try:
         value = float(settings.variable(name))
     except ValueError:

@@ -40,6 +40,11 @@ def native_window(model: str) -> int | None:
     return LONG_WINDOW if known >= (4, 7) else STANDARD_WINDOW
 
 
+def characters_a_token(model: str) -> int:
+    """The client's own rough measure, by which it sets its caps."""
+    return 4 if (generation(model) or (9, 9)) < (4, 7) else 3
+
+
 def forgets_thinking(model: str, version: str) -> bool:
     """Whether the API drops earlier thinking at each new prompt. Later clients ask it not to."""
     known = generation(model) or (9, 9)

@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
+from ctxscope.model.errors import CtxscopeError
 from ctxscope.wire.values import Json, as_object, parse
+from ctxscope.workspace.tree import Tree
 
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -24,34 +26,44 @@ def managed_folder() -> Path:
 class Settings:
     """The user's, the project's and the organisation's settings; a later one wins."""
 
-    def __init__(self, directory: str | None) -> None:
-        project = [Path(directory, ".claude")] if directory else []
-        files = [
-            config_folder() / "settings.json",
-            *(
-                folder / name
-                for folder in project
-                for name in ("settings.json", "settings.local.json")
-            ),
-            managed_folder() / "managed-settings.json",
-        ]
-        self._layers = [_read(file) for file in reversed(files)]
+    def __init__(self, directory: str | None, tree: Tree | None = None) -> None:
+        names = ("settings.json", "settings.local.json") if directory else ()
+        files = [Path(directory or "", ".claude", name) for name in names]
+        if not (tree and tree.project_only):
+            user, managed = config_folder(), managed_folder()
+            files = [user / "settings.json", *files, managed / "managed-settings.json"]
+        self.files = {file: read_object(file, tree) for file in files}
+        self._layers = list(reversed(self.files.values()))
+        self._environment = tree.environment if tree else os.environ
 
     def value(self, key: str) -> object:
-        return next((layer[key] for layer in self._layers if key in layer), None)
+        return next(iter(self.values(key)), None)
+
+    def values(self, key: str) -> list[object]:
+        """What each file says, the strongest first. The client merges lists and tables."""
+        return [layer[key] for layer in self._layers if key in layer]
+
+    def table(self, key: str) -> Json:
+        return {k: v for table in reversed(self.values(key)) for k, v in as_object(table).items()}
 
     def variable(self, name: str) -> str:
         """An environment variable. The client lets settings override the real environment."""
-        tables = [*(as_object(layer.get("env")) for layer in self._layers), os.environ]
+        tables = [*map(as_object, self.values("env")), self._environment]
         return next((str(table[name]) for table in tables if name in table), "")
 
     def is_on(self, name: str) -> bool:
-        return self.variable(name).strip().lower() in ("1", "true", "yes", "on")
+        return is_true(self.variable(name))
 
 
-def _read(file: Path) -> Json:
+def is_true(text: str) -> bool:
+    return text.strip().lower() in ("1", "true", "yes", "on")
+
+
+def read_object(file: Path, tree: Tree | None) -> Json:
     """The client runs on without a settings file that it cannot read."""
     try:
+        if tree:
+            return as_object(parse(tree.read_bytes(file.absolute()) or b"{}"))
         return as_object(parse(file.read_bytes())) if file.is_file() else {}
-    except (OSError, ValueError):
+    except (OSError, ValueError, CtxscopeError):
         return {}

@@ -1,0 +1,51 @@
+"""The `claudeMdExcludes` setting: patterns over absolute paths."""
+
+from pathlib import Path
+
+from ctxscope.agents.claude_code.planning.site import Site
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.setup import Cause
+from ctxscope.model.text import one_line
+from ctxscope.wire.values import as_texts
+from ctxscope.workspace.globs import is_too_complex
+
+_SETTING = "claudeMdExcludes"
+_MOST_EXPANSIONS = 1000
+_ANY_CHECKOUT = "/checkout"
+
+
+class Excludes:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._patterns: list[tuple[Path, str]] = []
+        for file, settings in site.settings.files.items():
+            for pattern in filter(None, as_texts(settings.get(_SETTING))):
+                if pattern[0] in "/*{!@(" or pattern[1:2] == ":":
+                    self._patterns.append((file, pattern))
+                else:
+                    why = "never matches: paths are absolute, so begin it with **/"
+                    site.note(Cause.DEAD_GLOB, file, f"{_named(pattern)} {why}")
+
+    def hold(self, path: Path) -> bool:
+        is_portable = self._site.tree.project_only
+        name = f"{_ANY_CHECKOUT}/{self._site.name(path)}" if is_portable else path.as_posix()
+        return any(self._matches(name, file, pattern) for file, pattern in self._patterns)
+
+    def _matches(self, name: str, file: Path, pattern: str) -> bool:
+        from wcmatch import glob
+        from wcmatch._wcparse import PatternLimitException
+
+        flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.FORCEUNIX
+        repeats_a_group = "+(" in pattern or "*(" in pattern
+        try:
+            if not is_too_complex(pattern) and not repeats_a_group:
+                return glob.globmatch(name, pattern, flags=flags, limit=_MOST_EXPANSIONS)
+        except (PatternLimitException, RecursionError):
+            pass
+        raise CtxscopeError(
+            f"{self._site.name(file)}: {_named(pattern)} is too complex to match; simplify it"
+        )
+
+
+def _named(pattern: str) -> str:
+    return f"the {_SETTING} pattern {one_line(pattern, 60)}"

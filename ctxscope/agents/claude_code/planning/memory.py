@@ -1,0 +1,76 @@
+"""The index of the client's own notes on a project, and the caps on it."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
+from ctxscope.agents.claude_code.planning.site import Site, line_of
+from ctxscope.model.setup import Cause
+from ctxscope.wire.values import as_text
+from ctxscope.workspace.projects import worktrees
+
+_MOST_LINES, _MOST_CHARACTERS = 200, 25_000
+_LONGEST_FOLDER_NAME, _LONGEST_QUOTE = 200, 80
+
+
+def index(site: Site, loader: Loader) -> list[InstructionFile]:
+    is_off = site.settings.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    if is_off or not site.user_folder or site.settings.value("autoMemoryEnabled") is False:
+        return []
+    file = loader.read(_folder(site, site.user_folder) / "MEMORY.md")
+    if not file or not file.text.strip():
+        return []
+    return [replace(file, scope=Scope.MEMORY, text=_capped(site, file))]
+
+
+def first_lines(text: str, limit: int) -> str:
+    """As many whole lines as fit, or the start of a first line that does not."""
+    end = text.rfind("\n", 0, limit + 1)
+    return text if len(text) <= limit else text[: end if end > 0 else limit]
+
+
+def _folder(site: Site, user_folder: Path) -> Path:
+    if chosen := as_text(site.settings.value("autoMemoryDirectory")):
+        return site.directory / os.path.expanduser(chosen)
+    root = site.tree.root
+    main = next((tree for tree in worktrees(root) if (tree / ".git").is_dir()), root)
+    name, projects = re.sub(r"[^A-Za-z0-9]", "-", str(main)), user_folder / "projects"
+    if len(name) > _LONGEST_FOLDER_NAME:
+        start = f"{name[:_LONGEST_FOLDER_NAME]}-"
+        name = next((f.name for f in site.tree.children(projects) if f.name.startswith(start)), "")
+    return projects / name / "memory"
+
+
+def _capped(site: Site, file: InstructionFile) -> str:
+    text = file.text.strip()
+    kept = first_lines("\n".join(text.split("\n")[:_MOST_LINES]), _MOST_CHARACTERS)
+    if kept == text:
+        return text
+    unsent = text[len(kept) :].removeprefix("\n")
+    message = f"is cut at {_MOST_LINES} lines or {_MOST_CHARACTERS:,} characters"
+    site.note(Cause.CUT, file.path, message, unsent, line_of(file.saved, unsent[:200]))
+    return f"{kept}\n\n{_warning(text, kept, unsent)}"
+
+
+def _warning(text: str, kept: str, unsent: str) -> str:
+    """The line that the client adds to the file's text."""
+    total, shown, size = text.count("\n") + 1, kept.count("\n") + 1, _kilobytes(len(text))
+    if len(text) <= _MOST_CHARACTERS:
+        excess = f"{total} lines (limit: {_MOST_LINES})"
+    elif total <= _MOST_LINES:
+        excess = f"{size} (limit: {_kilobytes(_MOST_CHARACTERS)}) — index entries are too long"
+    else:
+        excess = f"{total} lines and {size}"
+    quote = unsent.partition("\n")[0].strip()
+    quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 1]}…"
+    return (
+        f"> WARNING: MEMORY.md is {excess}. Only part of it was loaded: {total - shown} of {total} "
+        f'lines were cut off, starting at line {shown + 1} ("{quote}"). '
+        "Keep index entries to one line under ~200 chars; move detail into topic files."
+    )
+
+
+def _kilobytes(characters: int) -> str:
+    return f"{characters / 1024:.1f}".removesuffix(".0") + "KB"

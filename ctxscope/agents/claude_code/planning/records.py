@@ -1,0 +1,132 @@
+"""The records that the client would log, from which the log reader makes the request.
+
+Where the vendor's own words would stand there is a stand-in, which `vendor` turns into a size.
+"""
+
+import base64
+import mimetypes
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ctxscope.agents.claude_code import models, rendering
+from ctxscope.agents.claude_code.planning.listing import Entry
+from ctxscope.agents.claude_code.planning.loader import InstructionFile, Scope
+from ctxscope.agents.claude_code.planning.memory import first_lines
+from ctxscope.agents.claude_code.planning.site import Site, matter_of
+from ctxscope.agents.claude_code.planning.triggers import Waiting
+from ctxscope.wire.values import Json, as_text
+
+_SCOPE_LABELS = {
+    Scope.MANAGED: "organization-managed policy instructions",
+    Scope.USER: "user's private global instructions for all projects",
+    Scope.PROJECT: "project instructions, checked into the codebase",
+    Scope.LOCAL: "user's private project instructions, not checked in",
+    Scope.MEMORY: "user's auto-memory, persists across conversations",
+}
+_LARGEST_READ, _MOST_TOKENS_READ = 256 << 10, 25_000
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+def attachment(type_: str, text: str, role: str, key: str = "plan", **facts: object) -> Json:
+    return {
+        "type": "attachment",
+        "uuid": key,
+        "attachment": {"type": type_, **facts},
+        "rendered": [{"content": f"{rendering.OPEN}\n{text}\n{rendering.CLOSE}"}],
+        "renderedRole": role,
+    }
+
+
+def file_facts(site: Site, file: InstructionFile, globs: Sequence[str] = ()) -> Json:
+    return {
+        "path": site.spelled(file.path),
+        "type": file.scope.value,
+        "content": file.text,
+        "rawContent": file.saved,
+        "globs": list(globs),
+    }
+
+
+def instructions(site: Site, files: Sequence[InstructionFile]) -> Iterator[Json]:
+    texts = (
+        f"Contents of {site.spelled(f.path)} ({_SCOPE_LABELS[f.scope]}):\n\n{f.text.strip()}"
+        for f in files
+    )
+    if files:
+        facts = [file_facts(site, file) for file in files]
+        yield attachment("instructions", "\n\n".join(texts), "user", files=facts)
+
+
+def injected(site: Site, due: Sequence[Waiting], key: str) -> Iterator[Json]:
+    """Nested AGENTS.md files come together, as the output of a built-in hook."""
+    texts = [f"Contents of {site.spelled(each.file.path)}:\n\n{each.file.text}" for each in due]
+    hooked = [text for text, each in zip(texts, due, strict=True) if each.is_agents_md]
+    if hooked:
+        text = "tool.call hook additional context: " + "\n".join(hooked)
+        yield attachment(
+            "hook_additional_context", text, "system", key, content=hooked, hookName="tool.call"
+        )
+    for text, each in zip(texts, due, strict=True):
+        if not each.is_agents_md:
+            facts = file_facts(site, each.file, each.globs)
+            yield attachment(
+                "nested_memory", text, "user", site.name(each.file.path), content=facts
+            )
+
+
+def skill_listing(entries: Sequence[Entry], key: str = "plan") -> Iterator[Json]:
+    if entries:
+        listed, names = "\n".join(map(_line, entries)), [entry.name for entry in entries]
+        text = f"The following skills are available for use with the Skill tool:\n\n{listed}"
+        yield attachment("skill_listing", text, "system", key, content=listed, names=names)
+
+
+def subagent_listing(entries: Sequence[Entry], closing: str) -> Iterator[Json]:
+    if entries:
+        lines, names = list(map(_line, entries)), [entry.name for entry in entries]
+        text = "\n".join(["Available agent types for the Agent tool:", *lines]) + closing
+        yield attachment("agent_listing_delta", text, "system", addedLines=lines, addedTypes=names)
+
+
+def output_style(site: Site) -> Iterator[Json]:
+    """The chosen style, if a file defines it."""
+    chosen = as_text(site.settings.value("outputStyle"))
+    folders = [*site.extension_folders, *filter(None, [site.user_folder])] if chosen else []
+    for path in (path for f in folders for path in site.tree.walk(f / "output-styles")):
+        fields, body, _ = matter_of(site.read(path) or "")
+        if path.suffix == ".md" and (fields.get("name") or path.stem) == chosen:
+            text = f"# Output Style: {chosen}\n{body.strip()}"
+            yield attachment("output_style_instructions", text, "system")
+            return
+
+
+def prompt(text: str) -> Json:
+    return {"type": "user", "uuid": "prompt", "message": {"content": text}}
+
+
+def read(site: Site, path: Path, key: str) -> list[Json]:
+    call = {"type": "tool_use", "id": key, "name": "Read"}
+    call_with_path = {**call, "input": {"file_path": site.spelled(path)}}
+    result = {"type": "tool_result", "tool_use_id": key, **_result(site, path)}
+    return [
+        {"type": "assistant", "message": {"id": key, "content": [call_with_path]}},
+        {"type": "user", "uuid": key, "message": {"content": [result]}},
+    ]
+
+
+def _result(site: Site, path: Path) -> Json:
+    content = site.tree.read_bytes(path) or b""
+    if (media_type := mimetypes.guess_type(path.name)[0]) in _IMAGE_TYPES:
+        data = base64.b64encode(content).decode()
+        source = {"type": "base64", "media_type": media_type, "data": data}
+        return {"content": [{"type": "image", "source": source}]}
+    if len(content) > _LARGEST_READ:
+        return {"content": "The file is too large to be read whole.", "is_error": True}
+    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    page = first_lines(text, _MOST_TOKENS_READ * models.characters_a_token(site.model))
+    lines = page.split("\n") if page else []
+    return {"content": "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1))}
+
+
+def _line(entry: Entry) -> str:
+    return entry.line or f"- {entry.name}"

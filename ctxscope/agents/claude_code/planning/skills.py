@@ -1,0 +1,141 @@
+"""The skills and commands that the client finds."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from ctxscope.agents.claude_code.planning import patterns
+from ctxscope.agents.claude_code.planning.site import Site, collated, line_of, matter_of
+from ctxscope.agents.claude_code.settings import is_true
+from ctxscope.model.setup import Cause
+from ctxscope.model.text import well_formed
+from ctxscope.model.vocabulary import Origin
+from ctxscope.wire.values import as_text
+
+_SKILL_FILE = "SKILL.md"
+_LONGEST_FIRST_LINE = 100
+_HEADING_MARK = re.compile(r"^#+\s+")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skill:
+    """A skill or a command."""
+
+    name: str
+    title: str
+    """The name in its front matter."""
+    path: Path
+    origin: Origin
+    description: str
+    body: str
+    globs: tuple[str, ...]
+    is_listed: bool
+
+
+class Skills:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._overrides = site.settings.table("skillOverrides")
+        self._nested = cache(self._nested_in)
+        folders = [*filter(None, [site.user_folder]), *site.extension_folders]
+        skills = [skill for folder in folders for skill in self._skills(folder)]
+        commands = [command for folder in folders for command in self._commands(folder)]
+        self._found = self._distinct([*skills, *sorted(commands, key=lambda c: collated(c.name))])
+
+    @property
+    def at_start(self) -> list[Skill]:
+        return [skill for skill in self._found if not skill.globs]
+
+    @cached_property
+    def every(self) -> list[Skill]:
+        return [*self._found, *(s for f in self._site.nested_folders for s in self._nested(f))]
+
+    def after_reading(self, path: Path) -> list[Skill]:
+        folders = (folder for folder in path.parents if self._site.directory in folder.parents)
+        nested = [skill for folder in folders for skill in self._nested(folder)]
+        scoped = (skill for skill in self._found if skill.globs)
+        due = (
+            skill
+            for skill in (*nested, *scoped)
+            if not skill.globs or patterns.matches(skill.globs, self._site.directory, path)
+        )
+        return sorted(due, key=lambda skill: collated(skill.name))
+
+    def _nested_in(self, folder: Path) -> list[Skill]:
+        """Each says where it applies, and takes the folder's name if its own is in use."""
+        where = folder.relative_to(self._site.directory).as_posix()
+        taken, nested = {skill.name for skill in self._found}, []
+        for skill in self._skills(folder / ".claude"):
+            name = skill.name
+            remark = f"from {where}/.claude/skills — applies when working on files under {where}/"
+            if name in taken:
+                remark = (
+                    f'scoped to {where}/ — use this instead of the unscoped "{name}" skill '
+                    f"when the files being changed are under {where}/"
+                )
+                name = f"{where}:{name}"
+            description = f"{skill.description} ({remark})"
+            nested.append(replace(skill, name=name, description=description))
+        return nested
+
+    def _skills(self, folder: Path) -> Iterator[Skill]:
+        children = self._site.tree.children(folder / "skills")
+        for child in sorted(children, key=lambda child: collated(child.name)):
+            if skill := self._read(child / _SKILL_FILE, child.name, folder, is_command=False):
+                yield skill
+
+    def _commands(self, folder: Path) -> Iterator[Skill]:
+        """A folder with a SKILL.md is one command, and its other files are none."""
+        top, tree = folder / "commands", self._site.tree
+        for path in tree.walk(top):
+            is_skill = path.name == _SKILL_FILE and path.parent != top
+            if is_skill or (path.suffix == ".md" and not tree.is_file(path.parent / _SKILL_FILE)):
+                named = path.parent if is_skill else path.with_suffix("")
+                name = ":".join(named.relative_to(top).parts)
+                if command := self._read(path, name, folder, is_command=True):
+                    yield command
+
+    def _read(self, path: Path, name: str, folder: Path, *, is_command: bool) -> Skill | None:
+        override = self._overrides.get(name)
+        if override == "off" or (saved := self._site.read(path)) is None:
+            return None
+        fields, body, unreadable = matter_of(saved)
+        if unreadable:
+            message = "has front matter that is not valid YAML, so its first line is listed instead"
+            self._site.note(Cause.SKIPPED, path, message, unreadable, line_of(saved, "---"))
+        summary = as_text(fields.get("description")).strip() or _first_line(body)
+        summary = summary or ("Custom command" if is_command else "Skill")
+        description = " - ".join(filter(None, (summary, as_text(fields.get("when_to_use")))))
+        globs = () if is_command else patterns.read(fields.get("paths"))
+        patterns.note_faults(self._site, path, saved, globs)
+        is_hidden = is_true(as_text(fields.get("disable-model-invocation")))
+        return Skill(
+            name=well_formed(name),
+            title="" if is_command else well_formed(as_text(fields.get("name"))),
+            path=path,
+            origin=self._site.origin(folder),
+            description="" if override == "name-only" else well_formed(description),
+            body=body,
+            globs=globs,
+            is_listed=not is_hidden and override != "user-invocable-only",
+        )
+
+    def _distinct(self, skills: Iterable[Skill]) -> list[Skill]:
+        """The first of each name, and of each file that links lead to."""
+        by_name: dict[str, Skill] = {}
+        files = set()
+        for skill in skills:
+            if (real := self._site.tree.resolve(skill.path)) in files:
+                continue
+            files.add(real)
+            if (first := by_name.setdefault(skill.name, skill)) is not skill:
+                message = f"is not offered, because {self._site.name(first.path)} has the same name"
+                self._site.note(Cause.SHADOWED, skill.path, message, skill.body)
+        return list(by_name.values())
+
+
+def _first_line(body: str) -> str:
+    line = _HEADING_MARK.sub("", body.removeprefix("\ufeff").strip().partition("\n")[0].strip())
+    return line if len(line) <= _LONGEST_FIRST_LINE else f"{line[: _LONGEST_FIRST_LINE - 3]}..."

@@ -1,0 +1,58 @@
+"""The instruction files of the first request, in the client's order."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxscope.agents.claude_code.planning import memory
+from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
+from ctxscope.agents.claude_code.planning.site import Site
+from ctxscope.wire.values import as_object
+
+SHARED_FILES, LOCAL_FILE = ("CLAUDE.md", ".claude/CLAUDE.md"), "CLAUDE.local.md"
+AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
+RULES = ".claude/rules"
+
+
+class Startup:
+    def __init__(self, site: Site, loader: Loader) -> None:
+        self._site = site
+        self._loader = loader
+        self.is_off = site.settings.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+        plugin = as_object(site.settings.table("pluginConfigs").get("agents-md@builtin"))
+        choice = as_object(plugin.get("options")).get("instructionFiles")
+        self.reads_both = choice == "claude-md-and-agents-md"
+        self.files = [] if self.is_off else list(self._load(with_agents_md=False))
+        own = {f / name for f in site.folders for name in (*SHARED_FILES, LOCAL_FILE)}
+        self.shadow = next(
+            (f.path for f in self.files if f.path in own and f.scope is not Scope.USER), None
+        )
+        """The file because of which AGENTS.md is left out, unless both are read."""
+        self.reads_agents_md = not self.is_off and (self.reads_both or not self.shadow)
+        if self.reads_agents_md:
+            self.files = list(self._load(with_agents_md=True))
+
+    @property
+    def personal_rules(self) -> list[tuple[Path, Scope]]:
+        """The folders of rules that hold in every project."""
+        return [(rules, scope) for _, rules, scope in self._personal()]
+
+    def _personal(self) -> Iterator[tuple[Path, Path, Scope]]:
+        if managed := self._site.managed_folder:
+            yield managed / "CLAUDE.md", managed / RULES, Scope.MANAGED
+        if user := self._site.user_folder:
+            yield user / "CLAUDE.md", user / "rules", Scope.USER
+
+    def _load(self, *, with_agents_md: bool) -> Iterator[InstructionFile]:
+        seen: set[Path] = set()
+        load, rules = self._loader.load, self._loader.rules
+        for file, folder, scope in self._personal():
+            yield from load(file, scope, seen)
+            yield from (rule for rule in rules(folder, scope, seen) if not rule.globs)
+        for folder in self._site.folders:
+            for name in SHARED_FILES:
+                yield from load(folder / name, Scope.PROJECT, seen)
+            yield from (r for r in rules(folder / RULES, Scope.PROJECT, seen) if not r.globs)
+            for name in AGENTS_FILES if with_agents_md else ():
+                yield from load(folder / name, Scope.PROJECT, seen)
+            yield from load(folder / LOCAL_FILE, Scope.LOCAL, seen)
+        yield from memory.index(self._site, self._loader)

@@ -1,0 +1,82 @@
+"""Patterns in gitignore's syntax, matched against one path or against a whole project."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+_WILDCARDS = re.compile(r"\[.*\]|\\.|[*?/\s]")
+_STARS = re.compile(r"\*+")
+_MOST_STARS_IN_A_NAME, _MOST_STARS, _LONGEST = 4, 7, 4096
+
+
+def is_too_complex(pattern: str) -> bool:
+    """Whether matching could backtrack for minutes. Such a pattern is never run."""
+    stars = [len(_STARS.findall(name)) for name in pattern.split("/")]
+    return len(pattern) > _LONGEST or max(stars) > _MOST_STARS_IN_A_NAME or sum(stars) > _MOST_STARS
+
+
+def can_match(pattern: str) -> bool:
+    """False for a comment, bad syntax, or a `.` or `..` folder, which no tidy path holds."""
+    names = pattern.removeprefix("!").strip("/").split("/")
+    return _compiled(pattern) is not None and not {"", ".", ".."} & set(names)
+
+
+class Paths:
+    """Relative paths with `/`, to be matched against many lists of patterns."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._paths = paths
+        self._holding: dict[str, list[int]] = {}
+        self._matched: dict[str, list[int]] = {}
+
+    def matching(self, patterns: Sequence[str]) -> set[int]:
+        """The positions of the paths that git would ignore, given these lines."""
+        usable = [pattern for pattern in patterns if _compiled(pattern)]
+        found = self._matching_any(pattern for pattern in usable if pattern[0] != "!")
+        doubtful = found & self._matching_any(pattern for pattern in usable if pattern[0] == "!")
+        return found - self._taken_back(doubtful, usable) if doubtful else found
+
+    def _matching_any(self, patterns: Iterable[str]) -> set[int]:
+        return set().union(*map(self._matching_one, patterns))
+
+    def _matching_one(self, pattern: str) -> list[int]:
+        if pattern not in self._matched and (expression := _compiled(pattern)):
+            search, paths = expression.search, self._paths
+            self._matched[pattern] = [at for at in self._candidates(pattern) if search(paths[at])]
+        return self._matched[pattern]
+
+    def _candidates(self, pattern: str) -> list[int]:
+        """A search for plain text is many times faster than the pattern's expression."""
+        pieces = _WILDCARDS.split(pattern.removeprefix("!"))
+        longest, *others = sorted(pieces, key=len, reverse=True)
+        if longest not in self._holding:
+            self._holding[longest] = [at for at, path in enumerate(self._paths) if longest in path]
+        found = self._holding[longest]
+        for piece in filter(None, others):
+            found = [at for at in found if piece in self._paths[at]]
+        return found
+
+    def _taken_back(self, positions: set[int], patterns: list[str]) -> set[int]:
+        """A negation cannot take back a file whose folder is matched."""
+        from pathspec import GitIgnoreSpec
+
+        spec = GitIgnoreSpec.from_lines(patterns)
+
+        @cache
+        def is_matched(path: str) -> bool:
+            folder = path.rstrip("/").rpartition("/")[0]
+            return bool(folder and is_matched(f"{folder}/")) or spec.match_file(path)
+
+        return {at for at in positions if not is_matched(self._paths[at])}
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str] | None:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    if is_too_complex(pattern):
+        return None
+    try:
+        return GitIgnoreSpecPattern(pattern).regex
+    except (ValueError, re.error):
+        return None
