@@ -83,7 +83,8 @@ def trace(session: Session, document: Document, text: str, turns: Sequence[int] 
         count = session.counter(moment.turn.turn)
         sentence.see(moment, count)
         file.see(moment, count)
-        for segment in moment.added:
+        sent_again = {segment.text for segment in moment.removed}
+        for segment in (each for each in moment.added if each.text not in sent_again):
             if has_entered := has_entered or sentence.holds(segment):
                 neighbours.after(segment, moment.turn.turn)
             else:

@@ -99,7 +99,9 @@ def messages(
     items: Sequence[Json], labels: Labels | None = None, names: Sequence[str] = ()
 ) -> list[Message]:
     """The items of one reply make one message. `names` are ids for items that have none."""
-    labels, calls, found = labels or Labels(), {}, []
+    labels = labels or Labels()
+    calls: dict[str, ToolCall] = {}
+    found: list[Message] = []
     named = zip(items, names or map(str, range(len(items))), strict=True)
     for by_model, run in groupby(named, key=lambda pair: is_reply(pair[0])):
         if not by_model:

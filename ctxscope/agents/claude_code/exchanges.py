@@ -116,10 +116,9 @@ def _last_record(index: Index, request: Request) -> Node | None:
 
 def _before_compaction(index: Index, chain: Chain, boundary: Node, boundaries: list[int]) -> str:
     """The id of the last reply that a compaction replaced, unless its link is stale."""
-    last = index.by_uuid.get(boundary.link)
-    if not last:
+    previous = chain.ending_at(index.by_uuid.get(boundary.link)).previous
+    if not previous:
         return ""
-    if bisect_left(boundaries, last.span[0]) != bisect_left(boundaries, boundary.span[0]):
-        return ""
-    previous = chain.ending_at(last).previous
-    return previous.nodes[0].link if previous else ""
+    first = previous.nodes[0]
+    is_stale = bisect_left(boundaries, first.span[0]) != bisect_left(boundaries, boundary.span[0])
+    return "" if is_stale else first.link

@@ -120,9 +120,7 @@ class Index:
         if role is Role.REPLY:
             link = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
         elif role is Role.BOUNDARY:
-            # A second compaction can name a stale logical parent; what it preserved is current.
-            preserved = as_object(as_object(record.get("compactMetadata")).get("preservedSegment"))
-            link = as_text(preserved.get("headUuid") or record.get("logicalParentUuid"))
+            link = as_text(record.get("logicalParentUuid"))
         parent, sidechain = as_text(record.get("parentUuid")), record.get("isSidechain") is True
         node = self.by_uuid[uuid] = Node(span, uuid, parent, role, sidechain, link)
         self.nodes.append(node)
