@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from ctxscope.budgets.judging import CONTRIBUTORS_NAMED
 from ctxscope.budgets.project import Load, Start
 from ctxscope.budgets.verdicts import Contributor, Growth, Place
+from ctxscope.model.document import Section
 from ctxscope.workspace import markdown
 
 
@@ -34,12 +35,16 @@ def _most_grown(start: Start, path: str, text: str, old: str) -> tuple[str | Non
     """The heading's title and its line in the file. Titles that repeat are taken in order."""
     count, tree = start.view.counter(1), start.view.tree
     now, before = markdown.sections(text), markdown.sections(old)
-    sizes: dict[str, list[int]] = {}
+    sizes: dict[str | None, list[int]] = {}
     for section in reversed(before):
-        sizes.setdefault(section.title, []).append(count(section.text))
-    changes = [count(each.text) - (sizes.get(each.title) or [0]).pop() for each in now]
+        sizes.setdefault(_title(section), []).append(count(section.text))
+    changes = [count(each.text) - (sizes.get(_title(each)) or [0]).pop() for each in now]
     if not changes or max(changes) <= 0:
         return None, None
     section = now[changes.index(max(changes))]
     lines = markdown.line_numbers(text, tree.read(tree.root / path) or text)
-    return section.title if section.level else None, lines[section.first_line - 1]
+    return _title(section), lines[section.first_line - 1]
+
+
+def _title(section: Section) -> str | None:
+    return section.title if section.level else None

@@ -11,7 +11,7 @@ _MANIFESTS = frozenset(
     {
         "Cargo.toml", "Gemfile", "Package.swift", "build.gradle", "build.gradle.kts",
         "composer.json", "deno.json", "go.mod", "mix.exs", "package.json", "pom.xml",
-        "pubspec.yaml", "pyproject.toml", "setup.py",
+        "pubspec.yaml", "pyproject.toml",
     }
 )  # fmt: skip
 _DEEPEST = 2

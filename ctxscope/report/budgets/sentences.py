@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from ctxscope.budgets.config import Measure
-from ctxscope.budgets.verdicts import Breach, Crossed, Growth, Outcome, Status, Verdict
+from ctxscope.budgets.verdicts import Breach, Crossed, Growth, Outcome, Place, Status, Verdict
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis
 from ctxscope.report import figures
@@ -94,8 +94,8 @@ def reasons(verdict: Verdict, quote: Quote) -> Iterator[str]:
 
 def unmeasured(outcome: Outcome, quote: Quote) -> Iterator[str]:
     for note in outcome.unmeasured:
-        is_new = note in outcome.newly_unmeasured
-        yield f"Not measured{', and new since the base' if is_new else ''}: {quote(str(note))}"
+        new = " (new since the base)" if note in outcome.newly_unmeasured else ""
+        yield f"In {quote(str(Place(note.path, note.line)))}, {quote(note.message)}{new}."
 
 
 def tally(outcome: Outcome, quote: Quote) -> str:
