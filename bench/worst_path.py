@@ -1,0 +1,82 @@
+"""Times `ctxscope check` with a `worst-path` budget: `python bench/worst_path.py`.
+
+The repositories are generated, with 200 path rules each. Every run is a new process with an empty
+count cache, and the median is printed.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SIZES = (10_000, 100_000)
+RULES, RUNS = 200, 3
+PACKAGES, FILES_IN_A_FOLDER = 50, 20
+SUFFIXES = ("py", "ts", "tsx", "sql", "go", "md", "json")
+CONFIG = '[[budget]]\nmeasure = "worst-path"\nmax = "1M"\n'
+
+
+def glob_of(rule: int) -> str:
+    """Anchored and floating globs, by folder, by suffix and by name."""
+    package, suffix = rule // 5 % PACKAGES, SUFFIXES[rule % len(SUFFIXES)]
+    return (
+        f"packages/p{package}/**",
+        f"packages/p{package}/**/*.{suffix}",
+        f"**/m{rule // 5}/**/*.{{ts,tsx}}",
+        f"**/f{rule}*.{suffix}",
+        f"packages/*/src/m{rule // 5}/*",
+    )[rule % 5]
+
+
+def generate(root: Path, size: int) -> None:
+    texts = {"CLAUDE.md": "# Project\n\nRun the tests first.\n", "ctxscope.toml": CONFIG}
+    for rule in range(RULES):
+        body = f"Keep to convention {rule} in these files. " * (5 + rule % 20)
+        texts[f".claude/rules/r{rule}.md"] = f'---\npaths: ["{glob_of(rule)}"]\n---\n{body}\n'
+    for file in range(size - len(texts)):
+        module, package = divmod(file // FILES_IN_A_FOLDER, PACKAGES)
+        texts[f"packages/p{package}/src/m{module}/f{file}.{SUFFIXES[file % len(SUFFIXES)]}"] = ""
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
+    for command in (("init",), ("add", "."), ("commit", "-m", "Generate")):
+        git = ["git", *identity, "-c", "gc.auto=0", *command]
+        subprocess.run(git, cwd=root, check=True, capture_output=True)
+
+
+def timed(root: Path, *flags: str) -> tuple[float, int]:
+    """The median seconds, and the tokens of the worst path."""
+    command, seconds = [sys.executable, "-m", "ctxscope", "check", "--json", *flags], []
+    for _ in range(RUNS):
+        with tempfile.TemporaryDirectory() as cache:
+            environment = {**os.environ, "CTXSCOPE_CACHE_DIR": cache}
+            began = time.perf_counter()
+            done = subprocess.run(
+                command, cwd=root, env=environment, check=True, capture_output=True
+            )
+            seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds), json.loads(done.stdout)["budgets"][0]["actual"]
+
+
+def main() -> None:
+    times = []
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            generate(Path(folder), size)
+            seconds, tokens = timed(Path(folder))
+            with_base, _ = timed(Path(folder), "--base", "HEAD")
+        times.append(seconds)
+        print(
+            f"{size:>7,} files, {RULES} rules: {seconds:.2f} s, {with_base:.2f} s with --base "
+            f"(worst path {tokens:,} tokens)"
+        )
+    print(f"{SIZES[-1] // SIZES[0]} times the files take {times[-1] / times[0]:.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()
