@@ -94,11 +94,10 @@ class RepoCheck:
             )
 
     def _presence(self, entry: Entry, directory: str, start: Start) -> Verdict:
-        text = entry.budget.text or ""
+        text, earlier = entry.budget.text or "", self._at_base(entry, directory, start)
         if _holds(start, text):
             remark = "in the first request"
             return judge_presence(entry, True, directory=directory, path=directory, remark=remark)
-        earlier = self._at_base(entry, directory, start)
         why = absence.explain(text, start.document, start.view.setup())
         return judge_presence(
             entry,

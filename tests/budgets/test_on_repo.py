@@ -148,8 +148,9 @@ def test_a_new_file_has_no_old_excess_but_a_renamed_one_has(project):
     assert named == ["warn", "fail", "pass"]
 
 
-def test_a_server_is_listed_as_not_measured_and_warned_of_only_when_new(project):
-    root = project(budget("startup", max="6k"))
+@pytest.mark.parametrize("held", [budget("startup", max="6k"), budget("present", text="Never run")])
+def test_a_server_is_listed_as_not_measured_and_warned_of_only_when_new(project, held):
+    root = project(held)
     old = '"old": {"command": "true"}'
     committed(root, {".mcp.json": f'{{"mcpServers": {{{old}}}}}'})
     write(root, {".mcp.json": f'{{"mcpServers": {{\n"fresh": {{"command": "true"}},\n{old}}}}}'})
