@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ctxscope.agents.registry import DEFAULT_MODEL
 from ctxscope.analysis.comparison import Diff, compare
+from ctxscope.assembly.given import open_bodies
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.pairs import open_pair
 from ctxscope.assembly.repo_view import open_repo
@@ -16,6 +17,7 @@ from ctxscope.model.turn import Turn
 from ctxscope.tokens import choice
 
 Ref = str | os.PathLike[str]
+Body = Mapping[str, object]
 
 
 class Session:
@@ -40,7 +42,7 @@ class Session:
 
 
 def load(
-    ref: Ref | None = None,
+    ref: Ref | Body | Sequence[Body] | None = None,
     *,
     agent: str | None = None,
     model: str | None = None,
@@ -50,12 +52,15 @@ def load(
 ) -> Session:
     """Open a log, a session id or `"demo"`; with nothing, this project's latest session.
 
+    A dict is a request body, and a list of them a session with one request a turn.
     The keywords do what the command line's flags do. Raises `CtxscopeError` on bad input.
     """
     options = Options(
         agent=agent, model=model, window=window, tokenizer=tokenizer, prices=prices or {}
     )
-    return Session(open_ref(_spelled(ref), options))
+    if ref is None or isinstance(ref, str | os.PathLike):
+        return Session(open_ref(_spelled(ref), options))
+    return Session(open_bodies([dict(ref)] if isinstance(ref, Mapping) else ref, options))
 
 
 def assemble(

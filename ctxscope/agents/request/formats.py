@@ -1,0 +1,78 @@
+"""The four request formats, behind one face, and how a body's own is told."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ctxscope.agents.request import labels, shapes
+from ctxscope.model.segment import Message
+from ctxscope.model.text import one_line
+from ctxscope.wire import anthropic, chat_completions, gemini, responses
+from ctxscope.wire.values import Json, as_objects, as_text
+
+_STORED_STATE = ("previous_response_id", "conversation", "cachedContent", "cached_content")
+
+
+class Format(NamedTuple):
+    name: str
+    usual_model: str
+    head: Callable[[Json], Message]
+    messages: Callable[[Sequence[Json]], Iterable[Message]]
+
+
+def _chat_messages(items: Sequence[Json]) -> Iterator[Message]:
+    return labels.block_messages(chat_completions.in_blocks(items))
+
+
+ANTHROPIC = Format("Anthropic Messages", "claude-opus-5-5", anthropic.head, labels.block_messages)
+CHAT = Format("OpenAI Chat Completions", "gpt-5", chat_completions.head, _chat_messages)
+RESPONSES = Format("OpenAI Responses", "gpt-5", responses.head, responses.messages)
+GEMINI = Format("Gemini", "gemini-2.5-pro", gemini.head, labels.part_messages)
+
+
+def format_of(body: Json) -> Format:
+    key = shapes.conversation_key(body)
+    if key != "messages":
+        return GEMINI if key == "contents" else RESPONSES
+    is_chat = chat_completions.recognises(body)
+    if is_chat is None:  # Both read such a body alike, so only the assumed model is at stake.
+        is_chat = "claude" not in named_model(body).lower()
+    return CHAT if is_chat else ANTHROPIC
+
+
+def named_model(body: Json) -> str:
+    return one_line(as_text(body.get("model"))).removeprefix("models/")
+
+
+def items_of(body: Json) -> list[Json]:
+    key = shapes.conversation_key(body)
+    if not isinstance(text := body[key], str):
+        return as_objects(body[key])
+    said = (
+        {"parts": [{"text": text}]} if key == "contents" else {"type": "message", "content": text}
+    )
+    return [{"role": "user", **said}]
+
+
+def is_reply(item: Json) -> bool:
+    return item.get("role") == "model" or responses.is_reply(item)
+
+
+def assumption(body: Json, format_: Format) -> str | None:
+    if named_model(body):
+        return None
+    fits_both = format_ is CHAT and chat_completions.recognises(body) is None
+    also = f" (it also fits {ANTHROPIC.name})" if fits_both else ""
+    return (
+        f"read as {format_.name}{also}; the body names no model, so {format_.usual_model} "
+        "is assumed unless --model is given"
+    )
+
+
+def stored_state(body: Json) -> list[str]:
+    """The fields by which a body refers to text that the provider keeps."""
+    found = [key for key in (*_STORED_STATE, "mcp_servers") if body.get(key)]
+    if isinstance(body.get("prompt"), dict):
+        found.append("prompt")
+    if any(item.get("type") == "item_reference" for item in items_of(body)):
+        found.append("item_reference")
+    return found

@@ -1,0 +1,118 @@
+"""OpenAI's Chat Completions format, which most servers of open models also take."""
+
+from collections.abc import Iterator, Sequence
+
+from ctxscope.model.segment import Message
+from ctxscope.wire import anthropic
+from ctxscope.wire.values import Json, as_object, as_objects, as_text, parse, too_deep
+
+_OWN_KEYS = {"functions", "max_completion_tokens", "response_format", "reasoning_effort"}
+_OWN_MESSAGE_KEYS = {"tool_calls", "tool_call_id", "function_call", "reasoning_content", "name"}
+_OWN_ROLES = ("developer", "tool", "function")
+_OWN_BLOCKS = ("image_url", "input_audio", "file", "refusal")
+_FOREIGN_KEYS = {"system", "anthropic_version"}
+_FOREIGN_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document")
+_RESULT_ROLES = ("tool", "function")
+
+
+def recognises(request: Json) -> bool | None:
+    """Whether a body with `messages` is in this format or Anthropic's; None if it fits both."""
+    listed, tools = as_objects(request.get("messages")), as_objects(request.get("tools"))
+    if any("function" in tool for tool in tools) or any(map(_is_own, listed)):
+        return True
+    if _FOREIGN_KEYS & request.keys() or any("input_schema" in tool for tool in tools):
+        return False
+    kinds = [block.get("type") for each in listed for block in as_objects(each.get("content"))]
+    if any(kind in _FOREIGN_BLOCKS for kind in kinds):
+        return False
+    opens_with_system = bool(listed) and listed[0].get("role") == "system"
+    if opens_with_system or _OWN_KEYS & request.keys() or any(k in _OWN_BLOCKS for k in kinds):
+        return True
+    return None
+
+
+def head(request: Json) -> Message:
+    """The tools, and the schema that a reply must follow. System prompts are messages here."""
+    schemas = [_definition(tool) for tool in tools(request)]
+    if schema := as_object(as_object(request.get("response_format")).get("json_schema")):
+        schemas.append({**schema, "name": schema.get("name") or "response_format"})
+    return anthropic.head({"tools": schemas})
+
+
+def tools(request: Json) -> list[Json]:
+    """The request's tools, with those in the older `functions` list."""
+    older = as_objects(request.get("functions"))
+    return as_objects(request.get("tools")) + [{"type": "function", "function": f} for f in older]
+
+
+def calls(message: Json) -> list[Json]:
+    """A reply's tool calls, each with its arguments decoded where they are a JSON object."""
+    listed = as_objects(message.get("tool_calls"))
+    if older := as_object(message.get("function_call")):
+        listed.append({"id": older.get("name"), "function": older})
+    return [
+        {
+            "id": as_text(call.get("id")),
+            "name": as_text(_definition(call).get("name")),
+            "input": arguments(_definition(call).get("arguments", _definition(call).get("input"))),
+        }
+        for call in listed
+    ]
+
+
+def arguments(written: object) -> Json:
+    """A call's input as an object. What the model wrote need not be one."""
+    try:
+        value = parse(written.encode("utf-8", "replace")) if isinstance(written, str) else written
+    except ValueError:
+        value = None
+    if isinstance(value, dict) and not too_deep(value):
+        return value
+    return {"input": written} if written else {}
+
+
+def reasoning(message: Json) -> str:
+    return as_text(message.get("reasoning_content")) or as_text(message.get("reasoning"))
+
+
+def in_blocks(listed: Sequence[Json]) -> Iterator[Json]:
+    """Each message with its content as Anthropic's blocks, which can say all that it says."""
+    for message in listed:
+        role = message.get("role")
+        blocks = [_block(each) for each in anthropic.blocks(message.get("content") or None)]
+        if role in _RESULT_ROLES:
+            answers = message.get("tool_call_id") or message.get("name")
+            blocks = [{"type": "tool_result", "tool_use_id": answers, "content": blocks}]
+        if thought := reasoning(message):
+            blocks.insert(0, {"type": "thinking", "thinking": thought})
+        if refusal := as_text(message.get("refusal")):
+            blocks.append(anthropic.text_block(refusal))
+        blocks += ({"type": "tool_use", **call} for call in calls(message))
+        yield {"role": role, "content": blocks}
+
+
+def _is_own(message: Json) -> bool:
+    return message.get("role") in _OWN_ROLES or not _OWN_MESSAGE_KEYS.isdisjoint(message)
+
+
+def _definition(wrapped: Json) -> Json:
+    return as_object(wrapped.get("function") or wrapped.get("custom")) or wrapped
+
+
+def _block(block: Json) -> Json:
+    match block.get("type"):
+        case "image_url":
+            image = block.get("image_url")
+            return _attached("image", as_object(image).get("url", image))
+        case "file":
+            return _attached("document", as_object(block.get("file")).get("file_data"))
+        case "refusal":
+            return anthropic.text_block(as_text(block.get("refusal")))
+        case "input_audio":  # Its base64 would be counted as text.
+            return {"type": "input_audio"}
+    return block
+
+
+def _attached(kind: str, url: object) -> Json:
+    data = as_text(url).rpartition(";base64,")[2]
+    return {"type": kind, "source": {"type": "base64", "data": data}}
