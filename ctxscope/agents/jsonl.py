@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import BinaryIO
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
+from ctxscope.model.text import one_line
 from ctxscope.wire.values import MAX_NESTING, Json, parse, too_deep
 
 Span = tuple[int, int]
@@ -138,6 +140,12 @@ class JsonLines:
                 yield file
         except OSError as error:
             raise CtxscopeError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def unknown_records(name: str, counts: Counter[str]) -> list[str]:
+    """A warning about the record types that a log's reader does not know, if there are any."""
+    kinds = ", ".join(f"{one_line(kind, 40)} ({n:,})" for kind, n in counts.most_common(5))
+    return [f"{name}: passed over records of an unknown type: {kinds}"] if counts else []
 
 
 def whole_json(path: Path) -> Json | None:

@@ -1,0 +1,1 @@
+"""Codex CLI: its rollouts, the requests they stand for, and what it loads."""

@@ -1,0 +1,196 @@
+"""The first request that Codex would send from a directory."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ctxscope.agents.codex import compaction, instructions, items, shell, skills, truncation
+from ctxscope.agents.codex.labels import SKILL_BODY, CodexLabels, listed_skill
+from ctxscope.agents.codex.settings import Settings
+from ctxscope.agents.planning import Opening
+from ctxscope.model.compaction import Outlook
+from ctxscope.model.document import Part, Window
+from ctxscope.model.segment import Form, Message, Segment
+from ctxscope.model.setup import Cause, Note
+from ctxscope.model.text import one_line
+from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.wire import responses
+from ctxscope.wire.values import Json, as_object, as_text, parse, spell
+from ctxscope.workspace.tree import Tree
+
+# Tokens of the vendor's text in Codex 0.169.0: tools, base prompt, skill listing, other notices.
+_INLINE_SIZES, _CLASSIC_SIZES, _UNKNOWN_MODEL_SIZES = (
+    (8819, 4212, 505, 829),
+    (2203, 4397, 1054, 93),
+    (4038, 3523, 505, 68),
+)
+_ENVIRONMENT = 109
+_SHELL_OUTPUT = truncation.Limit(10_000)
+
+
+class CodexPlan:
+    def __init__(self, tree: Tree, directory: Path, model: str) -> None:
+        self._tree = tree
+        self._directory = directory
+        self._model = model
+        self._settings = Settings(tree, directory)
+        self._files, self._cuts = instructions.load(tree, self._settings)
+        self._skills = skills.find(tree, self._settings)
+        self._longest = skills.longest_description(self._skills, self.window().tokens)
+
+    @cached_property
+    def notes(self) -> Sequence[Note]:
+        return [
+            *self._cuts,
+            *skills.notes(self._tree, self._skills, self._longest),
+            *self._unmeasured(),
+        ]
+
+    def head(self) -> Message:
+        tools, prompt, _, _ = self._sizes
+        sized = (
+            _sized("tool:built-in", Kind.TOOLS, "Built-in tools", tools),
+            _sized("system", Kind.SYSTEM, "System prompt", prompt),
+        )
+        return Message(role="developer", segments=sized)
+
+    def messages(self, opening: Opening) -> Sequence[Message]:
+        _, _, listing, notices = self._sizes
+        developer = [
+            *self._developer_instructions(),
+            _sized(
+                "host_skills.instructions",
+                Kind.SKILLS,
+                "Skill listing header and built-in skills",
+                listing,
+            ),
+            *(
+                self._entry(skill, skill.line(self._longest))
+                for skill in self._skills
+                if skill.is_listed
+            ),
+            _sized("permissions.instructions", Kind.REMINDERS, "Permissions and modes", notices),
+        ]
+        context = instructions.credit(self._joined, self._files) if self._files else []
+        context = [replace(segment, continues=at > 0) for at, segment in enumerate(context)]
+        context.append(
+            _sized(
+                "environments.environment_context",
+                Kind.REMINDERS,
+                "Environment context",
+                _ENVIRONMENT,
+            )
+        )
+        labels = CodexLabels(
+            self._tree.paths,
+            lambda: self._files,
+            lambda item, call: shell.describe(item, call, _read_event(item), "", self._tree.paths),
+        )
+        return [
+            Message(role="developer", segments=tuple(developer)),
+            Message(role="user", segments=tuple(context)),
+            *responses.messages(list(self._conversation(opening)), labels),
+        ]
+
+    def request(self, opening: Opening) -> Json:
+        context = [items.message("user", self._joined)] if self._files else []
+        return {"model": self._model, "input": [*context, *self._conversation(opening)]}
+
+    def on_demand(self) -> Sequence[Segment]:
+        """Only skills: Codex never loads an AGENTS.md below the directory that it starts in."""
+        bodies = (
+            (skill, self._entry(skill, self._tree.read(skill.file) or "")) for skill in self._skills
+        )
+        return [
+            replace(body, id=f"{SKILL_BODY}{skill.name}", trigger="when invoked")
+            for skill, body in bodies
+        ]
+
+    def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
+        return [(file, ()) for file in files[:1]]
+
+    def window(self) -> Window:
+        return self._settings.window(self._model)
+
+    def threshold(self, window: int) -> int | None:
+        return self._settings.threshold(window)
+
+    def outlook(self, parts: Sequence[Part]) -> Outlook:
+        built_in = self._settings.values.get("model_provider") in ("openai", None)
+        return compaction.outlook(parts, (), built_in_provider=built_in)
+
+    @property
+    def _sizes(self) -> tuple[int, int, int, int]:
+        if self._model.startswith(("gpt-6", "gpt-5.6")):
+            return _INLINE_SIZES
+        return _CLASSIC_SIZES if self._model == "gpt-5.5" else _UNKNOWN_MODEL_SIZES
+
+    @property
+    def _joined(self) -> str:
+        return instructions.joined(self._files, self._directory)
+
+    def _entry(self, skill: skills.Skill, text: str) -> Segment:
+        return listed_skill(skill.name, text, str(skill.file), self._tree.paths)
+
+    def _developer_instructions(self) -> Iterator[Segment]:
+        if text := as_text(self._settings.values.get("developer_instructions")):
+            id_ = "generic.developer_instructions"
+            yield Segment(
+                id=id_,
+                kind=Kind.REMINDERS,
+                label="Developer instructions",
+                origin=Origin.USER,
+                text=text,
+            )
+
+    def _conversation(self, opening: Opening) -> Iterator[Json]:
+        if opening.prompt:
+            yield {
+                **items.message("user", opening.prompt),
+                items.PASSTHROUGH: {"content_item_kinds": ["user.text"]},
+            }
+        for number, file in enumerate(opening.reads):
+            call = {"call_id": f"read-{number}"}
+            arguments = spell({"cmd": f"cat {self._tree.name(file)}"})
+            yield {"type": "function_call", "name": "exec_command", "arguments": arguments, **call}
+            output = truncation.as_sent(self._tree.read(file) or "", _SHELL_OUTPUT)
+            yield {"type": "function_call_output", "output": output, **call}
+
+    def _unmeasured(self) -> Iterator[Note]:
+        folders = [self._settings.home, *(folder / ".codex" for folder in self._settings.folders)]
+        for server in as_object(self._settings.values.get("mcp_servers")):
+            holders = (
+                f / "config.toml"
+                for f in folders[::-1]
+                if server in (self._tree.read(f / "config.toml") or "")
+            )
+            path = self._tree.name(next(holders, folders[0] / "config.toml"))
+            yield Note(
+                cause=Cause.UNMEASURED,
+                path=path,
+                message=f"MCP server {one_line(server)} is not measured",
+            )
+        for file in (folder / "hooks.json" for folder in folders):
+            if content := self._tree.read_bytes(file):
+                message = f"hooks ({hashlib.sha256(content).hexdigest()[:6]}) are not measured"
+                yield Note(cause=Cause.UNMEASURED, path=self._tree.name(file), message=message)
+
+
+def _sized(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
+    return Segment(
+        id=id_,
+        kind=kind,
+        label=label,
+        origin=Origin.AGENT,
+        text="",
+        form=Form.SIZED,
+        extent=(tokens,),
+    )
+
+
+def _read_event(call: Json) -> Json:
+    """What the client would log of one of the plan's own `cat` commands."""
+    command = as_text(as_object(parse(call["arguments"].encode())).get("cmd"))
+    return {"parsed_cmd": [{"type": "read", "path": command.removeprefix("cat ")}]}

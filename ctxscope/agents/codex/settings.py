@@ -1,0 +1,65 @@
+"""Where Codex keeps its files, the configuration in force, and each model's window."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from ctxscope.model.document import Window
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.vocabulary import WindowSource
+from ctxscope.wire.values import Json, as_count, as_object, as_texts
+from ctxscope.workspace.tree import Tree
+
+DEFAULT_MODEL = "gpt-6.1-sol"
+
+_USUAL_WINDOW, _WINDOWS = 272_000, {"gpt-6.1-terra": 500_000}
+_COMPACTS_AT_PERCENT = 90
+
+
+def home(environment: Mapping[str, str] = os.environ) -> Path:
+    return Path(environment.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+
+
+class Settings:
+    """The user's `config.toml`, under those of the project if the user trusts it."""
+
+    def __init__(self, tree: Tree, directory: Path) -> None:
+        self.home = home(tree.environment)
+        self.values = _read(tree, self.home / "config.toml")
+        markers = self.values.get("project_root_markers", [".git"])
+        lineage = [directory, *directory.parents]
+        roots = (f for f in lineage if any(_is_marked(tree, f, name) for name in as_texts(markers)))
+        self.folders = lineage[: lineage.index(next(roots, directory)) + 1][::-1]
+        """From the project's root down to the directory."""
+        projects = as_object(self.values.get("projects"))
+        levels = (as_object(projects.get(str(f))).get("trust_level") for f in self.folders[::-1])
+        self.trust = next(filter(None, levels), None)
+        # With no user in the picture, the project is taken to be trusted, as it is by its own team.
+        if self.trust == "trusted" or tree.project_only:
+            for folder in self.folders:
+                self.values |= _read(tree, folder / ".codex" / "config.toml")
+
+    def window(self, model: str) -> Window:
+        chosen = as_count(self.values.get("model_context_window"))
+        return Window(chosen or _WINDOWS.get(model, _USUAL_WINDOW), WindowSource.AGENT)
+
+    def threshold(self, window: int) -> int:
+        usual = window * _COMPACTS_AT_PERCENT // 100
+        return min(as_count(self.values.get("model_auto_compact_token_limit")) or usual, usual)
+
+
+def _is_marked(tree: Tree, folder: Path, marker: str) -> bool:
+    is_git_root = marker == ".git" and tree.is_repository and folder == tree.root
+    return is_git_root or tree.entry(folder / marker) is not None
+
+
+def _read(tree: Tree, file: Path) -> Json:
+    text = tree.read(file)
+    if text is None:
+        return {}
+    import tomli
+
+    try:
+        return tomli.loads(text.removeprefix("\ufeff"))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise CtxscopeError(f"{tree.name(file)} is not valid TOML: {error}") from None

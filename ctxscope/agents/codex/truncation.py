@@ -1,0 +1,55 @@
+"""The cut that Codex makes in a tool's output after storing it, and before sending it."""
+
+import math
+from typing import NamedTuple
+
+from ctxscope.wire.values import Json, as_objects, as_text
+
+_BYTES_A_TOKEN = 4
+
+
+class Limit(NamedTuple):
+    size: int
+    in_bytes: bool = False
+    """Older clients can measure in bytes; otherwise in tokens of four bytes."""
+
+
+def as_sent(output: object, limit: Limit) -> object:
+    if isinstance(output, str):
+        return _cut(output, limit)
+    if not isinstance(output, list):
+        return output
+    sent: list[Json] = []
+    left, omitted = limit.size, 0
+    for part in as_objects(output):
+        if "text" not in part:
+            sent.append(part)
+        elif not (text := as_text(part["text"])):
+            continue
+        elif left == 0:
+            omitted += 1
+        else:
+            sent.append({**part, "text": _cut(text, limit._replace(size=left))})
+            left = max(left - _measure(len(_encoded(text)), limit), 0)
+    note = [{"type": "input_text", "text": f"[omitted {omitted} text items ...]"}]
+    return sent + note * bool(omitted)
+
+
+def _cut(text: str, limit: Limit) -> str:
+    """Keep the start and the end, on character boundaries."""
+    room, whole = limit.size * (1 if limit.in_bytes else _BYTES_A_TOKEN), _encoded(text)
+    if len(whole) <= room:
+        return text
+    start = whole[: room // 2].decode(errors="ignore")
+    end = whole[len(whole) - (room - room // 2) :].decode(errors="ignore")
+    if limit.in_bytes:
+        return f"{start}…{len(text) - len(start) - len(end)} chars truncated…{end}"
+    return f"{start}…{_measure(len(whole) - room, limit)} tokens truncated…{end}"
+
+
+def _measure(size: int, limit: Limit) -> int:
+    return size if limit.in_bytes else math.ceil(size / _BYTES_A_TOKEN)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
