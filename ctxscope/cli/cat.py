@@ -1,5 +1,7 @@
 """`ctxscope cat`."""
 
+from collections.abc import Sequence
+
 import click
 
 from ctxscope.assembly.options import Options
@@ -7,6 +9,7 @@ from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
 from ctxscope.report import fields
+from ctxscope.report.masking import mask, mask_json
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="Print a turn's document itself.")
@@ -17,24 +20,32 @@ from ctxscope.report import fields
     default="text",
     help="Readable text, or the provider's request body.",
 )
+@click.option("--redact", is_flag=True, help="Mask home folders and key-like strings.")
 @json_option
 @source
-def command(opened: Opened, options: Options, format_: str, as_json: bool) -> None:
+def command(opened: Opened, options: Options, format_: str, redact: bool, as_json: bool) -> None:
     """Print everything the model received on one turn, in order.
 
     \b
     Examples:
       ctxscope cat demo@3 | less
+      ctxscope cat --redact > context.txt
       ctxscope cat --format request | jq '.tools[].name'
     """
     session, turn = opened.session, opened.turn or -1
     if format_ == "request":
-        output.print_raw_json(session.request(turn), session.warnings)
+        _print_json(session.request(turn), session.warnings, redact)
         return
     document = session.document(turn)
     if as_json:
-        output.print_json(fields.document(document, with_text=True), document.warnings)
+        whole = output.envelope(fields.document(document, with_text=True), document.warnings)
+        _print_json(whole, document.warnings, redact)
         return
     from ctxscope.report import transcript
 
-    output.print_plain(transcript.render_document(document), document.warnings)
+    texts = transcript.render_document(document)
+    output.print_plain(map(mask, texts) if redact else texts, document.warnings)
+
+
+def _print_json(value: object, warnings: Sequence[str], redact: bool) -> None:
+    output.print_raw_json(mask_json(value) if redact else value, warnings)

@@ -36,3 +36,12 @@ def command(
     if format_ is Format.JSON:
         output.print_json(analysis_fields.compaction(result), document.warnings)
         return
+    from ctxscope.report import compaction as report
+
+    output.print_report(
+        lambda view: report.render(result, view),
+        format_,
+        document.warnings,
+        unfold=unfold,
+        notes=opened.notes,
+    )

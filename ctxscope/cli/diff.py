@@ -38,6 +38,11 @@ def command(
     if format_ is Format.JSON:
         output.print_json(analysis_fields.diff(diff), warnings)
         return
+    from ctxscope.report import diff as report
+
+    output.print_report(
+        lambda view: report.render(diff, view), format_, warnings, unfold=unfold, notes=pair.notes
+    )
 
 
 def _on_turn(ref: str | None, turn: int | None) -> str | None:

@@ -4,6 +4,7 @@ import click
 
 from ctxscope.analysis.dilution import measure
 from ctxscope.analysis.standing import follow
+from ctxscope.analysis.thinning import thinning_of
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
@@ -39,3 +40,13 @@ def command(
     if format_ is Format.JSON:
         output.print_json(analysis_fields.dilution(result), document.warnings)
         return
+    from ctxscope.report import dilution as report
+
+    thinning = thinning_of(session, result)
+    output.print_report(
+        lambda view: report.render(result, thinning, view),
+        format_,
+        document.warnings,
+        unfold=unfold,
+        notes=opened.notes,
+    )

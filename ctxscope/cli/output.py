@@ -3,17 +3,20 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from ctxscope.cli.flags import Format
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from ctxscope.report.blocks import Block, View
+
 JSON_SCHEMA = 1
-_WIDTH_OF_A_PIPE, _NARROWEST = 100, 60
+_WIDTH_OF_A_PIPE, _NARROWEST, _WIDEST_PROSE = 100, 60, 100
 
 
 def width() -> int:
@@ -21,7 +24,11 @@ def width() -> int:
 
 
 def print_json(fields: Mapping[str, object], warnings: Sequence[str] = ()) -> None:
-    print_raw_json({"schema": JSON_SCHEMA, **fields, "warnings": list(warnings)}, warnings)
+    print_raw_json(envelope(fields, warnings), warnings)
+
+
+def envelope(fields: Mapping[str, object], warnings: Sequence[str]) -> dict[str, object]:
+    return {"schema": JSON_SCHEMA, **fields, "warnings": list(warnings)}
 
 
 def print_raw_json(value: object, warnings: Sequence[str] = ()) -> None:
@@ -44,6 +51,26 @@ def print_text(renderable: "RenderableType", warnings: Sequence[str] = ()) -> No
     console = Console(width=width(), markup=False, emoji=False, highlight=False)
     console.print(renderable, crop=False)
     warn(warnings)
+
+
+def print_report(
+    report: Callable[["View"], Iterable["Block"]],
+    format_: Format,
+    warnings: Sequence[str],
+    *,
+    unfold: bool = False,
+    notes: Sequence[str] = (),
+) -> None:
+    from ctxscope.report import markdown, terminal
+    from ctxscope.report.blocks import Say, View
+    from ctxscope.report.lines import DIM
+
+    if format_ is Format.MARKDOWN:
+        print_plain([markdown.render(report(View(unfold=unfold, shared=True)))], warnings)
+        return
+    view = View(width=min(width(), _WIDEST_PROSE), colour=has_colour(), unfold=unfold)
+    blocks = [*(Say(note, DIM) for note in notes), *report(view)]
+    print_text(terminal.render(blocks, view.width), warnings)
 
 
 def has_colour() -> bool:

@@ -61,6 +61,15 @@ def _print_states(opened: Opened, pins: tuple[str, ...], unfold: bool, format_: 
     if format_ is Format.JSON:
         output.print_json(analysis_fields.states(result), document.warnings)
         return
+    from ctxscope.report import states as report
+
+    output.print_report(
+        lambda view: report.render(result, view),
+        format_,
+        document.warnings,
+        unfold=unfold,
+        notes=opened.notes,
+    )
 
 
 def _print_trace(
@@ -73,3 +82,12 @@ def _print_trace(
     if format_ is Format.JSON:
         output.print_json(analysis_fields.trace(result), document.warnings)
         return
+    from ctxscope.report import trace as report
+
+    output.print_report(
+        lambda view: report.render(result, view),
+        format_,
+        document.warnings,
+        unfold=unfold,
+        notes=opened.notes,
+    )

@@ -28,3 +28,7 @@ class Lines:
 def _segments(line: list[Cell]) -> Iterator[Segment]:
     for cell in line:
         yield Segment(cell) if isinstance(cell, str) else Segment(cell[0], Style.parse(cell[1]))
+
+
+def styled(cell: Cell) -> tuple[str, str]:
+    return (cell, "none") if isinstance(cell, str) else cell

@@ -23,6 +23,7 @@ PRIOR = (
     "and is neither a probability nor a reading of this model's attention."
 )
 WORD_FOR_WORD = "Lost means no word-for-word copy. Whether a paraphrase holds is yours to judge."
+DEPTH = "Depth runs from 0, the start, to 1. Since is the tokens after the last copy."
 SHRANK = "The document shrank, and the log records no compaction."
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from ctxscope.analysis.parts import Group, largest
-from ctxscope.model.document import Document
+from ctxscope.model.document import Document, Part
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis, Kind
-from ctxscope.report import figures, grid, wording
+from ctxscope.report import common, figures, grid, wording
+from ctxscope.report.blocks import Block, Heading, Say, Table, View
 from ctxscope.report.lines import BOLD, DIM, Cell, Line, Lines
 from ctxscope.report.palette import LOOKS
 
@@ -23,6 +24,7 @@ def render(
     colour: bool = True,
     title: str = "",
     notes: Sequence[str] = (),
+    compactions: int = 0,
 ) -> Lines:
     return Lines(
         [
@@ -38,8 +40,60 @@ def render(
             *_largest(document, width, colour),
             [],
             *([(line, DIM)] for line in _small_print(document)),
+            [(_cell_size(document), DIM)],
+            *_compaction_hint(document, compactions),
         ]
     )
+
+
+def summary(document: Document, view: View) -> Iterator[Block]:
+    """The same figures with no grid, for sharing."""
+    yield from common.title(document)
+    yield Say(wording.room(document))
+    rows = [
+        [
+            LOOKS[kind].name,
+            figures.tokens(tokens, _basis(document, kind)),
+            figures.share(tokens, document.size),
+            figures.share(tokens, document.window),
+        ]
+        for kind, tokens in document.kinds.items()
+    ]
+    yield Table(["kind", "tokens", "share", "window"], rows, "<>>>")
+    yield Heading("Largest parts")
+    yield _table(document, largest(document, _LARGEST), view)
+    yield from map(Say, _small_print(document))
+
+
+def parts_summary(document: Document, parts: Sequence[Part], view: View) -> Iterator[Block]:
+    yield from common.title(document)
+    yield _table(document, [Group(parts=(part,)) for part in parts], view)
+    yield from map(Say, _small_print(document))
+
+
+def _table(document: Document, groups: Sequence[Group], view: View) -> Table:
+    rows = [
+        [
+            view.name(group.parts[0]),
+            figures.tokens(group.tokens, group.basis),
+            figures.share(group.tokens, document.size),
+            _since(group),
+        ]
+        for group in groups
+    ]
+    return Table(["part", "tokens", "share", "held"], rows, "*>><")
+
+
+def _basis(document: Document, kind: Kind) -> Basis:
+    parts = (part for part in document.parts if part.kind is kind and part.tokens)
+    return Basis.ESTIMATED if any(p.basis is Basis.ESTIMATED for p in parts) else Basis.COUNTED
+
+
+def _compaction_hint(document: Document, compactions: int) -> Iterator[Line]:
+    if compactions:
+        times = "once" if compactions == 1 else f"{compactions:,} times"
+        yield from ([], [(f"Compacted {times}. To see what left:", DIM)])
+        yield [f"  {wording.command('compaction', wording.ref(document))}"]
 
 
 def _grid_and_kinds(document: Document, width: int, colour: bool) -> Iterator[Line]:
@@ -56,11 +110,8 @@ def _grid_and_kinds(document: Document, width: int, colour: bool) -> Iterator[Li
 
 def _kinds(document: Document, colour: bool) -> Iterator[list[Cell]]:
     yield [(f"{'':16}{'tokens':>10}{'share':>7}{'window':>8}", DIM)]
-    estimated = dict.fromkeys(Kind, 0)
-    for part in document.parts:
-        estimated[part.kind] += part.tokens if part.basis is Basis.ESTIMATED else 0
     for kind, tokens in document.kinds.items():
-        basis = Basis.ESTIMATED if estimated[kind] else Basis.COUNTED
+        basis = _basis(document, kind)
         yield [
             grid.swatch(kind, colour),
             f" {LOOKS[kind].name:14}{figures.tokens(tokens, basis):>10}",
@@ -100,5 +151,8 @@ def _small_print(document: Document) -> Iterator[str]:
         + ("; unseen is reported minus that" if Kind.UNSEEN in document.kinds else "")
         + ("; ~ marks an estimate." if estimates else ".")
     )
+
+
+def _cell_size(document: Document) -> str:
     cell = figures.rounded(round(document.window / (_COLUMNS * _ROWS)))
-    yield f"Window: {wording.WINDOW_SOURCE[document.window_source]}. A cell is {cell} tokens."
+    return f"Window: {wording.WINDOW_SOURCE[document.window_source]}. A cell is {cell} tokens."

@@ -51,10 +51,22 @@ def room(document: Document) -> str:
     return f"{left:,} tokens left before compaction at {document.threshold:,}"
 
 
+def ref(document: Document) -> str:
+    """A reference that opens this document again."""
+    is_last = document.turn == document.turns
+    return document.source if is_last else f"{document.source}@{document.turn}"
+
+
 def command(*words: str) -> str:
     """A command line that can be pasted into a shell."""
-    quote = shlex.quote if os.name == "posix" else _quote_for_windows
+    quote = _quote_for_posix if os.name == "posix" else _quote_for_windows
     return one_line(" ".join(["ctxscope", *map(quote, words)]), 1000)
+
+
+def _quote_for_posix(word: str) -> str:
+    """An apostrophe reads better between double quotes, where those are safe."""
+    is_prose = "'" in word and not set(word) & set('"$`\\!')
+    return f'"{word}"' if is_prose else shlex.quote(word)
 
 
 def _quote_for_windows(word: str) -> str:

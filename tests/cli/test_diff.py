@@ -1,0 +1,40 @@
+from fixtures.claude_log import ClaudeLog, usage
+from tests.running import run
+
+
+def reading(tmp_path, name, content):
+    log = ClaudeLog()
+    log.prompt("read it")
+    log.read("app.py", content, usage=usage(1_000))
+    log.reply("Done.", usage=usage(2_000))
+    return log.write(tmp_path / name)
+
+
+def test_json_compares_the_last_turn_with_its_parent():
+    diff = run("diff", "demo", "--json").json
+    assert diff["a"]["turn"] + 1 == diff["b"]["turn"]
+    assert diff["delta"] == sum(change["delta"] for change in diff["changes"]) > 0
+    assert " ".join(diff["changes"][0]) == "change kind label path delta patch"
+
+
+def test_two_sessions_that_differ_by_a_comment_show_that_line(tmp_path):
+    a = reading(tmp_path, "a.jsonl", "x = 1\ny = 2\n")
+    b = reading(tmp_path, "b.jsonl", "x = 1\n# why\ny = 2\n")
+    out = run("diff", a, b).out
+    assert "+# why" in out
+    assert "y = 2" not in out
+    assert "# why" not in run("diff", a, b, "--markdown").out
+
+
+def test_a_document_does_not_differ_from_itself():
+    assert "No difference" in run("diff", "demo@3", "3").out
+
+
+def test_small_changes_are_folded_until_all_is_given():
+    assert "smaller changes; --all" in run("diff", "demo@18").out
+    assert "--all" not in run("diff", "demo@18", "--all").out
+
+
+def test_the_turn_flag_names_the_turn_of_a():
+    assert run("diff", "demo", "--turn", "5", "--json").json["b"]["turn"] == 5
+    assert run("diff", "demo@4", "--turn", "5").code == 2

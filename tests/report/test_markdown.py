@@ -1,0 +1,37 @@
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from ctxscope.report.blocks import Quote, Table
+from ctxscope.report.markdown import render
+
+PIECES = [
+    *"|`\\*_ \n-a",
+    "``",
+    "~~",
+    "<b>",
+    "[x](y)",
+    "![x](y)",
+    "@name",
+    "#12",
+    "http://a.b",
+    "1. ",
+]
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def shape(text):
+    blocks = [Quote(text, [f"at {text}"]), Table(["a", "b"], [[text, "last"]], "<>")]
+    return PARSER.parse(render(blocks))
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_log_text_is_only_ever_text_or_code(text):
+    tokens = shape(text)
+    assert [each.type for each in tokens] == [each.type for each in shape("plain")]
+    inline = [child for each in tokens for child in each.children or ()]
+    assert inline[-1].content == "last"
+    assert {each.type for each in inline} <= {"text", "code_inline"}
+    assert not any(re.search("[@#]|://", each.content) for each in inline if each.type == "text")
