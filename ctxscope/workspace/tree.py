@@ -34,6 +34,7 @@ class Tree:
         if revision is not None and not self.is_repository:
             raise CtxscopeError(f"{root} is not in a git repository, so it has no {revision!r}")
         self._revision = None if revision is None else Revision(root, revision)
+        self._way_to_root = {root, *root.parents}
         self._entries: dict[Path, Entry | None] = {}
         self._listed: dict[Path, list[str]] = {}
         self.paths = ProjectPaths(str(root))
@@ -131,7 +132,7 @@ class Tree:
         )
 
     def _entry(self, path: Path) -> Entry | None:
-        if self.project_only and self.root.is_relative_to(path):
+        if self.project_only and path in self._way_to_root:
             return Entry(Type.FOLDER)
         if path not in self._entries:
             self._entries[path] = self._store(path).entry(path) if self._is_visible(path) else None
