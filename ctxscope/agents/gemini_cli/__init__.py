@@ -1,0 +1,1 @@
+"""Gemini CLI: its session logs, its repo view and its compression."""

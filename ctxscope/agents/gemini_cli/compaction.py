@@ -1,0 +1,110 @@
+"""What Gemini CLI clears, summarises and keeps. It decides by characters, so we do too."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from ctxscope.agents.gemini_cli.labels import CLEARED, DISCOVERED, SESSION_CONTEXT
+from ctxscope.model.compaction import Fate, Outcome, Outlook
+from ctxscope.model.document import Part
+from ctxscope.model.vocabulary import Kind
+
+_ASSUMED_SUMMARY = 1_000
+_SUMMARISED_SHARE = 0.7
+_CHARACTERS_A_TOKEN = 4
+_SPARED, _WORTH_CLEARING = 50_000, 30_000
+_STUB, _STUB_TOKENS = 800, 250
+_NEVER_CLEARED = ("activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode")
+
+_SUMMARISED = {
+    Kind.RULES: "is not sent again until the client restarts and its folder is touched",
+    Kind.SUMMARY: "is summarised again",
+    Kind.UNSEEN: "entered with the history, and goes with it",
+}
+
+
+def outlook(parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
+    """The client acts before it adds the newest results, so those are never touched."""
+    cleared = {part.id for result in _cleared(parts) for part in result}
+    reply = [part for part in aftermath if part.role == "assistant"]
+    history = [part for part in (*parts, *reply) if part.role != "system" and part.id != "unseen"]
+    summarised = {part.id for part in history[: _tail_start(history, cleared)]}
+    outcomes = (
+        _outcome(part, part.id in cleared, part.id in summarised, bool(summarised))
+        for part in (*parts, *aftermath)
+    )
+    return Outlook(
+        outcomes=tuple(outcomes),
+        usual_summary=_ASSUMED_SUMMARY if summarised else 0,
+        durable_file="GEMINI.md",
+        clears_results=True,
+    )
+
+
+def _outcome(part: Part, is_cleared: bool, is_old: bool, compresses: bool) -> Outcome:
+    fate, returning = Fate.KEPT, part.tokens
+    if part.role == "system" or part.id == "unseen":
+        why = "is sent with every request"
+    elif part.kind is Kind.INSTRUCTIONS or part.id.startswith(SESSION_CONTEXT):
+        fate, why = Fate.RELOADED, "is sent again, in a new session context"
+    elif is_cleared:
+        fate, why = Fate.CLEARED, "old tool results are cut to a stub, whatever the size"
+        returning = 0 if is_old or not part.call else min(_STUB_TOKENS, part.tokens)
+    elif is_old:
+        fate, returning = Fate.SUMMARISED, 0
+        why = _SUMMARISED.get(part.kind, "is replaced by the state snapshot")
+    elif compresses:
+        why = "is in the tail, which stays as it is"
+    else:
+        why = "history is cut only at a later prompt, and there is none"
+    return Outcome(part=part, fate=fate, why=why, returning=returning)
+
+
+def _results(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    """Each result that may be cleared, with the context files that were appended to it."""
+    result: list[Part] = []
+    for part in parts:
+        if result and (part.kind is Kind.RULES or part.id.startswith(DISCOVERED)):
+            result.append(part)
+            continue
+        if result:
+            yield result
+        tool = part.call.tool if part.call and part.id.startswith("result:") else None
+        is_open = tool and tool not in _NEVER_CLEARED and not part.text.startswith(CLEARED)
+        result = [part] if is_open else []
+    if result:
+        yield result
+
+
+def _cleared(parts: Sequence[Part]) -> list[list[Part]]:
+    newest_first = list(_results(parts))[::-1]
+    sizes = [sum(map(_characters, result)) for result in newest_first]
+    old = [
+        (result, size)
+        for result, size, total in zip(newest_first, sizes, accumulate(sizes), strict=True)
+        if total > _SPARED * _CHARACTERS_A_TOKEN
+    ]
+    if sum(size for _, size in old) < _WORTH_CLEARING * _CHARACTERS_A_TOKEN:
+        return []
+    return [result for result, size in old if size > _STUB]
+
+
+def _tail_start(history: Sequence[Part], cleared: set[str]) -> int:
+    """The first prompt past the summarised share; else the end of a finished answer, if any."""
+    sizes = [_STUB * bool(p.call) if p.id in cleared else _characters(p) for p in history]
+    before = [0, *accumulate(sizes)]
+    spoken = [at for at, part in enumerate(history) if part.role]
+    prompts = [
+        at
+        for previous, at in pairwise(spoken)
+        if history[previous].role == "assistant" and history[at].typed
+    ]
+    if late := [at for at in prompts if before[at] >= before[-1] * _SUMMARISED_SHARE]:
+        return late[0]
+    if history and history[-1].role == "assistant" and not history[-1].call:
+        return len(history)
+    return prompts[-1] if prompts else 0
+
+
+def _characters(part: Part) -> int:
+    return len(json.dumps(part.text, ensure_ascii=False))

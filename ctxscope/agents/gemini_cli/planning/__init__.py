@@ -1,0 +1,1 @@
+"""What a new Gemini CLI session would send, from the files alone."""

@@ -1,0 +1,45 @@
+"""The client's settings, its window, and the size at which it compresses."""
+
+import re
+from pathlib import Path
+
+from ctxscope.agents.gemini_cli import store
+from ctxscope.model.document import Window
+from ctxscope.model.vocabulary import WindowSource
+from ctxscope.wire.values import Json, as_object, parse
+from ctxscope.workspace.tree import Tree
+
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_WINDOW, _GEMMA_WINDOW = 1_048_576, 256_000
+_COMPRESSED_AT = 0.5
+
+
+class Settings:
+    """The user's file, then the one in the starting directory, which wins."""
+
+    def __init__(self, tree: Tree, directory: Path | None) -> None:
+        self.files: dict[Path, Json] = {}
+        self.unreadable: list[Path] = []
+        homes = [] if tree.project_only else [store.home()]
+        for folder in filter(None, (*homes, directory)):
+            file = folder / ".gemini" / "settings.json"
+            if (text := tree.read(file)) is None:
+                continue
+            try:
+                self.files[file] = as_object(parse(_STRING_OR_COMMENT.sub(r"\1", text).encode()))
+            except ValueError:
+                self.unreadable.append(file)
+
+    def value(self, section: str, name: str) -> object:
+        values = (as_object(each.get(section)).get(name) for each in reversed(self.files.values()))
+        return next((value for value in values if value is not None), None)
+
+    def threshold(self, window: int) -> int:
+        share = self.value("model", "compressionThreshold")
+        if isinstance(share, int | float) and 0 < share <= 1:
+            return round(window * share)
+        return round(window * _COMPRESSED_AT)
+
+
+def window(model: str) -> Window:
+    return Window(_GEMMA_WINDOW if model.startswith("gemma-4") else _WINDOW, WindowSource.AGENT)
