@@ -2,12 +2,13 @@
 
 from ctxscope.agents.claude_code.agent import CLAUDE_CODE
 from ctxscope.agents.codex.agent import CODEX
+from ctxscope.agents.cursor.agent import CURSOR
 from ctxscope.agents.gemini_cli.agent import GEMINI_CLI
 from ctxscope.agents.protocol import Agent, LogStore
 from ctxscope.agents.request.agent import REQUEST
 from ctxscope.model.errors import CtxscopeError
 
-AGENTS: tuple[Agent, ...] = (CLAUDE_CODE, CODEX, GEMINI_CLI, REQUEST)
+AGENTS: tuple[Agent, ...] = (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, REQUEST)
 DEFAULT_MODEL = next(agent.planner.default_model for agent in AGENTS if agent.planner)
 
 

@@ -1,0 +1,24 @@
+"""Cursor, as the rest of ctxscope sees it. Its chats are not read."""
+
+from pathlib import Path
+
+from ctxscope.agents.planning import Plan
+from ctxscope.agents.protocol import Agent
+from ctxscope.workspace.tree import Tree
+
+
+class _Planner:
+    default_model = "auto"
+
+    def is_set_up(self, tree: Tree, directory: Path) -> bool:
+        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
+        names = (".cursor/rules", ".cursorrules")
+        return any(tree.entry(f / name) for f in folders for name in names)
+
+    def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
+        from ctxscope.agents.cursor.plan import CursorPlan
+
+        return CursorPlan(tree, directory, model)
+
+
+CURSOR = Agent("cursor", None, _Planner())

@@ -1,0 +1,114 @@
+"""A Cursor chat that has not begun: the project's own text, since Cursor's is not public."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ctxscope.agents.cursor.rules import Applied, Rule, Rules
+from ctxscope.agents.planning import Opening
+from ctxscope.model.compaction import Outlook
+from ctxscope.model.document import Part, Window
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.segment import Message, Segment
+from ctxscope.model.setup import Cause, Note
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.vocabulary import Kind, Origin, WindowSource
+from ctxscope.wire.values import Json
+from ctxscope.workspace.globs import Paths
+from ctxscope.workspace.tree import Tree
+
+_GUESSED_WINDOW = 200_000
+_NOT_OBSERVED = Note(
+    cause=Cause.UNMEASURED,
+    path=".cursor",
+    message="this view follows Cursor's documentation and was not observed; it leaves out "
+    "Cursor's own prompt and tools, MCP servers, skills, and user and team rules",
+)
+
+
+class CursorPlan:
+    """Implements `Plan`."""
+
+    def __init__(self, tree: Tree, directory: Path, model: str) -> None:
+        self._tree = tree
+        self._model = model
+        self._rules = Rules(tree, directory)
+        self.notes = [_NOT_OBSERVED, *self._rules.notes]
+
+    def head(self) -> Message:
+        return Message(role="system", segments=())
+
+    def messages(self, opening: Opening) -> Sequence[Message]:
+        first = [rule.body for rule in self._rules.applied(Applied.ALWAYS)]
+        first += map(_description, self._rules.applied(Applied.ON_REQUEST))
+        if opening.prompt:
+            first.append(_prompt(opening.prompt))
+        groups = (first, *self._reads(opening.reads))
+        return [Message(role="user", segments=tuple(group)) for group in groups if group]
+
+    def request(self, opening: Opening) -> Json:
+        """Cursor's own format is not public, so this is the plainest chat body."""
+        texts = ("\n\n".join(s.text for s in each.segments) for each in self.messages(opening))
+        return {"model": self._model, "messages": [{"role": "user", "content": t} for t in texts]}
+
+    def on_demand(self) -> Sequence[Segment]:
+        later = self._rules.applied(Applied.BY_PATH, Applied.ON_REQUEST, Applied.MANUALLY)
+        return [rule.body for rule in later]
+
+    def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
+        scoped, paths = self._rules.applied(Applied.BY_PATH), Paths(files)
+        due: dict[int, list[int]] = defaultdict(list)
+        for number, rule in enumerate(scoped):
+            for position in paths.matching(rule.patterns):
+                due[position].append(number)
+        firsts: dict[tuple[int, ...], str] = {}
+        for position in sorted(due):
+            firsts.setdefault(tuple(due[position]), files[position])
+        return [(file, [scoped[n].body for n in numbers]) for numbers, file in firsts.items()]
+
+    def window(self) -> Window:
+        return Window(_GUESSED_WINDOW, WindowSource.GUESS)
+
+    def threshold(self, window: int) -> int | None:
+        return None
+
+    def outlook(self, parts: Sequence[Part]) -> Outlook:
+        raise CtxscopeError("Cursor does not document what it keeps when it summarises a chat")
+
+    def _reads(self, files: Sequence[Path]) -> Iterator[list[Segment]]:
+        sent: set[Segment] = set()
+        for file in files:
+            name = well_formed(self._tree.name(file))
+            read = Segment(
+                id=f"read:{name}",
+                kind=Kind.FILES,
+                label=one_line(name),
+                origin=Origin.TOOL,
+                text=self._tree.read(file) or "",
+                path=name,
+            )
+            due = [
+                rule for _, rules in self.triggered([name]) for rule in rules if rule not in sent
+            ]
+            sent.update(due)
+            yield [read, *due]
+
+
+def _description(rule: Rule) -> Segment:
+    """Like a skill's line in a listing, it offers a body that the agent may fetch."""
+    return replace(
+        rule.body,
+        id=f"description:{rule.body.path}",
+        kind=Kind.SKILLS,
+        label=f"Description: {rule.body.label}",
+        text=rule.description,
+        trigger=None,
+    )
+
+
+def _prompt(text: str) -> Segment:
+    label = f"Prompt: {one_line(text, 80)}"
+    return Segment(
+        id="prompt", kind=Kind.PROMPT, label=label, origin=Origin.USER, text=text, typed=True
+    )
