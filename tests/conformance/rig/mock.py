@@ -58,6 +58,12 @@ def serve(recording: Path, respond: Responder) -> None:
             self.end_headers()
             self.wfile.write(data)
 
+        def do_GET(self) -> None:
+            """Refuse a WebSocket in the way that makes a client fall back to HTTP at once."""
+            self.send_response(426)
+            self.send_header("content-length", "0")
+            self.end_headers()
+
         def log_message(self, *args: Any, **kwargs: Any) -> None:
             """Keep the mock quiet."""
 

@@ -55,6 +55,15 @@ def enter(client: Path, out: Path, hidden: Iterable[Path]) -> None:
     os.chdir(ROOT)
 
 
+def bring(folder: Path, out: Path, name: str) -> Path:
+    """Before `enter`: make a folder that a client needs appear inside. Gives its path there."""
+    if os.getpid() != 1:
+        sys.exit("refusing to mount outside a new namespace")
+    (out / name).mkdir(parents=True)
+    _run("mount", "--bind", folder, out / name)
+    return ROOT / name
+
+
 def commit_repo() -> None:
     git = ("git", "-C", REPO, "-c", "user.name=Dev", "-c", "user.email=dev@example.invalid")
     for step in ("init -q -b main", "add -A", "commit -q --allow-empty -m initial"):
