@@ -37,6 +37,11 @@ _ESTIMATED = """\
 # machine, but they can be well off the model's. For exact ones, delete this file and run
 # `ctxscope init` on Python 3.12 or later, or give it --tokenizer."""
 
+_ESTIMATE_WARNING = (
+    "these sizes are estimates, and can be well off the model's own count. For exact ones, "
+    "run `ctxscope init` on Python 3.12 or later, or give it --tokenizer."
+)
+
 
 class _Draft(NamedTuple):
     comment: str
@@ -74,7 +79,7 @@ def write_starter(directory: Path, flags: Options) -> Written:
         for draft, (size, basis), limit in zip(drafts, sizes, limits, strict=True)
     ]
     is_estimate = any(basis is Basis.ESTIMATED for _, basis in sizes)
-    return Written(file, settings, list(start.view.tokenizer().caveats) if is_estimate else [])
+    return Written(file, settings, [_ESTIMATE_WARNING] if is_estimate else [])
 
 
 def _head(start: Start, flags: Options, home: Path) -> str:

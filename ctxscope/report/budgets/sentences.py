@@ -32,7 +32,8 @@ def heading(outcome: Outcome, quote: Quote) -> Iterator[str]:
     yield f"Budgets in {quote(outcome.config)}{on}{base}"
     for agent, model, tokenizer, basis in outcome.methods:
         totals = "totals reported, parts " if outcome.is_log else ""
-        yield f"{agent} · {quote(model)} · {totals}{basis} with {quote(tokenizer)}"
+        named = f" with {quote(tokenizer)}" if basis is Basis.COUNTED else ""
+        yield f"{agent} · {quote(model)} · {totals}{basis}{named}"
 
 
 def listed(verdicts: Sequence[Verdict]) -> Iterator[tuple[Verdict, int]]:
