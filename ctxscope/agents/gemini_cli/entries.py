@@ -26,6 +26,11 @@ class Entry(NamedTuple):
         return any("functionResponse" in part for part in self.parts)
 
     @property
+    def calls(self) -> dict[str, Json]:
+        made = (as_object(part.get("functionCall")) for part in self.parts)
+        return {as_text(call.get("id")): call for call in made if call}
+
+    @property
     def text(self) -> str:
         return "".join(as_text(part.get("text")) for part in self.parts)
 

@@ -109,8 +109,7 @@ class History:
         """The log repeats whole lists. One copy of each message is enough."""
         if self._latest.get(entry.key) != entry:
             self._latest[entry.key] = entry
-            made = (as_object(part.get("functionCall")) for part in entry.parts)
-            self.calls |= {as_text(call.get("id")): call for call in made if call}
+            self.calls |= entry.calls
         return self._latest[entry.key]
 
     def _note_reply(self, record: Json, entry: Entry, place: int) -> None:
