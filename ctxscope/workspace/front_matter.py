@@ -49,4 +49,5 @@ def _load(block: str) -> dict[str, Any] | None:
         fields = yaml.load(block, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return None
-    return fields if isinstance(fields, dict) else {}
+    found = fields.items() if isinstance(fields, dict) else ()
+    return {key: value for key, value in found if value not in ("null", "~")}

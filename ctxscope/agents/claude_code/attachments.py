@@ -35,6 +35,8 @@ _OCCASIONAL = {
     "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
     "directory": (Kind.REMINDERS, "Around an attached folder"),
 }
+PREAMBLE = "instructions:preamble"
+"""In a repo view, the size of the words ahead of the first instruction file."""
 SKILL_BODY = "skill-body:"
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ctxscope.agents.claude_code import models
-from ctxscope.agents.claude_code.attachments import SKILL_BODY, STANDING
+from ctxscope.agents.claude_code.attachments import PREAMBLE, SKILL_BODY, STANDING
 from ctxscope.model.compaction import Fate, Outcome, Outlook
 from ctxscope.model.document import Part
 from ctxscope.model.vocabulary import Kind
@@ -62,7 +62,7 @@ def _standing(parts: Sequence[Part]) -> Iterator[Outcome]:
                 yield _whole(part, Fate.RELOADED, "is read from disk again")
             else:
                 yield _gone(part, "is an older copy of a file that is read again")
-        elif name in STANDING or name.startswith(("skill:", "subagent:", "mcp:")):
+        elif name in (*STANDING, PREAMBLE) or name.startswith(("skill:", "subagent:", "mcp:")):
             yield _whole(part, Fate.RELOADED, "is sent again")
 
 

@@ -69,15 +69,13 @@ def _allowance(site: Site) -> int:
 
 
 def _named(skill: Skill) -> str:
-    is_renamed = skill.title and skill.title != skill.name.rpartition(":")[2]
-    return f"- {skill.name} ({skill.title})" if is_renamed else f"- {skill.name}"
+    return f"- {skill.name} ({skill.title})" if skill.title else f"- {skill.name}"
 
 
 def _line(site: Site, skill: Skill) -> str:
-    text = " ".join(skill.description.split())
+    text = " ".join(skill.description.split()).replace("<", "&lt;").replace(">", "&gt;")
     if len(text) > _LONGEST_DESCRIPTION:
         message = f"has a description that is cut at {_LONGEST_DESCRIPTION:,} characters"
         site.note(Cause.CUT, skill.path, message, text[_LONGEST_DESCRIPTION - 1 :])
         text = f"{text[: _LONGEST_DESCRIPTION - 1]}…"
-    text = text.replace("<", "&lt;").replace(">", "&gt;")
     return f"{_named(skill)}: {text}" if text else _named(skill)

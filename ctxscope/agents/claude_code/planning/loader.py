@@ -47,6 +47,11 @@ class InstructionFile:
     scope: Scope = Scope.PROJECT
     importer: Path | None = None
 
+    @property
+    def trimmed(self) -> str:
+        """As it is sent at the start. To JavaScript, a byte-order mark is blank space."""
+        return self.text.removeprefix("\ufeff").strip()
+
 
 class Loader:
     def __init__(self, site: Site) -> None:
@@ -67,7 +72,7 @@ class Loader:
             return
         seen |= {path, real}
         file = self.read(path)
-        if not file or not file.text.strip():
+        if not file or not file.trimmed:
             return
         file = replace(file, scope=scope, importer=importers[-1] if importers else None)
         yield file
@@ -94,9 +99,9 @@ class Loader:
         return InstructionFile(
             path=path,
             saved=saved,
-            text=markup.without_comments(matter.body.removeprefix("\ufeff")),
+            text=markup.without_comments(matter.body),
             globs=patterns.read(matter.fields.get("paths")),
-            imports=tuple(markup.imports(matter.body.removeprefix("\ufeff"))),
+            imports=tuple(markup.imports(matter.body)),
         )
 
     def _imported(

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _COMMENT = re.compile(r"<!--.*?(?:(-->)|\Z)", re.DOTALL)
+_SPACE = "\ue000"
+"""Stands for an escaped space, at which the parser would end a span."""
 _LINE_END = re.compile(r"\r\n?")
-_IMPORT = re.compile(r"(?<!\S)@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
+_IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
 
 
 def without_comments(text: str) -> str:
@@ -41,17 +43,19 @@ def imports(text: str) -> list[str]:
 
 
 def _prose(text: str) -> Iterator[str]:
-    is_tight_item = False
+    parents: list[str] = []
     for token in _parser().parse(text):
         if _is_comment(token):
             yield _uncommented(token.content)
         elif token.type == "inline" and "@" in token.content:
-            if is_tight_item:
-                # The client searches such an item's source too, code spans and all.
+            if parents[-2:] == ["list_item_open", "paragraph_open"]:
+                # The client searches a list item's source too, code spans and all.
                 yield token.content
-            spans = _parser().inline.parse(token.content, _parser(), {}, [])
-            yield from (span.content for span in spans if span.type == "text")
-        is_tight_item = token.type == "paragraph_open" and token.hidden
+            spans = _parser().inline.parse(token.content.replace("\\ ", _SPACE), _parser(), {}, [])
+            yield from (
+                span.content.replace(_SPACE, "\\ ") for span in spans if span.type == "text"
+            )
+        parents[token.level :] = [token.type] if token.nesting > 0 else []
 
 
 def _is_comment(token: "Token") -> bool:
@@ -70,4 +74,4 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"inline_definitions": True})
     parser.core.ruler.disable(["inline", "text_join"])
-    return parser.enable(["table", "strikethrough"]).disable("entity")
+    return parser.disable("entity")

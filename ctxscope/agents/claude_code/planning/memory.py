@@ -20,7 +20,7 @@ def index(site: Site, loader: Loader) -> list[InstructionFile]:
     if is_off or not site.user_folder or site.settings.value("autoMemoryEnabled") is False:
         return []
     file = loader.read(_folder(site, site.user_folder) / "MEMORY.md")
-    if not file or not file.text.strip():
+    if not file or not file.trimmed:
         return []
     return [replace(file, scope=Scope.MEMORY, text=_capped(site, file))]
 
@@ -44,7 +44,7 @@ def _folder(site: Site, user_folder: Path) -> Path:
 
 
 def _capped(site: Site, file: InstructionFile) -> str:
-    text = file.text.strip()
+    text = file.trimmed
     kept = first_lines("\n".join(text.split("\n")[:_MOST_LINES]), _MOST_CHARACTERS)
     if kept == text:
         return text

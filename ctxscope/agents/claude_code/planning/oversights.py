@@ -39,7 +39,7 @@ def note_all(site: Site, loader: Loader, startup: Startup, waiting: Sequence[Wai
         for path, cause, message in _passed_over(site, startup, folder):
             is_wanted = site.tree.is_file(path) and not loader.excludes.hold(path)
             unsent = loader.read(path) if is_wanted else None
-            if unsent and unsent.text.strip() and unsent.saved not in texts:
+            if unsent and unsent.trimmed and unsent.saved not in texts:
                 site.note(cause, path, message, unsent.text)
 
 

@@ -12,7 +12,8 @@ from ctxscope.workspace import globs
 
 _MOST_EXPANSIONS, _MOST_CHARACTERS = 1000, 4 << 20
 _GROUP = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
-_NOT_TEXT = re.compile(r"~|null|true|false|\d+")
+_NOT_TEXT = re.compile(r"true|false|\d+")
+_NEGATED = re.compile(r"\[([!^])([^\[\]]+)\]")
 _EXTGLOB = re.compile(r"@\(.*\)|[?*+!]\(.*\|.*\)")
 
 
@@ -31,7 +32,8 @@ def read(value: object) -> tuple[str, ...]:
 
 
 def matching(patterns: Sequence[str], lower_case_paths: globs.Paths) -> set[int]:
-    return lower_case_paths.matching([pattern.lower() for pattern in patterns])
+    """To the client, `[!a]` and `[^a]` are plain sets of two characters."""
+    return lower_case_paths.matching([_NEGATED.sub(r"[\2\1]", each.lower()) for each in patterns])
 
 
 def matches(patterns: Sequence[str], base: Path, file: Path) -> bool:

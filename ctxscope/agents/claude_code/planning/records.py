@@ -49,11 +49,11 @@ def file_facts(site: Site, file: InstructionFile, globs: Sequence[str] = ()) -> 
 
 def instructions(site: Site, files: Sequence[InstructionFile]) -> Iterator[Json]:
     texts = (
-        f"Contents of {site.spelled(f.path)} ({_SCOPE_LABELS[f.scope]}):\n\n{f.text.strip()}"
+        f"Contents of {site.spelled(f.path)} ({_SCOPE_LABELS[f.scope]}):\n\n{f.trimmed}"
         for f in files
     )
     if files:
-        facts = [file_facts(site, file) for file in files]
+        facts = [{**file_facts(site, file), "content": file.trimmed} for file in files]
         yield attachment("instructions", "\n\n".join(texts), "user", files=facts)
 
 

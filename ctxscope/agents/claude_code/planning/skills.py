@@ -16,6 +16,7 @@ from ctxscope.wire.values import as_text
 
 _SKILL_FILE = "SKILL.md"
 _LONGEST_FIRST_LINE = 100
+_ONE_WORD = re.compile(r"[^\s()]+")
 _HEADING_MARK = re.compile(r"^#+\s+")
 
 
@@ -25,7 +26,7 @@ class Skill:
 
     name: str
     title: str
-    """The name in its front matter."""
+    """The name in its front matter, where the client lists that as well."""
     path: Path
     origin: Origin
     description: str
@@ -39,6 +40,7 @@ class Skills:
         self._site = site
         self._overrides = site.settings.table("skillOverrides")
         self._nested = cache(self._nested_in)
+        self._names = cache(lambda folder: {child.name for child in site.tree.children(folder)})
         folders = [*filter(None, [site.user_folder]), *site.extension_folders]
         skills = [skill for folder in folders for skill in self._skills(folder)]
         commands = [command for folder in folders for command in self._commands(folder)]
@@ -113,7 +115,7 @@ class Skills:
         is_hidden = is_true(as_text(fields.get("disable-model-invocation")))
         return Skill(
             name=well_formed(name),
-            title="" if is_command else well_formed(as_text(fields.get("name"))),
+            title="" if is_command else self._title(as_text(fields.get("name")), path),
             path=path,
             origin=self._site.origin(folder),
             description="" if override == "name-only" else well_formed(description),
@@ -121,6 +123,11 @@ class Skills:
             globs=globs,
             is_listed=not is_hidden and override != "user-invocable-only",
         )
+
+    def _title(self, title: str, path: Path) -> str:
+        """Only a single word that no skill is already called."""
+        is_taken = not _ONE_WORD.fullmatch(title) or title in self._names(path.parent.parent)
+        return "" if is_taken else well_formed(title)
 
     def _distinct(self, skills: Iterable[Skill]) -> list[Skill]:
         """The first of each name, and of each file that links lead to."""

@@ -129,12 +129,13 @@ class Triggers:
             return file
         kept = first_lines(file.text, limit)
         unsent = file.text[len(kept) :]
-        line = (line_of(file.saved, kept[:200]) or 1) + kept.count("\n") + unsent.startswith("\n")
+        shown = kept.count("\n") + unsent.startswith("\n")
+        line = (line_of(file.saved, kept[:200]) or 1) + shown
         message = f"is cut at {limit:,} of its {len(file.text):,} characters"
         self._site.note(Cause.CUT, file.path, message, unsent, line)
         pointer = (
             "> Only the start of this file is shown. For the rest, call Read on "
-            f"{self._site.spelled(file.path)} with offset={line} and a limit."
+            f"{self._site.spelled(file.path)} with offset={shown + 1} and a limit."
         )
         return replace(file, text=f"{kept}\n\n{pointer}")
 

@@ -1,13 +1,14 @@
 """The sizes of the vendor's own text, which ctxscope does not ship.
 
 Each is what ctxscope counts in the first request that Claude Code 2.1.328 sends with `-p` from
-an empty repository. `instructions` is the preamble together with the first file's heading.
+an empty repository.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code.attachments import PREAMBLE
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.vocabulary import Kind, Origin
 
@@ -53,7 +54,7 @@ _TOKENS = {
     "skill:security-review": (23, 23, 23, 23, 22, 17, 19),
     "total_tokens_reminder": (0, 0, 22, 22, 39, 29, 0),
     "date": (13, 13, 13, 13, 30, 25, 12),
-    "instructions": (117, 117, 117, 117, 118, 77, 73),
+    PREAMBLE: (66, 66, 66, 66, 66, 40, 38),
 }
 SKILL_CHARACTERS = {
     "dataviz": 1447,
@@ -100,6 +101,8 @@ class Vendor:
         """One message's segments, with a size in place of each stand-in."""
         done: list[Segment] = []
         for segment in segments:
+            if segment.id == "instructions" and not segment.continues:
+                done.append(self._size(replace(segment, id=PREAMBLE), PREAMBLE))
             if id_ := _stands_for(segment):
                 segment = self._size(segment, id_)
             elif done and done[-1].form is Form.SIZED:
@@ -116,10 +119,9 @@ class Vendor:
 def _stands_for(segment: Segment) -> str | None:
     if segment.form is Form.SIZED:
         return segment.id
-    is_preamble = segment.id == "instructions" and not segment.continues
     is_closing = segment.id == "agent_listing_delta" and "…" in segment.text
     name = segment.id.partition(":")[0]
-    return name if is_preamble or is_closing or name in _NOTICES else None
+    return name if is_closing or name in _NOTICES else None
 
 
 def _blank(id_: str, kind: Kind, label: str) -> Segment:
