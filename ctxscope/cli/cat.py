@@ -16,9 +16,9 @@ from ctxscope.report.masking import mask, mask_json
 @click.option(
     "--format",
     "format_",
-    type=click.Choice(["text", "request"], case_sensitive=False),
+    type=click.Choice(["text", "request", "template"], case_sensitive=False),
     default="text",
-    help="Readable text, or the provider's request body.",
+    help="Readable text, the provider's request body, or the chat template of --tokenizer.",
 )
 @click.option("--redact", is_flag=True, help="Mask home folders and key-like strings.")
 @json_option
@@ -31,10 +31,16 @@ def command(opened: Opened, options: Options, format_: str, redact: bool, as_jso
       ctxscope cat demo@3 | less
       ctxscope cat --redact > context.txt
       ctxscope cat --format request | jq '.tools[].name'
+      ctxscope cat --format template --tokenizer HuggingFaceTB/SmolLM2-135M-Instruct
     """
     session, turn = opened.session, opened.turn or -1
     if format_ == "request":
         _print_json(session.request(turn), session.warnings, redact)
+        return
+    if format_ == "template":
+        from ctxscope.cli.cat_template import print_template
+
+        print_template(session, turn, redact, as_json)
         return
     document = session.document(turn)
     if as_json:

@@ -1,15 +1,26 @@
 """The four request formats, behind one face, and how a body's own is told."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ctxscope.agents.request import labels, shapes
-from ctxscope.model.segment import Message
+from ctxscope.model.segment import Form, Message, Segment
 from ctxscope.model.text import one_line
+from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.wire import anthropic, chat_completions, gemini, responses
 from ctxscope.wire.values import Json, as_objects, as_text
 
 _STORED_STATE = ("previous_response_id", "conversation", "cachedContent", "cached_content")
+_PREAMBLE = Segment(
+    id="tools:preamble",
+    kind=Kind.TOOLS,
+    label="Anthropic's preamble for tool use, not in the body",
+    origin=Origin.AGENT,
+    text="",
+    form=Form.SIZED,
+    extent=(400,),  # The median in recorded exchanges; docs/requests.md has the spread.
+)
 
 
 class Format(NamedTuple):
@@ -19,11 +30,18 @@ class Format(NamedTuple):
     messages: Callable[[Sequence[Json]], Iterable[Message]]
 
 
+def _anthropic_head(body: Json) -> Message:
+    head = anthropic.head(body)
+    if body.get("tools") and "claude" in (named_model(body) or ANTHROPIC.usual_model).lower():
+        return replace(head, segments=(_PREAMBLE, *head.segments))
+    return head
+
+
 def _chat_messages(items: Sequence[Json]) -> Iterator[Message]:
     return labels.block_messages(chat_completions.in_blocks(items))
 
 
-ANTHROPIC = Format("Anthropic Messages", "claude-opus-5-5", anthropic.head, labels.block_messages)
+ANTHROPIC = Format("Anthropic Messages", "claude-opus-5-5", _anthropic_head, labels.block_messages)
 CHAT = Format("OpenAI Chat Completions", "gpt-5", chat_completions.head, _chat_messages)
 RESPONSES = Format("OpenAI Responses", "gpt-5", responses.head, responses.messages)
 GEMINI = Format("Gemini", "gemini-2.5-pro", gemini.head, labels.part_messages)
@@ -76,3 +94,9 @@ def stored_state(body: Json) -> list[str]:
     if any(item.get("type") == "item_reference" for item in items_of(body)):
         found.append("item_reference")
     return found
+
+
+def provider_tools(body: Json) -> list[str]:
+    """Tools that a body only names by type, and whose definitions the provider writes."""
+    types = (as_text(tool.get("type")) for tool in as_objects(body.get("tools")))
+    return [one_line(each) for each in types if each not in ("", "function", "custom", "namespace")]

@@ -49,6 +49,8 @@ class RequestLog:
             if stored := formats.stored_state(body):
                 self._partial.add(number)
                 said.append(f"text that the provider adds for {', '.join(stored)} is not counted")
+            if tools := ", ".join(formats.provider_tools(body)):
+                said.append(f"the provider defines {tools} itself, and that text is not counted")
         named = (f"{self._bodies.name}: {each}" for each in dict.fromkeys(said) if each)
         self.warnings = [*self._bodies.warnings, *named]
 
