@@ -19,15 +19,19 @@ def beside(tokenizer: str, name: str) -> Path | None:
 def _from_hub(repository: str, name: str) -> Path | None:
     """The network is used only if the local cache does not know of the file or of its absence."""
     import huggingface_hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     try:
         if (local := huggingface_hub.try_to_load_from_cache(repository, name)) is not None:
             return Path(local) if isinstance(local, str) else None
         return Path(huggingface_hub.hf_hub_download(repository, name))
-    except RemoteEntryNotFoundError:
-        return None
     except Exception as error:  # Disk, HTTP and name errors have no common base.
+        # A mirror's plain 404 comes wrapped in another error.
+        if any(map(_is_not_found, (error, error.__cause__))):
+            return None
         raise CtxscopeError(
             f"{name} of {repository} could not be fetched from Hugging Face: {one_line(str(error))}"
         ) from error
+
+
+def _is_not_found(error: BaseException | None) -> bool:
+    return getattr(getattr(error, "response", None), "status_code", None) == 404

@@ -19,7 +19,7 @@ from ctxscope.wire.values import Json
 from ctxscope.workspace.projects import ProjectPaths
 
 _GUESSED_WINDOW = 128_000
-_NO_POLICY = "a request body has no compaction policy: only its harness knows what it would drop"
+_NO_POLICY = "a request body has no compaction policy"
 
 
 class RequestLog:

@@ -5,10 +5,8 @@ import copy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ctxscope.wire.values import parse
 from tests import bodies
-from tests.damage import JUNK, slots
-from tests.running import run
+from tests.damage import JUNK, check_damaged, slots
 
 
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -21,18 +19,4 @@ def test_damaged_bodies_add_up_or_are_refused(tmp_path, make, random, junks):
             holder[key] = copy.deepcopy(junk)
         else:
             del holder[key]
-    path = bodies.write(tmp_path / "r.jsonl", *sent)
-    as_read = [parse(line) for line in path.read_bytes().splitlines()]
-    listed = run("turns", path, "--count", "--json")
-    if listed.code:
-        assert (listed.code, path.name in listed.err) == (2, True)
-        return
-    for turn in listed.json["turns"]:
-        ref = f"{path}@{turn['turn']}"
-        shown = run("show", ref, "--json").json
-        sizes = [part["tokens"] for part in shown["parts"]]
-        assert min(sizes, default=0) >= 0
-        assert sum(sizes) == shown["total"] == turn["counted"]
-        assert len({part["id"] for part in shown["parts"]}) == len(sizes)
-        assert run("cat", ref, "--format", "request").json in as_read
-        assert run("dilution", ref).code == run("turns", ref).code == 0
+    check_damaged(bodies.write(tmp_path / "r.jsonl", *sent))
