@@ -30,7 +30,7 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.file.path.name[-20:]}:{self.span[0]}.{self.position or 0}"
+        return f"{self.file.path.name.partition('.')[0][-12:]}:{self.span[0]}.{self.position or 0}"
 
 
 @dataclass(slots=True, eq=False)
