@@ -47,8 +47,10 @@ def from_segments(segments: Sequence[tuple[str, Segment]]) -> Chat:
 
 
 def _speaker(role: str, segment: Segment) -> tuple[str, str]:
-    is_result = role != "assistant" and segment.call and segment.call.id
-    return ("tool", segment.call.id) if is_result and segment.call else (role, "")
+    if role != "assistant" and segment.call and segment.call.id:
+        return "tool", segment.call.id
+    # Many templates pass over a developer message.
+    return "system" if role == "developer" else role, ""
 
 
 def _from_run(role: str, run: Sequence[Segment]) -> Json:

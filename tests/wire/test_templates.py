@@ -21,7 +21,7 @@ PLAIN = (
 )
 WITH_TOOLS = (
     "{% for t in tools or [] %}{{ t | tojson }}{% endfor %}"
-    "{% for m in messages %}<s>{{ m.role | replace('developer', 'system') }}:"
+    "{% for m in messages %}<s>{{ m.role }}:"
     "{% generation %}{{ m.content }}{% endgeneration %}"
     "{% for c in m.tool_calls %}{{ c.function.name }}({{ c.function.arguments.path }}){% endfor %}"
     "</s>{% endfor %}"
