@@ -1,5 +1,6 @@
 """A project's rule files, and when Cursor applies each."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
@@ -15,6 +16,7 @@ from ctxscope.workspace import front_matter, globs
 from ctxscope.workspace.tree import Tree
 
 _RULES = ".cursor/rules"
+_FIELD = re.compile(r"^(\w+):(.*)", re.MULTILINE)
 
 
 class Applied(Enum):
@@ -66,18 +68,20 @@ class Rules:
 
     def _rule(self, file: Path, folder: Path) -> Rule:
         matter = front_matter.parse(self._tree.read(file) or "")
-        given = patterns.listed(matter.fields.get("globs"))
-        if as_text(matter.fields.get("alwaysApply")).strip().lower() == "true":
+        # Cursor's front matter need not be YAML, so what is not is read a line at a time.
+        fields = matter.fields or dict(_FIELD.findall(matter.unreadable))
+        given = patterns.listed(fields.get("globs"))
+        if as_text(fields.get("alwaysApply")).strip().lower() == "true":
             if given and not {"*", "**", "**/*"} & set(given):
                 self._note(Cause.ALWAYS_ON, file, "has alwaysApply: true, so its globs are ignored")
             return self._unconditional(file, matter.body, folder)
         if given:
             body = self._segment(file, matter.body, ", ".join(given))
             return Rule(Applied.BY_PATH, body, self._usable(file, given, folder))
-        if description := well_formed(as_text(matter.fields.get("description")).strip()):
+        if description := well_formed(as_text(fields.get("description")).strip()):
             body = self._segment(file, matter.body, "when the agent asks for it")
             return Rule(Applied.ON_REQUEST, body, description=description)
-        if not matter.fields:
+        if not fields:
             why = "has no readable front matter, so it applies only when @-mentioned"
             self._note(Cause.SKIPPED, file, why)
         return Rule(Applied.MANUALLY, self._segment(file, matter.body, "when @-mentioned"))

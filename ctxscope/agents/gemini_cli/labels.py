@@ -51,7 +51,7 @@ class GeminiLabels(gemini.Labels):
         if text.startswith("<session_context>"):
             return list(self.with_files(text, frame(SESSION_CONTEXT, "Session context")))
         if text.startswith(DISCOVERY_START):
-            return self._discovered(text)
+            return self._discovered(text, key)
         if text.startswith("<hook_context>"):
             return [frame(key, "Hook output", text)]
         if mention := _MENTION.fullmatch(text):
@@ -86,7 +86,7 @@ class GeminiLabels(gemini.Labels):
             own = replace(own, call=replace(own.call, lines=_lines(written)))
         elif own.call and text.startswith("<activated_skill "):
             own = replace(own, kind=Kind.SKILLS, label=f"Skill: {own.call.subject}")
-        return [replace(own, text=written), *self._discovered(added)]
+        return [replace(own, text=written), *self._discovered(added, own.id)]
 
     def with_files(
         self, text: str, around: Segment, kind: Kind = Kind.INSTRUCTIONS
@@ -116,9 +116,11 @@ class GeminiLabels(gemini.Labels):
             trigger=one_line(f"{folder}/**") if kind is Kind.RULES else None,
         )
 
-    def _discovered(self, text: str) -> list[Segment]:
+    def _discovered(self, text: str, key: str) -> list[Segment]:
+        """A file can be discovered again after a resume, so each copy is named for its place."""
         around = frame(DISCOVERED, "Newly discovered context")
-        return list(self.with_files(text, around, Kind.RULES))
+        found = self.with_files(text, around, Kind.RULES)
+        return [replace(segment, id=f"{segment.id}:{key}") for segment in found]
 
     def _attached(self, file: str, text: str, key: str) -> Segment:
         path = self._name(file)

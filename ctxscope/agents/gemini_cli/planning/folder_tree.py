@@ -4,15 +4,16 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxscope.workspace.stores import Listing
+from ctxscope.workspace.globs import Paths
 from ctxscope.workspace.tree import Tree
 
 _MOST_ITEMS = 200
 _NEVER_OPENED = ("node_modules", ".git", "dist", "__pycache__")
 _MORE = "..."
 
-_Rows = dict[Path, list[tuple[str, Path | None]]]
-"""For each folder that was opened, the text of its rows and the folders that they stand for."""
+_Row = tuple[str, Path | None]
+"""A line's text, and the folder that opens below it."""
+_Rows = dict[Path, list[_Row]]
 
 
 def folder_tree(tree: Tree, directory: Path) -> str:
@@ -21,30 +22,44 @@ def folder_tree(tree: Tree, directory: Path) -> str:
 
 def _breadth_first(tree: Tree, directory: Path) -> _Rows:
     rows: _Rows = {}
-    tracked = Listing(tree.files) if tree.is_repository else None
     pending, room = deque([directory]), _MOST_ITEMS
     while pending and room:
         folder = pending.popleft()
-        listed = rows[folder] = []
-        children = sorted(tree.children(folder), key=lambda c: c.name.lower().replace("_", " "))
-        unlinked = [child for child in children if _is_no_link(tree, child)]
-        for is_of_kind in (tree.is_file, tree.is_folder):
-            for child in filter(is_of_kind, unlinked):
-                if not room:
-                    listed.append((_MORE, None))
-                    break
-                is_ignored = tracked is not None and not tracked.holds(tree.name(child))
-                if tree.is_file(child):
-                    listed += [] if is_ignored else [(child.name, None)]
-                    room -= not is_ignored
-                    continue
-                room -= 1
-                if child.name in _NEVER_OPENED or (is_ignored and tree.children(child)):
-                    listed.append((f"{child.name}/{_MORE}", None))
-                else:
-                    listed.append((f"{child.name}/", child))
-                    pending.append(child)
+        rows[folder] = []
+        for group in _listing(tree, directory, folder):
+            shown = group[:room]
+            rows[folder] += shown + [(_MORE, None)] * (len(group) > room)
+            pending += (inner for _, inner in shown if inner)
+            room -= len(shown)
     return rows
+
+
+def _listing(tree: Tree, directory: Path, folder: Path) -> tuple[list[_Row], list[_Row]]:
+    """A folder's files, and its folders."""
+    children = sorted(tree.children(folder), key=lambda c: c.name.lower().replace("_", " "))
+    children = [child for child in children if _is_no_link(tree, child)]
+    ignored = _ignored(tree, directory, folder, children)
+    files: list[_Row] = [(c.name, None) for c in children if tree.is_file(c) and c not in ignored]
+    return files, [
+        (f"{c.name}/{_MORE}", None)
+        if c in ignored or c.name in _NEVER_OPENED
+        else (f"{c.name}/", c)
+        for c in filter(tree.is_folder, children)
+    ]
+
+
+def _ignored(tree: Tree, directory: Path, folder: Path, children: list[Path]) -> set[Path]:
+    """The client reads no ignore file above the starting directory."""
+    bases = (base for base in (folder, *folder.parents) if base.is_relative_to(directory))
+    lists = [base / ".gitignore" for base in bases if tree.is_repository]
+    ignored: set[Path] = set()
+    for file in (*lists, directory / ".geminiignore"):
+        if patterns := (tree.read(file) or "").removeprefix("\ufeff").splitlines():
+            names = [
+                c.relative_to(file.parent).as_posix() + "/" * tree.is_folder(c) for c in children
+            ]
+            ignored.update(children[at] for at in Paths(names).matching(patterns))
+    return ignored
 
 
 def _is_no_link(tree: Tree, path: Path) -> bool:
