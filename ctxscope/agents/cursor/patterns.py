@@ -19,7 +19,8 @@ def listed(value: object) -> list[str]:
 
 def expanded(pattern: str, folder: str) -> list[str]:
     """One pattern for each choice in braces, from the root. `folder` is "" or ends in `/`."""
-    done, pending = [], [pattern]
+    done: list[str] = []
+    pending = [pattern]
     while pending and len(done) < _MOST_PATTERNS:
         each = pending.pop()
         if choice := _CHOICE.search(each):

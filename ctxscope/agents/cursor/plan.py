@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxscope.agents.cursor.rules import Applied, Rule, Rules
-from ctxscope.agents.planning import Opening
+from ctxscope.agents.planning import Opening, no_match
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
 from ctxscope.model.errors import CtxscopeError
@@ -66,6 +66,12 @@ class CursorPlan:
         for position in sorted(due):
             firsts.setdefault(tuple(due[position]), files[position])
         return [(file, [scoped[n].body for n in numbers]) for numbers, file in firsts.items()]
+
+    def unmatched(self) -> Iterable[Note]:
+        paths = Paths(self._tree.files)
+        for rule in self._rules.applied(Applied.BY_PATH):
+            if rule.body.path and not paths.matching(rule.patterns):
+                yield no_match(rule.body.path, rule.body.trigger or "")
 
     def window(self) -> Window:
         return Window(_GUESSED_WINDOW, WindowSource.GUESS)

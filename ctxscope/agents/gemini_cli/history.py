@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ctxscope.agents.gemini_cli.entries import SUMMARY_KEY, Entry, entry_of
 from ctxscope.model.text import one_line
+from ctxscope.wire.gemini import parts_of
 from ctxscope.wire.values import Json, as_object, as_objects, as_text
 
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
@@ -65,26 +67,30 @@ class History:
         self.about |= {name: value for name, value in fields.items() if name != "messages"}
         self.about["startTime"] = started or fields.get("startTime")
         if isinstance(fields.get("messages"), list):
-            records = as_objects(fields["messages"])
+            records = _context_apart(as_objects(fields["messages"]))
             self._recognise(records)
             self._start_list([])
             for record in records:
                 self._put(record)
 
     def _recognise(self, records: list[Json]) -> None:
-        """A compression gives new ids to the messages that it keeps. They keep their keys."""
-        ids = [one_line(as_text(record.get("id"))) for record in records]
-        start = [entry_of(record, id_) for record, id_ in zip(records[:3], ids, strict=False)]
-        at = next((at for at, e in enumerate(start) if at and e.text == _ACKNOWLEDGEMENT), 0)
-        if not at or ids[at - 1] in self._keys:
-            return
-        self._keys[ids[at - 1]] = SUMMARY_KEY + ids[at - 1]
+        """Clearing and compression give new ids to the messages that stay. They keep their keys."""
+        last = self.exchanges[-1] if self.exchanges else None
+        before = {entry.key: entry for entry in ([*last.sent, last.reply] if last else [])}
+        new = []
+        for record in records:
+            id_ = one_line(as_text(record.get("id")))
+            if not before.pop(self._keys.get(id_, id_), None) and id_:
+                new.append(entry_of(record, id_))
         earlier = defaultdict(list)
-        for entry in self._entries:
+        for entry in before.values():
             earlier[_gist(entry)].append(entry.key)
-        for record, id_ in zip(records[:at:-1], ids[:at:-1], strict=True):
-            if keys := earlier[_gist(entry_of(record, id_))]:
-                self._keys[id_] = keys.pop()
+        for entry in reversed(new):
+            if keys := earlier[_gist(entry)]:
+                self._keys[entry.key] = keys.pop()
+        for entry, following in pairwise(new[:3]):
+            if following.text == _ACKNOWLEDGEMENT:
+                self._keys.setdefault(entry.key, SUMMARY_KEY + entry.key)
 
     def _key(self, id_: object) -> str:
         self._records += 1
@@ -133,12 +139,21 @@ class History:
         return self.exchanges[-1] if self.exchanges and _summary_of(self._entries, place) else None
 
 
+def _context_apart(records: list[Json]) -> list[Json]:
+    """Clearing logs the session context as one message with the prompt or summary after it."""
+    parts = parts_of(records[0].get("content")) if records else []
+    if len(parts) < 2 or not as_text(parts[0].get("text")).startswith("<session_context>"):
+        return records
+    after = records[0] | {"id": f"{as_text(records[0].get('id'))}-rest", "content": parts[1:]}
+    return [records[0] | {"content": parts[:1]}, after, *records[1:]]
+
+
 def _summary_of(entries: list[Entry], length: int) -> str | None:
     keys = (entry.key for entry in entries[: min(length, 2)])
     return next((key for key in keys if key.startswith(SUMMARY_KEY)), None)
 
 
 def _gist(entry: Entry) -> tuple[str, ...]:
-    """What is left the same when a message's results are cut short."""
+    """What is left the same when a message's results are cleared or cut short."""
     functions = (as_object(value) for part in entry.parts for value in part.values())
     return (entry.role, entry.text, *filter(None, (as_text(f.get("id")) for f in functions)))

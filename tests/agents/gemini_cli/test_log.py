@@ -90,6 +90,28 @@ def test_session_is_found_by_its_project_root_and_its_id(home, tmp_path):
     assert "0a1b2c3d" in run("sessions", "--json", cwd=tmp_path).out
 
 
+def test_messages_given_new_ids_by_masking_are_still_the_same_history(home):
+    _, call, _ = reading = read("r1", "a.py", "secret")
+    kept = [user("u", "go"), reply("r1", size=0, toolCalls=call["toolCalls"]), answer("r1", "cut")]
+    masked = replaced(*(each | {"id": f"new-{n}"} for n, each in enumerate(kept)))
+    session = opened(logs.write(home, [user("u", "go"), *reading, masked, reply("r2", "ok")]))
+    assert [(turn.parent, turn.compacted) for turn in session.turns] == [(None, False), (1, False)]
+    assert [part.entered for part in session.document().parts if part.typed] == [1]
+
+
+def test_masking_after_a_compression_is_not_a_second_one(home):
+    opening, summary, *rest = logs.busy()[-3]["$set"]["messages"] + logs.busy()[-2:]
+    merged = opening | {"content": opening["content"] + summary["content"]}
+    copies = [
+        {"id": f"copy-{n}", "type": each["type"], "content": each["content"]}
+        for n, each in enumerate([merged, *rest])
+    ]
+    records = [*logs.busy(), *copies, replaced(*copies), user("u5", "fifth"), reply("r6", "five")]
+    session = opened(logs.write(home, records))
+    assert (session.turns[-1].parent, session.turns[-1].compacted) == (5, False)
+    assert [p.entered for p in session.document().parts if p.kind == "summary"] == [5]
+
+
 def test_growing_log_is_read_on(home):
     path = logs.write(home, logs.busy())
     session = opened(path)

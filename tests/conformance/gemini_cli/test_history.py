@@ -23,7 +23,8 @@ def ids_fated(session, turn, fate):
 def test_every_request_has_its_contents_rebuilt(record, name):
     recording = record(SCENARIOS[name])
     log = log_of(recording)
-    assert len(run("turns", log, "--json").json["turns"]) == len(recording.requests)
+    parents = [turn["parent"] for turn in run("turns", log, "--json").json["turns"]]
+    assert parents == [None, *range(1, len(recording.requests))]
     for turn, sent in enumerate(recording.requests.values(), 1):
         rebuilt = run("cat", f"{log}@{turn}", "--format", "request").json
         assert unsigned(rebuilt["contents"]) == unsigned(sent["contents"]), turn

@@ -79,6 +79,9 @@ class GeminiPlan:
                 seen.add(due)
                 yield file, [self._nested[path] for path in due]
 
+    def unmatched(self) -> Iterable[Note]:
+        return ()
+
     def window(self) -> Window:
         return settings.window(self._model)
 
