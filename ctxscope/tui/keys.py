@@ -15,6 +15,7 @@ _OPEN_A_FIELD = {
     "trace",
     "trace_text",
     "pin",
+    "touch",
     "tab",
 }
 
@@ -40,12 +41,13 @@ TURNS = (
 READ = _key("enter", "open", "enter", "Read from here, or go to the turn", "read")
 GO_THERE = _key("enter", "open", "enter", hint="go there")
 FOLD = _key("space", "fold", "space", "Open or close a row; also l h", "open")
+NEXT_PANE = _key("tab", "app.focus_next", "tab", "Go to the next pane")
 ROWS = (
     READ,
     FOLD,
     _key("l,right", "fold(True)"),
     _key("h,left", "fold(False)"),
-    _key("tab", "app.focus_next", "tab", "Switch between list and text"),
+    NEXT_PANE,
 )
 FIND = _key("slash,ctrl+f", "find", "/", "Find a part by name or text", "find")
 PARTS = (
@@ -65,10 +67,14 @@ TABS = (
     *(_key(str(number), f"tab({number})") for number in range(2, 10)),
 )
 SESSIONS = (
-    _key("o", "pick", "o", "Open another session", "sessions"),
+    _key("o", "pick", "o", "Open a session or repo view", "sessions"),
     _key("a", "subagents", "a", "Open a subagent", "subagents"),
     _key("backspace", "parent", "bksp", "Back to the parent session", "parent"),
     _key("i,w", "about", "i", "This turn's facts and warnings", "info"),
+)
+REPO_VIEW = (
+    _key("r", "touch", "r", "See what touching a file costs", "touch a file"),
+    _key("x", "untouch", "x", "Clear the touched file", "clear"),
 )
 MOVING = (
     _key("j,down", "move(1)", "j k", "Down, up; also arrows and wheel"),
@@ -105,6 +111,7 @@ HELP = {
     "Parts": PARTS,
     "Trace": TRACE,
     "Sessions": SESSIONS,
+    "Repo view": REPO_VIEW,
     "Moving": MOVING,
     "Reader": READER,
     "General": ANYWHERE + QUIT,

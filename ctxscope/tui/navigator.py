@@ -3,13 +3,17 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.assembly.sources import Opened, open_ref
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Activity
+from ctxscope.tui.touch import Touch
 from ctxscope.tui.view import SessionView, TurnView, view_session, view_turn
 from ctxscope.tui.worker import Urgency, Worker
 
@@ -33,7 +37,14 @@ class Navigator:
         warn: Callable[[str], None],
     ) -> None:
         self.worker = worker
-        self.options = replace(options, progress=worker.report)
+        self._repo_options = replace(options, progress=worker.report)
+        self.options = replace(
+            self._repo_options, reads=(), prompt=None, revision=None, project_only=False
+        )
+        """Those that apply to a log."""
+        self.directory = opened.session.ref if isinstance(opened.session, RepoView) else "."
+        """Where the repo views that are on offer start."""
+        self.touched: Touch | None = None
         self.overview: SessionView | None = None
         self.view: TurnView | None = None
         self.turn = 0
@@ -107,6 +118,31 @@ class Navigator:
             lambda opened: self._enter(opened, parents),
         )
 
+    def open_repo_view(self, agent: str) -> None:
+        options = replace(self._repo_options, agent=agent)
+        self.ask(
+            "open",
+            "Reading the project",
+            lambda _: open_repo(Path(self.directory), options),
+            lambda session: self._enter(Opened(session, None), []),
+        )
+
+    def touch(self, file: str | None) -> None:
+        """Show the repo view with a read of this file, in place of any touched before."""
+        untouched = self.touched.untouched if self.touched else self._opened.session
+        if file and isinstance(untouched, RepoView):
+            touch = Touch(file, untouched)
+            self.ask(
+                "open",
+                "Reading the file",
+                lambda _: touch.open(self._repo_options),
+                lambda session: self._enter(Opened(session, None), [], touch),
+            )
+
+    def untouch(self) -> None:
+        if self.touched:
+            self._enter(Opened(self.touched.untouched, None), [])
+
     def back(self) -> None:
         """Return to the session that started this subagent, at the turn where it was left."""
         if self._parents:
@@ -133,8 +169,8 @@ class Navigator:
     def _here(self) -> Opened:
         return Opened(self._opened.session, self.turn, ())
 
-    def _enter(self, opened: Opened, parents: list[Opened]) -> None:
-        self._opened, self._parents = opened, parents
+    def _enter(self, opened: Opened, parents: list[Opened], touch: Touch | None = None) -> None:
+        self._opened, self._parents, self.touched = opened, parents, touch
         self.overview, self.activities, self._grew = None, [], None
         for note in opened.notes:
             self._tell(note)
@@ -154,8 +190,8 @@ class Navigator:
                 self.turn = view.document.turn
             self._fail(error)
 
-        task = f"Counting turn {turn:,}"
-        self.ask("turn", task, lambda session: view_turn(session, overview, turn), self._show, fail)
+        work = partial(view_turn, overview=overview, turn=turn, touch=self.touched)
+        self.ask("turn", f"Counting turn {turn:,}", work, self._show, fail)
         self._changed()
 
     def _show(self, view: TurnView) -> None:
@@ -166,7 +202,10 @@ class Navigator:
         self._poll_error = ""
         if overview is None or self.overview is None:
             return
-        self._grew = time.monotonic()
+        if overview.is_repo_view:
+            self._tell("A file changed, so the view was read again")
+        else:
+            self._grew = time.monotonic()
         # The newest turn's reply may have been half written; a shorter log was rewritten.
         known = len(self.overview.turns)
         del self.activities[known - 1 if len(overview.turns) >= known else 0 :]

@@ -33,8 +33,7 @@ class Row(NamedTuple):
 
     @property
     def basis(self) -> Basis:
-        """The least sure of its parts'."""
-        return max({part.basis for part in self.parts}, key=list(Basis).index)
+        return least_sure(self.parts)
 
     @property
     def offset(self) -> int:
@@ -138,6 +137,10 @@ def locate(rows: Sequence[Row], wanted: Row) -> int:
     if wanted.key[0] != "more":
         nearest[:0] = [("part", part.id), ("file", _read_path(part) or "")]
     return next((keys.index(key) for key in nearest if key in keys), 0)
+
+
+def least_sure(parts: Sequence[Part]) -> Basis:
+    return max({part.basis for part in parts}, key=list(Basis).index, default=Basis.COUNTED)
 
 
 def part_row(part: Part) -> Row:

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+from ctxscope.assembly.repo_view import RepoView
 from ctxscope.model.document import Document
 from ctxscope.model.session import Session, Subagent
 from ctxscope.model.turn import Activity, Turn
+from ctxscope.tui.touch import Cost, Touch
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class SessionView:
     ref: str
+    agent: str
+    is_repo_view: bool
     title: str
     turns: tuple[Turn, ...]
     subagents: tuple[Subagent, ...]
@@ -21,6 +25,8 @@ class TurnView:
     session: SessionView
     document: Document
     activity: Activity
+    cost: Cost | None = None
+    """Of the file that the user has touched, in a repo view."""
 
     @property
     def warnings(self) -> list[str]:
@@ -30,6 +36,8 @@ class TurnView:
 def view_session(session: Session) -> SessionView:
     return SessionView(
         ref=session.ref,
+        agent=session.agent,
+        is_repo_view=isinstance(session, RepoView),
         title=session.title,
         turns=tuple(session.turns),
         subagents=tuple(session.subagents),
@@ -37,7 +45,11 @@ def view_session(session: Session) -> SessionView:
     )
 
 
-def view_turn(session: Session, overview: SessionView, turn: int) -> TurnView:
+def view_turn(session: Session, overview: SessionView, turn: int, touch: Touch | None) -> TurnView:
+    document = session.document(turn)
     return TurnView(
-        session=overview, document=session.document(turn), activity=session.activity(turn)
+        session=overview,
+        document=document,
+        activity=session.activity(turn),
+        cost=touch.cost(document) if touch else None,
     )

@@ -10,8 +10,8 @@ from ctxscope.tui.widgets.part_tree import PartTree
 ROOMY, SMALL = (100, 30), (80, 24)
 
 
-def app_on(session, turn=None, notes=(), **settings):
-    return CtxscopeApp(Opened(session, turn, notes), Options(), **settings)
+def app_on(session, turn=None, notes=(), options=None, **settings):
+    return CtxscopeApp(Opened(session, turn, notes), options or Options(), **settings)
 
 
 class User:

@@ -1,9 +1,10 @@
-"""A short real log in which a typed rule is dropped, counted with one fixed tokenizer."""
+"""A short real log in which a typed rule is dropped, and a project, with one fixed tokenizer."""
 
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool, usage
 
+PLAIN_COUNT = Options(tokenizer="o200k_base")
 LOST = "Never touch the database migrations."
 AT_RISK = "Always run the linter before a commit."
 NEAREST = "The user looks after the database migrations."
@@ -22,9 +23,22 @@ def story(folder, *, notes=NOTES, first_turn_only=False, name="story"):
         log.reply("Done.")
     else:
         _go_on(log, notes)
-    return open_ref(
-        str(log.write(folder / f"{name}.jsonl")), Options(tokenizer="o200k_base")
-    ).session
+    return open_ref(str(log.write(folder / f"{name}.jsonl")), PLAIN_COUNT).session
+
+
+def project(folder):
+    """It has a scoped rule, a broken import and an MCP server."""
+    files = {
+        "CLAUDE.md": NOTES.replace("- Never", "- See @gone.md. Never"),
+        ".claude/rules/api.md": '---\npaths: ["api/*.py"]\n---\nAlways check the request body.\n',
+        ".mcp.json": '{"mcpServers": {"ledger": {"command": "ledger"}}}',
+        "README.md": "A shop.\n",
+        "api/cart.py": CODE,
+    }
+    for name, text in files.items():
+        (folder / "shop" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "shop" / name).write_bytes(text.encode())
+    return folder / "shop"
 
 
 def _go_on(log, notes):

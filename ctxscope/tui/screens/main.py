@@ -7,6 +7,7 @@ from ctxscope.tui import keys
 from ctxscope.tui.inquiry import Inquiry
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.screens.about import About
+from ctxscope.tui.screens.file_picker import FilePicker
 from ctxscope.tui.screens.sentence_picker import SentencePicker
 from ctxscope.tui.screens.session_picker import Scope, SessionPicker
 from ctxscope.tui.screens.turn_picker import TurnPicker
@@ -17,10 +18,12 @@ from ctxscope.tui.tabs.parts import PartsTab
 from ctxscope.tui.tabs.trace import TraceTab
 from ctxscope.tui.widgets.hints import Hints
 from ctxscope.tui.widgets.masthead import Masthead
+from ctxscope.tui.widgets.repo_panel import RepoPanel
 from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
 
 _TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab)
+_NEED_TURNS = {key.action.partition("(")[0] for key in keys.TURNS}
 
 
 class MainScreen(Screen[None]):
@@ -30,6 +33,7 @@ class MainScreen(Screen[None]):
         *keys.TABS[: len(_TABS)],
         *keys.ASKING,
         *keys.SESSIONS,
+        *keys.REPO_VIEW,
         *keys.ANYWHERE,
         *keys.QUIT,
     ]
@@ -39,6 +43,7 @@ class MainScreen(Screen[None]):
         self._navigator = navigator
         self._masthead = Masthead(navigator)
         self._timeline = Timeline()
+        self._repo = RepoPanel()
         self._inquiry = Inquiry(navigator)
         self._tabs = [tab(self._inquiry) for tab in _TABS]
         self._tab = self._tabs[0]
@@ -49,7 +54,8 @@ class MainScreen(Screen[None]):
         self._hints = Hints(keys.ANYWHERE + keys.QUIT)
 
     def compose(self) -> ComposeResult:
-        yield from (self._masthead, self._bar, self._timeline, *self._tabs, self._hints)
+        yield from (self._masthead, self._bar, self._timeline, self._repo)
+        yield from (*self._tabs, self._hints)
 
     def on_mount(self) -> None:
         self._navigator.start()
@@ -59,14 +65,19 @@ class MainScreen(Screen[None]):
         """Bring every widget up to date with the navigator."""
         navigator = self._navigator
         self._masthead.redraw()
-        if navigator.overview:
-            self._timeline.show(navigator.overview, navigator.turn, navigator.view)
+        if overview := navigator.overview:
+            self.set_class(overview.is_repo_view, "-repo")
+            self._timeline.show(overview, navigator.turn, navigator.view)
+            if self._repo.has_focus and not overview.is_repo_view:
+                self.set_focus(self._tab.first_focus)
         if view := navigator.own_view:
+            if view.session.is_repo_view:
+                self._repo.show_view(view)
             self._tab.show(view)
             self._inquiry.watch(view, self._bar.redraw)
         turn, go_to = (key for key in keys.TURNS if key.show)
         pick, subagents, parent, about = keys.SESSIONS
-        hints = [parent, turn, *self._tab.HINTS, go_to, pick, subagents, about]
+        hints = [parent, turn, *keys.REPO_VIEW, *self._tab.HINTS, go_to, pick, subagents, about]
         self._hints.show([key for key in hints if self.check_action(key.action, ())])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -75,7 +86,12 @@ class MainScreen(Screen[None]):
             return self._navigator.has_parent
         if action == "subagents":
             return bool(overview and overview.subagents)
-        return True
+        if action == "untouch":
+            return self._navigator.touched is not None
+        is_repo_view = bool(overview and overview.is_repo_view)
+        if action.partition("(")[0] in _NEED_TURNS:
+            return not is_repo_view
+        return is_repo_view or action != "touch"
 
     def on_timeline_picked(self, event: Timeline.Picked) -> None:
         self._navigator.go(event.turn)
@@ -95,12 +111,18 @@ class MainScreen(Screen[None]):
         if view is None:
             return
         base, turn = inquiry.base, view.document.turn
-        if base and (base.session.ref, base.document.turn) == (view.session.ref, turn):
+        same = base and (base.session.ref, base.document.turn) == (view.session.ref, turn)
+        # A repo view keeps its reference and its turn through an edit.
+        if base is view if view.session.is_repo_view else same:
             inquiry.base = None
-            self.notify("Each diff is against the turn's parent again")
+            self.notify("The diff's base is cleared")
         else:
             inquiry.base = view
-            self.notify(f"Turn {turn:,} is the diff's base. Go to another turn or session.")
+            self.notify(
+                "This view is the diff's base. Edit a file, or open another agent's view."
+                if view.session.is_repo_view
+                else f"Turn {turn:,} is the diff's base. Go to another turn or session."
+            )
         self.update()
 
     async def action_pin(self) -> None:
@@ -161,6 +183,12 @@ class MainScreen(Screen[None]):
 
     async def action_subagents(self) -> None:
         await self.app.push_screen(SessionPicker(self._navigator, Scope.SUBAGENTS))
+
+    async def action_touch(self) -> None:
+        await self.app.push_screen(FilePicker(self._navigator), self._navigator.touch)
+
+    def action_untouch(self) -> None:
+        self._navigator.untouch()
 
     def action_parent(self) -> None:
         self._navigator.back()

@@ -1,4 +1,4 @@
-"""Opening another session: this project's, any project's, or a subagent."""
+"""Opening a repo view or another session: this project's, any project's, or a subagent."""
 
 from enum import Enum
 from pathlib import Path, PurePath
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.binding import Binding
 
+from ctxscope.agents import registry
 from ctxscope.assembly.listing import list_sessions
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import SessionSummary
@@ -30,8 +31,13 @@ class Entry(NamedTuple):
     title: str
     place: str = ""
     facts: str = ""
+    agent: str = ""
+    is_repo_view: bool = False
 
 
+_BEFORE_REPO_VIEWS = 8
+_FACTS_WIDTH = 39
+_AGENT_WIDTH = max(len(agent.name) for agent in registry.AGENTS)
 _NOTHING = {
     Scope.PROJECT: "This project has no sessions. Press tab for all projects.",
     Scope.EVERYWHERE: "No sessions were found.",
@@ -43,7 +49,7 @@ class SessionPicker(Chooser[Entry]):
     BINDINGS = [Binding("tab", "scope(1)"), Binding("shift+tab", "scope(-1)")]  # noqa: RUF012
 
     def __init__(self, navigator: Navigator, scope: Scope) -> None:
-        super().__init__("", "Words from a title, folder, branch or id")
+        super().__init__("", "Words from a title, agent, folder, branch or id")
         self._navigator, self._scope = navigator, scope
         subagents = navigator.overview.subagents if navigator.overview else ()
         back = [Entry(None, "← Back to the parent session")] if navigator.has_parent else []
@@ -75,7 +81,8 @@ class SessionPicker(Chooser[Entry]):
 
         def keep(listing: tuple[list[SessionSummary], list[str]]) -> None:
             summaries, warnings = listing
-            self._entries[scope] = [_entry(summary, scope) for summary in summaries]
+            sessions = [_entry(summary, scope) for summary in summaries]
+            self._entries[scope] = self._with_repo_views(sessions) if directory else sessions
             self.relist()
             if warnings:
                 title = figures.plural(len(warnings), "warning")
@@ -89,6 +96,16 @@ class SessionPicker(Chooser[Entry]):
             "sessions", "Listing sessions", lambda _: list_sessions(directory, options), keep, fail
         )
 
+    def _with_repo_views(self, sessions: list[Entry]) -> list[Entry]:
+        """They follow the newest few sessions, so that a long list doesn't hide them."""
+        navigator, facts = self._navigator, "predicted from the files".rjust(_FACTS_WIDTH)
+        views = [
+            Entry(navigator.directory, "Repo view", "", facts, agent.name, is_repo_view=True)
+            for agent in registry.agents(navigator.options.agent)
+            if agent.planner
+        ]
+        return [*sessions[:_BEFORE_REPO_VIEWS], *views, *sessions[_BEFORE_REPO_VIEWS:]]
+
     def _show_progress(self) -> None:
         status = self._navigator.worker.status
         if self._scope not in self._entries and status and status.total:
@@ -98,9 +115,7 @@ class SessionPicker(Chooser[Entry]):
     def matching(self, words: str) -> list[Entry]:
         entries, sought = self._entries.get(self._scope), fold(words).split()
         found = [
-            entry
-            for entry in entries or ()
-            if all(word in fold(f"{entry.title} {entry.place} {entry.ref}") for word in sought)
+            entry for entry in entries or () if all(word in _searched(entry) for word in sought)
         ]
         nothing = "No session matches." if entries else _NOTHING[self._scope]
         self.choices.empty = "Listing sessions…" if entries is None else nothing
@@ -109,22 +124,33 @@ class SessionPicker(Chooser[Entry]):
 
     def line(self, choice: Entry, width: int) -> Text:
         ink, overview = self.ink, self._navigator.overview
-        is_open = overview is not None and choice.ref == overview.ref
+        is_open = (
+            overview is not None
+            and choice.ref == overview.ref
+            and (not choice.is_repo_view or choice.agent == overview.agent)
+        )
         title = Text.assemble(("● " if is_open else "  ", ink.good), one_line(choice.title))
-        place = figures.shorten(choice.place, width // 6)
-        return spread(title, Text(f"{place}{choice.facts}", ink.muted), width)
+        place = figures.shorten(choice.place, width // 8)
+        agent = f"  {choice.agent:<{_AGENT_WIDTH}}" if choice.agent else ""
+        return spread(title, Text(place + agent + choice.facts, ink.muted), width)
 
     def choose(self, choice: Entry) -> None:
         if choice.ref is None:
             self._navigator.back()
+        elif choice.is_repo_view:
+            self._navigator.open_repo_view(choice.agent)
         else:
             self._navigator.open(choice.ref, subagent=self._scope is Scope.SUBAGENTS)
         super().choose(choice)
+
+
+def _searched(entry: Entry) -> str:
+    return fold(f"{entry.title} {entry.agent} {entry.place} {entry.ref}")
 
 
 def _entry(summary: SessionSummary, scope: Scope) -> Entry:
     place = summary.branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
     when = f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-"
     peak = "-" if summary.peak is None else figures.rounded(summary.peak)
-    facts = f"{when:>18}{figures.plural(summary.turns, 'turn'):>12}  peak {peak:>4}"
-    return Entry(summary.ref, summary.title or summary.id, place or "", facts)
+    facts = f"{when:>18}{figures.plural(summary.turns, 'turn'):>11} peak {peak:>4}"
+    return Entry(summary.ref, summary.title or summary.id, place or "", facts, summary.agent)

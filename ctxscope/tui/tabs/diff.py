@@ -24,6 +24,7 @@ from ctxscope.tui.widgets.panel import Panel, entitle
 from ctxscope.tui.widgets.patch_view import PatchView
 
 _NO_BASE = "No turn comes before this one. Press m to mark it as the base for another."
+_NO_BASE_IN_A_REPO = "Press r to touch a file, or m to mark this view and then edit one."
 
 
 class Compared(NamedTuple):
@@ -42,6 +43,10 @@ class DiffTab(AnalysisTab[Compared]):
         self._detail = Vertical(self._text, id="detail")
         self._changes: dict[Hashable, Change] = {}
 
+    @property
+    def _in_a_repo_view(self) -> bool:
+        return self.view is not None and self.view.session.is_repo_view
+
     def compose(self) -> ComposeResult:
         yield self._maps
         yield Horizontal(self.entries, self._detail)
@@ -54,10 +59,13 @@ class DiffTab(AnalysisTab[Compared]):
         parent = view.session.turns[document.turn - 1].parent
 
         def run(session: Session) -> Compared:
+            if base is None and view.cost:
+                diff = compare(view.cost.before, document, session)
+                return Compared(diff, "against the view without that read")
             if base is None:
                 diff = compare(session.document(parent), document, session) if parent else None
                 return Compared(diff, "against its parent")
-            if base.session.ref == view.session.ref:
+            if (base.session.ref, base.session.agent) == (view.session.ref, view.session.agent):
                 return Compared(compare(base.document, document, session), "against the mark")
             title = one_line(base.session.title, 30)
             return Compared(compare(base.document, document), f"against the mark, in “{title}”")
@@ -70,11 +78,13 @@ class DiffTab(AnalysisTab[Compared]):
         entitle(self.entries, "Changes")
         if diff is None:
             entitle(self._maps, "Diff")
-            self._maps.show(lambda *_: [Text(_NO_BASE, ink.muted)])
+            advice = _NO_BASE_IN_A_REPO if self._in_a_repo_view else _NO_BASE
+            self._maps.show(lambda *_: [Text(advice, ink.muted)])
             self._maps.border_subtitle = self.entries.border_subtitle = self.entries.empty = ""
             self._maps.styles.height = 3
             return
-        entitle(self._maps, f"Turn {diff.a.turn:,} → {diff.b.turn:,}", result.base)
+        turns = f"Turn {diff.a.turn:,} → {diff.b.turn:,}"
+        entitle(self._maps, "Repo view" if self._in_a_repo_view else turns, result.base)
         notes = [*diff_chart.notes(diff, ink, self.app.console, self.size.width - 4)]
         self._maps.styles.height = diff_chart.HEIGHT + len(notes) + 2
         self._maps.show(lambda width, _: [*diff_chart.lines(diff, ink, width), *notes])

@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from ctxscope.model.document import Document
+from ctxscope.model.vocabulary import Kind
 from ctxscope.report import figures
 from ctxscope.tui import keys
 from ctxscope.tui.clipboard import copy_parts
@@ -43,8 +44,13 @@ class PartsTab(Tab):
     def show(self, view: TurnView) -> None:
         if view is not self._view:
             afresh = self._view is None or self._view.session.ref != view.session.ref
+            touched = self._view.cost.file if self._view and self._view.cost else None
             self._view = view
             self._tree.show_document(view.document, afresh=afresh)
+            if view.cost and view.cost.file != touched:
+                for part in view.cost.parts:
+                    if part.kind in {Kind.FILES, Kind.RULES}:
+                        self._tree.select(part)
             # Not left to the tree's message, which would arrive a frame late.
             self.on_row_list_moved()
 

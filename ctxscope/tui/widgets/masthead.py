@@ -59,10 +59,13 @@ class Masthead(Canvas):
 
     def _usage(self, view: TurnView, width: int) -> Text:
         ink, document = self.ink, view.document
-        return Text.assemble(
+        turn = Text.assemble(
             ("turn ", ink.muted),
             (f"{document.turn:,}", ink.strong),
             (f"/{len(view.session.turns):,}  ", ink.muted),
+        )
+        return Text.assemble(
+            "" if view.session.is_repo_view else turn,
             (figures.tokens(document.total, wording.total_basis(document)), ink.strong),
             (f" / {figures.rounded(document.window)} ", ink.muted),
             self._gauge(document, width // 9),

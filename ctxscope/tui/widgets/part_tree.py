@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ctxscope.model.document import Document, Part, Section
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS
 from ctxscope.report import figures
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.outline import Outline, Row, locate, part_row
@@ -32,7 +32,7 @@ class PartTree(RowList[Row]):
         self.document = document
         if afresh:
             self._outline, self._wanted = Outline(by_size=self._outline.by_size), None
-            if seen := [part for part in document.parts if part.kind is not Kind.UNSEEN]:
+            if seen := [part for part in document.parts if part.text]:
                 self._wanted = part_row(max(seen, key=lambda part: part.tokens))
         if self._wanted and self._wanted.key[0] not in {"kind", "more"}:
             # A prompt keeps its id when it becomes history, so its kind is looked up anew.

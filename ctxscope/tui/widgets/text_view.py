@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.message import Message
 
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
+from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis, Kind
 from ctxscope.report import figures
 from ctxscope.report.palette import LOOKS
 from ctxscope.tui import keys
@@ -129,8 +129,10 @@ class TextView(Canvas, can_focus=True):
     def _body(self, line: Line, part: Part) -> Text:
         ink = self.ink
         if not part.text:
-            unseen = part.kind is Kind.UNSEEN
-            return Text("Reported, but not in the log." if unseen else "No text.", ink.muted)
+            if part.kind is Kind.UNSEEN:
+                return Text("Reported, but not in the log.", ink.muted)
+            sized = part.basis is Basis.ESTIMATED
+            return Text("No text, only an estimated size." if sized else "No text.", ink.muted)
         text = Text(line.text)
         text.highlight_regex(_TAG, ink.muted)
         if part.kind is Kind.TOOLS:
