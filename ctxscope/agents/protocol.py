@@ -1,6 +1,6 @@
 """What ctxscope needs from an agent. Nothing outside an agent's package knows more of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -99,7 +99,19 @@ class LogStore(Protocol):
     def open(self, log: Path, thread: str | None, progress: Progress) -> Log: ...
 
 
+class Event(NamedTuple):
+    """What an agent tells a hook or a status line that it runs."""
+
+    log: str
+    window: int | None
+    wants_context: bool
+    """Whether it has just compacted, and will send the model what is printed."""
+    is_emptied: bool
+    """Whether it has made no request since a compaction."""
+
+
 class Agent(NamedTuple):
     name: str
     logs: LogStore | None
     planner: Planner | None
+    read_event: Callable[[Json], Event | None] | None = None

@@ -12,11 +12,14 @@ from ctxscope.model.document import Part, Window
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Step
 from ctxscope.model.session import Subagent
+from ctxscope.model.setup import Cause
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn, Usage
 from ctxscope.model.vocabulary import Fidelity
 from ctxscope.wire.values import Json
 from ctxscope.workspace.tree import Tree
+
+_UNMEASURED_NAMED = 3
 
 
 class PlannedLog:
@@ -26,7 +29,7 @@ class PlannedLog:
         self, planner: Planner, tree: Tree, directory: Path, options: Options, head: Message | None
     ) -> None:
         self._planner = planner
-        self._directory = directory
+        self.directory = directory
         self._options = options
         self._head = head
         self._model = options.model or planner.default_model
@@ -41,13 +44,13 @@ class PlannedLog:
 
     def _use(self, tree: Tree) -> None:
         self.tree = tree
-        self.plan = self._planner.plan(tree, self._directory, self._model)
+        self.plan = self._planner.plan(tree, self.directory, self._model)
         reads = tuple(map(self._file_to_read, self._options.reads))
         self._opening = Opening(self._options.prompt, reads)
 
     def _file_to_read(self, given: str) -> Path:
         """A path as typed in the shell, or as seen from the view's directory or the root."""
-        for base in (self._directory, Path.cwd(), self.tree.root):
+        for base in (self.directory, Path.cwd(), self.tree.root):
             if self.tree.is_file(path := Path(os.path.normpath(base / Path(given).expanduser()))):
                 return path
         raise CtxscopeError(f"cannot add a read of {given}: there is no such file in this view")
@@ -55,17 +58,22 @@ class PlannedLog:
     def refresh(self) -> bool:
         if not self.tree.changed():
             return False
-        self._use(self._options.tree_around(self._directory))
+        self._use(self._options.tree_around(self.directory))
         return True
 
     @property
     def warnings(self) -> Sequence[str]:
-        return [str(note) for note in self.plan.notes]
+        notes = self.plan.notes
+        unmeasured = [note for note in notes if note.cause is Cause.UNMEASURED]
+        if len(unmeasured) <= _UNMEASURED_NAMED:
+            return list(map(str, notes))
+        said = [str(note) for note in notes if note.cause is not Cause.UNMEASURED]
+        return [*said, f"{len(unmeasured)} MCP servers, hooks or plugins are not measured"]
 
     def about(self) -> About:
         at = f" at {self._options.revision}" if self._options.revision else ""
-        title = one_line(f"Repo view of {self._directory.name}{at}")
-        return About(str(self._directory), title, str(self._directory), None, None, None)
+        title = one_line(f"Repo view of {self.directory.name}{at}")
+        return About(str(self.directory), title, str(self.directory), None, None, None)
 
     def subagents(self) -> Sequence[Subagent]:
         return ()

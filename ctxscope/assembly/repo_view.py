@@ -52,7 +52,7 @@ class RepoView(LogSession):
             yield file, [counted[segment.path] for segment in segments]
 
     def setup(self) -> Setup:
-        return setup_of(self._planned.plan)
+        return setup_of(self._planned.plan, self.tree, self._planned.directory)
 
     def _stale(self, parts: Sequence[Part]) -> Iterable[str]:
         return ()
@@ -78,6 +78,14 @@ def open_repo(directory: Path, options: Options, tree: Tree | None = None) -> Re
     head = None if tree.project_only else _logged_head(name, model, options)
     options = replace(options, prompt=options.prompt and well_formed(options.prompt))
     return RepoView(ref, name, PlannedLog(planner, tree, directory, options, head), options)
+
+
+def open_for_every_agent(directory: Path, options: Options) -> list[RepoView]:
+    if not directory.is_dir():
+        raise CtxscopeError(f"--agent all compares repo views, and {directory} is not a directory")
+    tree = options.tree_around(directory.resolve())
+    planning = (agent.name for agent in registry.AGENTS if agent.planner)
+    return [open_repo(directory, replace(options, agent=name), tree) for name in planning]
 
 
 def _choose(tree: Tree, directory: Path, agent: str | None) -> tuple[str, Planner]:

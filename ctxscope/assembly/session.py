@@ -17,6 +17,7 @@ from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.prices import Prices
+from ctxscope.model.segment import Segment
 from ctxscope.model.session import Moment, SessionSummary, Subagent
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
@@ -190,6 +191,23 @@ class LogSession:
         while parent := self._log.turns[lineage[-1] - 1].parent:
             lineage.append(parent)
         return lineage[::-1]
+
+    def compactions(self, turn: int) -> int:
+        return sum(self._log.turns[each - 1].compacted for each in self.branch(turn))
+
+    def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
+        branch, seen = self.branch(turn), set()
+        for done, each in enumerate([*branch, branch[-1] + 1]):
+            self._options.progress("Reading the turns", done, len(branch))
+            messages = (
+                self._log.step(each).messages
+                if done < len(branch)
+                else self._log.aftermath(branch[-1])
+            )
+            for segment in (segment for message in messages for segment in message.segments):
+                if (key := (segment.id, hash(segment.text))) not in seen:
+                    seen.add(key)
+                    yield each, segment
 
     def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
         moment = Passage(self._branches)

@@ -142,11 +142,18 @@ def is_reference(word: str) -> bool:
     source = references.parse(word).source
     if source is None or source == references.DEMO or os.path.isdir(source):
         return True
+    if os.path.exists(source):
+        return is_log(Path(source))
     try:
-        if os.path.exists(source):
-            _recognise(Path(source), Options())
-        else:
-            _by_id(source, Options())
+        _by_id(source, Options())
     except CtxscopeError:
         return False
-    return os.path.exists(source) or len(source) >= _SHORTEST_SURE_ID
+    return len(source) >= _SHORTEST_SURE_ID
+
+
+def is_log(path: Path) -> bool:
+    try:
+        _recognise(path, Options())
+    except CtxscopeError:
+        return False
+    return True

@@ -1,6 +1,7 @@
 """The `ctxscope` command: finds the subcommand, and turns errors into exit codes."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -19,11 +20,15 @@ COMMANDS = (
     "compaction",
     "dilution",
     "trace",
+    "advise",
     "check",
     "init",
+    "handoff",
     "cat",
     "sessions",
     "tokens",
+    "hook",
+    "statusline",
 )
 _DEFAULT_COMMAND = "browse"
 
@@ -42,6 +47,8 @@ class Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] in COMMANDS:
             return super().resolve_command(ctx, args)
+        if not ctx.resilient_parsing and not os.path.exists(args[0]):
+            _refuse_a_misspelt_command(args[0])
         return "", _load(_DEFAULT_COMMAND), args
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -58,6 +65,13 @@ class Commands(click.Group):
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+
+
+def _refuse_a_misspelt_command(word: str) -> None:
+    from difflib import get_close_matches
+
+    if near := get_close_matches(word.lower(), COMMANDS, 1, 0.75):
+        raise CtxscopeError(f"there is no command {word!r}; did you mean `ctxscope {near[0]}`?")
 
 
 def _load(name: str) -> click.Command:

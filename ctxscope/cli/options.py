@@ -16,6 +16,8 @@ from ctxscope.assembly.sources import Opened, open_ref
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.amounts import parse_amount
 
+EVERY_AGENT = "all"
+
 Command = Callable[..., None]
 
 TAKES_NEGATIVE_TURNS = {"ignore_unknown_options": True}
@@ -65,8 +67,10 @@ tokenizer_option = click.option(
 _OVERRIDES = (
     click.option(
         "--agent",
-        type=click.Choice([agent.name for agent in registry.AGENTS], case_sensitive=False),
-        help="Look only at this agent.",
+        type=click.Choice(
+            [*(agent.name for agent in registry.AGENTS), EVERY_AGENT], case_sensitive=False
+        ),
+        help="Look only at this agent. `show --agent all` sets their repo views side by side.",
     ),
     model_option,
     click.option(
@@ -90,6 +94,8 @@ def overrides(command: Command) -> Command:
     @wraps(command)
     def with_options(**given: Any) -> None:
         chosen = {key: given.pop(key) for key in ("agent", "model", "window", "tokenizer")}
+        if chosen["agent"] == EVERY_AGENT:
+            chosen["agent"] = None
         options = Options(**chosen, prices=given.pop("prices") or {}, progress=PROGRESS)
         try:
             command(options=options, **given)
@@ -127,13 +133,23 @@ def repo_flags(command: Command) -> Command:
     return with_flags
 
 
-def source(command: Command) -> Command:
-    """Adds REF, `--turn` and the overrides, and passes `opened` and `options`."""
+def reference(command: Command) -> Command:
+    """Adds REF, `--turn` and the overrides, and passes `ref`, `turn` and `options`."""
+    turn = click.option(
+        "--turn", type=int, metavar="N", help="From 1, or from the end when negative."
+    )
+    ref = click.argument("ref", type=Reference(), required=False)
+    return ref(turn(overrides(repo_flags(command))))
 
-    @click.argument("ref", type=Reference(), required=False)
-    @click.option("--turn", type=int, metavar="N", help="From 1, or from the end when negative.")
-    @overrides
-    @repo_flags
+
+def wants_every_agent() -> bool:
+    return click.get_current_context().params.get("agent") == EVERY_AGENT
+
+
+def source(command: Command) -> Command:
+    """Like `reference`, but opens the reference, and passes `opened` and `options`."""
+
+    @reference
     @wraps(command)
     def with_source(ref: str | None, turn: int | None, options: Options, **given: Any) -> None:
         command(opened=open_turn(ref, turn, options), options=options, **given)

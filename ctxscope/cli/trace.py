@@ -9,7 +9,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import Opened, is_reference
 from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats, pin_option
-from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, open_turn, overrides
+from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, open_turn, overrides, repo_flags
 from ctxscope.report import analysis_fields
 
 
@@ -23,6 +23,7 @@ from ctxscope.report import analysis_fields
 @all_option
 @formats
 @overrides
+@repo_flags
 def command(
     text: str | None,
     ref: str | None,

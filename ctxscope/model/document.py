@@ -84,6 +84,14 @@ class Document:
             totals[part.kind] = totals.get(part.kind, 0) + part.tokens
         return {kind: totals[kind] for kind in Kind if kind in totals}
 
+    @property
+    def origins(self) -> dict[Origin, int]:
+        """Tokens by who wrote them, for the origins that are present."""
+        totals = dict.fromkeys(Origin, 0)
+        for part in self.parts:
+            totals[part.origin] += part.tokens
+        return {origin: tokens for origin, tokens in totals.items() if tokens}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:

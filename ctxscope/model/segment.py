@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from ctxscope.model.vocabulary import Action, Kind, Origin
 
@@ -21,6 +22,14 @@ class Form(Enum):
     """Text that we don't have, and whose size in tokens is an estimate."""
 
 
+class Todo(NamedTuple):
+    text: str
+    """Empty where only its state changes."""
+    is_open: bool
+    key: str = ""
+    """Empty for a new one, which gets the next number."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolCall:
     """Agent-neutral facts about a tool call, shared by the call and its result."""
@@ -36,6 +45,7 @@ class ToolCall:
     lines: tuple[int, int] | None = None
     """On the result of a read, the first and last line it holds."""
     failed: bool = False
+    todos: tuple[Todo, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

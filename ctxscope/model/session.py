@@ -112,6 +112,9 @@ class Session(Protocol):
     def branch(self, turn: int) -> Sequence[int]:
         """The turns that led to this one, across compactions, and then itself."""
 
+    def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
+        """A branch once, uncounted and with each segment's turn, to the last reply's results."""
+
     def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
         """One pass over these turns, in which each text is read and counted once."""
 

@@ -66,4 +66,6 @@ class Action(StrEnum):
     READ = "read"
     EDIT = "edit"
     RUN = "run"
+    PLAN = "plan"
+    """Writes the whole to-do list anew."""
     OTHER = "other"

@@ -53,7 +53,7 @@ def trace(value: Trace) -> Fields:
     names = "turn size copies kind share depth tokens_since lines"
     return {
         **_document(value.document),
-        **pick(value, "text path verdict nearest"),
+        **pick(value, "text path verdict absence nearest"),
         "turns": [pick(each, names) for each in value.sightings],
         "events": [pick(each, "turn event cause") for each in value.events],
         "later": [pick(each, "text turn origin label") for each in value.later],
@@ -63,7 +63,7 @@ def trace(value: Trace) -> Fields:
 
 def states(value: Dilution) -> Fields:
     """`trace` with no text has the same keys, and fills only `directives`."""
-    nothing = dict.fromkeys(("text", "path", "verdict"))
+    nothing = dict.fromkeys(("text", "path", "verdict", "absence"))
     return {**dilution(value), **nothing, "nearest": [], "turns": [], "events": [], "later": []}
 
 

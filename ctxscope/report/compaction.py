@@ -19,6 +19,9 @@ def render(forecast: Forecast, view: View) -> Iterator[Block]:
     document = forecast.document
     yield from common.title(document)
     yield from _history(forecast, view)
+    if document.threshold is None and {each.fate for each in forecast.outcomes} == {Fate.KEPT}:
+        yield Heading(f"Nothing to forecast: {forecast.outcomes[0].why}")
+        return
     yield from _risks(forecast, view)
     yield from _fates(forecast, view)
     lost = [loss.directive for past in forecast.past for loss in past.lost]

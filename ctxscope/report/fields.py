@@ -23,9 +23,10 @@ def pick(value: object, names: str) -> Fields:
 def document(value: Document, with_text: bool) -> Fields:
     return {
         **pick(value, "agent model source turn turns fidelity tokenizer basis"),
-        **pick(value, "window window_source threshold total reported counted kinds"),
+        **pick(value, "window window_source threshold total reported counted kinds origins"),
         "parts": [part(each, with_text) for each in value.parts],
-        "on_demand": [],
+        "on_demand": [pick(each, "kind path tokens basis trigger") for each in value.on_demand],
+        "notes": [pick(each, "cause path line message") for each in value.notes],
     }
 
 

@@ -23,12 +23,12 @@ def inert(text: str) -> str:
     words = printable(" ".join(mask(text).split())).split(" ")
     runs = groupby(words, key=lambda word: bool(_ACTIVE.search(word)))
     return " ".join(
-        _code(" ".join(run)) if is_active else _ESCAPED.sub(r"\\\g<0>", " ".join(run))
+        code(" ".join(run)) if is_active else _ESCAPED.sub(r"\\\g<0>", " ".join(run))
         for is_active, run in runs
     )
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 

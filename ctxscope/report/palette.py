@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctxscope.model.vocabulary import Kind
+from ctxscope.model.vocabulary import Kind, Origin
 
 
 class Look(NamedTuple):
@@ -26,4 +26,11 @@ LOOKS = {
     Kind.TOOL_OUTPUT: Look("Tool output", "O", "#1fb0a6"),
     Kind.HISTORY: Look("History", "H", "#62ad45"),
     Kind.PROMPT: Look("Prompt", "P", "#f0569b"),
+}
+ORIGIN_LOOKS = {
+    Origin.USER: Look("You", "U", "#f0569b"),
+    Origin.REPO: Look("The repository", "R", "#e8833a"),
+    Origin.AGENT: Look("The agent", "A", "#8b7bf0"),
+    Origin.MODEL: Look("The model", "M", "#62ad45"),
+    Origin.TOOL: Look("Tools", "T", "#2f9be8"),
 }

@@ -7,7 +7,7 @@ from ctxscope.analysis.parts import Group, largest
 from ctxscope.model.document import Document, Part
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis, Kind
-from ctxscope.report import common, figures, grid, wording
+from ctxscope.report import common, figures, grid, setups, terminal, wording
 from ctxscope.report.blocks import Block, Heading, Say, Table, View
 from ctxscope.report.lines import BOLD, DIM, Cell, Line, Lines
 from ctxscope.report.palette import LOOKS
@@ -25,10 +25,12 @@ def render(
     title: str = "",
     notes: Sequence[str] = (),
     compactions: int = 0,
+    unfold: bool = False,
 ) -> Lines:
+    waiting = terminal.lines(setups.waiting(document, View(unfold=unfold)), min(width, 100))
     return Lines(
         [
-            *([(figures.shorten(note, width), DIM)] for note in notes),
+            *terminal.lines((Say(note, DIM) for note in notes), width),
             [(wording.heading(document), BOLD)],
             *([[figures.shorten(title, width)]] if title else []),
             [],
@@ -38,6 +40,7 @@ def render(
             *_grid_and_kinds(document, width, colour),
             [],
             *_largest(document, width, colour),
+            *([[], *waiting] if waiting else []),
             [],
             *([(line, DIM)] for line in _small_print(document)),
             [(_cell_size(document), DIM)],
@@ -62,6 +65,7 @@ def summary(document: Document, view: View) -> Iterator[Block]:
     yield Table(["kind", "tokens", "share", "window"], rows, "<>>>")
     yield Heading("Largest parts")
     yield _table(document, largest(document, _LARGEST), view)
+    yield from setups.waiting(document, view)
     yield from map(Say, _small_print(document))
 
 
@@ -131,7 +135,7 @@ def _kinds(document: Document, colour: bool) -> Iterator[list[Cell]]:
 def _largest(document: Document, width: int, colour: bool) -> Iterator[Line]:
     yield [("Largest parts", BOLD)]
     for group in largest(document, _LARGEST):
-        first, note = group.parts[0], _since(group)
+        first, note = group.parts[0], _since(group) if document.turns > 1 else ""
         numbers = f"{figures.tokens(group.tokens, group.basis):>9}"
         numbers += f"{figures.share(group.tokens, document.size):>7}  "
         name = figures.shorten(first.label, min(width, 100) - len(numbers) - len(note) - 3)
@@ -144,6 +148,7 @@ def _since(group: Group) -> str:
 
 
 def _small_print(document: Document) -> Iterator[str]:
+    yield wording.authorship(document)
     yield f"{document.fidelity.capitalize()}: {wording.FIDELITY[document.fidelity]}."
     estimates = any(part.basis is Basis.ESTIMATED for part in document.parts)
     yield (

@@ -11,12 +11,17 @@ from ctxscope.report.lines import BOLD, DIM, Cell, Line, Lines, styled
 
 
 def render(blocks: Iterable[Block], width: int) -> Lines:
-    lines: list[list[Cell]] = []
+    return Lines(lines(blocks, width))
+
+
+def lines(blocks: Iterable[Block], width: int) -> list[list[Cell]]:
+    """With no empty line at the start, and never two in a row."""
+    laid_out: list[list[Cell]] = []
     for block in blocks:
         for line in map(list, _lines(block, width)):
-            if line or (lines and lines[-1]):
-                lines.append(line)
-    return Lines(lines)
+            if line or (laid_out and laid_out[-1]):
+                laid_out.append(line)
+    return laid_out
 
 
 def _lines(block: Block, width: int) -> Iterator[Line]:

@@ -33,6 +33,8 @@ def render(trace: Trace, view: View) -> Iterator[Block]:
 
 
 def _no_match(trace: Trace, view: View) -> Iterator[Block]:
+    if trace.absence:
+        yield Say(f"{trace.absence}.")
     if not trace.nearest or view.shared:
         yield Hint("List the directives", wording.command("trace", wording.ref(trace.document)))
         return

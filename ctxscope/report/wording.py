@@ -5,13 +5,13 @@ import shlex
 
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis, Fidelity, WindowSource
+from ctxscope.model.vocabulary import Basis, Fidelity, Origin, WindowSource
 from ctxscope.report import figures
 
 FIDELITY = {
-    Fidelity.VERIFIED: "matches the digest the agent recorded on sending it",
+    Fidelity.VERIFIED: "is the request itself, or matches the digest in its log",
     Fidelity.REBUILT: "whole, but the log holds no digest that proves it",
-    Fidelity.PARTIAL: "the log lacks some of what was sent, shown as unseen",
+    Fidelity.PARTIAL: "the source lacks some of what was sent",
     Fidelity.PREDICTED: "assembled from the files, not from a request",
 }
 WINDOW_SOURCE = {
@@ -25,11 +25,16 @@ WINDOW_SOURCE = {
 
 def heading(document: Document) -> str:
     model = one_line(document.model)
-    return f"{document.agent} · {model} · turn {document.turn:,} of {document.turns:,}"
+    is_planned = document.fidelity is Fidelity.PREDICTED
+    turn = "repo view" if is_planned else f"turn {document.turn:,} of {document.turns:,}"
+    return f"{document.agent} · {model} · {turn}"
 
 
 def total_basis(document: Document) -> Basis:
-    return document.basis if document.reported is None else Basis.REPORTED
+    if document.reported is not None:
+        return Basis.REPORTED
+    has_estimates = any(part.basis is Basis.ESTIMATED and part.tokens for part in document.parts)
+    return Basis.ESTIMATED if has_estimates else document.basis
 
 
 def occupancy(document: Document) -> str:
@@ -49,6 +54,13 @@ def room(document: Document) -> str:
     if left <= 0:
         return f"Past the compaction threshold of {document.threshold:,}"
     return f"{left:,} tokens left before compaction at {document.threshold:,}"
+
+
+def authorship(document: Document) -> str:
+    origins = document.origins
+    foreign = figures.share(document.size - origins.get(Origin.USER, 0), document.size)
+    from_tools = figures.share(origins.get(Origin.TOOL, 0), document.size)
+    return f"You did not write {foreign} of it; {from_tools} came from tools."
 
 
 def ref(document: Document) -> str:

@@ -145,3 +145,7 @@ def test_shell_completion_offers_commands_sessions_and_flags(home, repo, words, 
     env = {"_CTXSCOPE_COMPLETE": "bash_complete", "COMP_WORDS": words}
     env["COMP_CWORD"] = str(words.count(" "))
     assert f"plain,{offered}" in run(cwd=repo, env=env).out.splitlines()
+
+
+def test_misspelt_command_gets_the_nearest():
+    assert "ctxscope compaction" in run("compation", "demo").err

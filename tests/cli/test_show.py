@@ -85,3 +85,12 @@ def test_warm_show_imports_no_heavy_library(log):
     for _ in range(2):
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.endswith("\n[]\n")
+
+
+def test_it_says_what_share_the_user_did_not_write(log):
+    shown = run("show", log, "--json").json
+    assert sum(shown["origins"].values()) == shown["total"]
+    assert (
+        f"You did not write {1 - shown['origins']['user'] / shown['total']:.1%}"
+        in run("show", log).out
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxscope.agents.claude_code import models, store
+from ctxscope.agents.claude_code import events, models, store
 from ctxscope.agents.claude_code.log import ClaudeLog
 from ctxscope.agents.planning import Plan
 from ctxscope.agents.protocol import Agent, Log, StoredLog
@@ -45,4 +45,4 @@ class _Planner:
         return ClaudePlan(tree, directory, model)
 
 
-CLAUDE_CODE = Agent("claude-code", _Logs(), _Planner())
+CLAUDE_CODE = Agent("claude-code", _Logs(), _Planner(), events.read)

@@ -2,7 +2,8 @@
 
 import re
 
-from ctxscope.model.segment import ToolCall
+from ctxscope.agents import todos
+from ctxscope.model.segment import Todo, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.vocabulary import Action
 from ctxscope.wire.anthropic import server_of
@@ -16,6 +17,7 @@ _ACTIONS = {
     "MultiEdit": Action.EDIT,
     "NotebookEdit": Action.EDIT,
     "Write": Action.EDIT,
+    "TodoWrite": Action.PLAN,
     "Bash": Action.RUN,
     "PowerShell": Action.RUN,
 }
@@ -37,7 +39,17 @@ def facts(block: Json, paths: ProjectPaths) -> ToolCall:
         server=server_of(tool),
         path=path,
         subject=one_line(path or subject),
+        todos=_todos(tool, arguments),
     )
+
+
+def _todos(tool: str, arguments: Json) -> tuple[Todo, ...]:
+    if tool == "TodoWrite":
+        return todos.listed(arguments.get("todos"), "content")
+    if tool not in ("TaskCreate", "TaskUpdate"):
+        return ()
+    (todo,) = todos.listed([arguments], "subject")
+    return (todo._replace(key=one_line(str(arguments.get("taskId", "")))),)
 
 
 def line_range(text: str) -> tuple[int, int] | None:

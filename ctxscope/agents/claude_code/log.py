@@ -11,7 +11,7 @@ from ctxscope.agents.claude_code.exchanges import Exchange, exchanges, inline_su
 from ctxscope.agents.claude_code.index import TITLE_KEYS, Index, Node, Reply, Role
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.claude_code.steps import Steps
-from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.jsonl import JsonLines, unknown_records
 from ctxscope.agents.protocol import THREAD_MARK, About
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
@@ -64,10 +64,8 @@ class ClaudeLog:
 
     @property
     def warnings(self) -> list[str]:
-        said, name = self._file.warnings, self._path.name
-        if unknown := self._index.unknown:
-            kinds = ", ".join(f"{one_line(kind, 40)} ({n:,})" for kind, n in unknown.most_common(5))
-            said.append(f"{name}: passed over records of an unknown type: {kinds}")
+        name = self._path.name
+        said = self._file.warnings + unknown_records(name, self._index.unknown)
         if broken := next((each for each in self._exchanges if each.gap.broken), None):
             said.append(f"{name}: a record before turn {broken.turn.turn} is missing from the log")
         return said

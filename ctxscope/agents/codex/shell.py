@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from ctxscope.agents import todos
 from ctxscope.model.segment import ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.vocabulary import Action
@@ -33,6 +34,8 @@ def describe(item: Json, call: ToolCall, event: Json, cwd: str, paths: ProjectPa
     if "*** Begin Patch" in given and (patched := _PATCHED.search(given)):
         path = _located(patched[1], folder, paths)
         return replace(call, action=Action.EDIT, path=path, subject=one_line(path))
+    if call.tool == "update_plan":
+        return replace(call, action=Action.PLAN, todos=todos.listed(arguments.get("plan"), "step"))
     command = _command(arguments, given)
     if call.tool not in _SHELL_TOOLS or not command:
         return call

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ctxscope.agents import todos
 from ctxscope.agents.gemini_cli.entries import SUMMARY_KEY
 from ctxscope.model.segment import Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
@@ -28,6 +29,7 @@ _ACTIONS = {
     "write_file": Action.EDIT,
     "replace": Action.EDIT,
     "run_shell_command": Action.RUN,
+    "write_todos": Action.PLAN,
 }
 _SUBJECTS = ("command", "pattern", "dir_path", "name", "query", "prompt", "title")
 
@@ -74,6 +76,7 @@ class GeminiLabels(gemini.Labels):
             server=plain.tool.split("_")[1] if is_mcp else None,
             path=path,
             subject=one_line(path or subject),
+            todos=todos.listed(arguments.get("todos"), "description"),
         )
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:

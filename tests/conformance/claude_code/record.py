@@ -29,6 +29,8 @@ _FIRST_LAUNCH_ANSWERS = {
 
 def main(client: Path, scenario_file: Path, out: Path) -> None:
     scenario = load_scenario(scenario_file)
+    if scenario.get("installs_ctxscope"):
+        sandbox.bring_ctxscope(out)
     sandbox.enter(client, out, hidden=[_MANAGED_POLICY])
     write_files(ROOT, {"home/.claude.json": {"json": _FIRST_LAUNCH_ANSWERS}, **scenario["files"]})
     sandbox.commit_repo()

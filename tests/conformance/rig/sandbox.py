@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -62,6 +63,17 @@ def bring(folder: Path, out: Path, name: str) -> Path:
     (out / name).mkdir(parents=True)
     _run("mount", "--bind", folder, out / name)
     return ROOT / name
+
+
+def bring_ctxscope(out: Path) -> None:
+    """Before `enter`: install this checkout's ctxscope as /mnt/tools/ctxscope."""
+    packages = Path(sysconfig.get_path("purelib"))
+    folders = f"{bring(_CHECKOUT, out, 'checkout')}:{bring(packages, out, 'packages')}"
+    (out / "tools").mkdir()
+    python = Path(sys.executable).resolve()
+    script = f'#!/bin/sh\nPYTHONPATH={folders} exec "{python}" -B -m ctxscope "$@"\n'
+    (out / "tools/ctxscope").write_text(script)
+    (out / "tools/ctxscope").chmod(0o755)
 
 
 def commit_repo() -> None:
