@@ -1,0 +1,97 @@
+"""What it cost to carry some parts through some requests."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.session_stays import Stay
+from ctxscope.model.session import Session
+
+
+class Span(NamedTuple):
+    """The requests in which a part was waste: from `first` until it left."""
+
+    stay: Stay
+    first: int
+
+
+class _Rates(NamedTuple):
+    """US dollars for a token of one request."""
+
+    new: float
+    carried: float
+    new_tokens: int
+
+
+def whole(stays: Iterable[Stay]) -> list[Span]:
+    return [Span(stay, stay.first) for stay in stays]
+
+
+def requests_in(spans: Sequence[Span]) -> int:
+    """How many requests carried at least one of them."""
+    total = reached = 0
+    for first, end in sorted((span.first, span.stay.end) for span in spans):
+        total += max(0, end - max(first, reached))
+        reached = max(reached, end)
+    return total
+
+
+class Bill:
+    def __init__(self, session: Session, branch: Sequence[int]) -> None:
+        self._session = session
+        self._branch = branch
+
+    def finding(
+        self,
+        rule: str,
+        spans: Sequence[Span],
+        message: str,
+        fix: str,
+        *,
+        evidence: str | None = None,
+        severity: Severity = Severity.WARNING,
+    ) -> Finding:
+        """It points to the largest part. Its tokens are the mean over the requests."""
+        shown = max(spans, key=lambda span: span.stay.tokens).stay
+        requests = requests_in(spans)
+        carried = sum(stay.tokens * (stay.end - first) for stay, first in spans)
+        costs = [cost for cost in map(self._cost, spans) if cost is not None]
+        return Finding(
+            rule=rule,
+            message=message,
+            fix=fix,
+            severity=severity,
+            evidence=evidence,
+            path=shown.path,
+            turn=shown.turn,
+            part=shown.part,
+            tokens=round(carried / requests),
+            turns=requests,
+            cost=sum(costs) if costs else None,
+        )
+
+    def _cost(self, span: Span) -> float | None:
+        stay, first = span
+        cost = stay.tokens * (self._carried_before[stay.end] - self._carried_before[first])
+        if first == stay.first and (rates := self._rates[first]):
+            cost += min(stay.tokens, rates.new_tokens) * (rates.new - rates.carried)
+        return cost or None
+
+    @cached_property
+    def _carried_before(self) -> list[float]:
+        return [0.0, *accumulate(rates.carried if rates else 0.0 for rates in self._rates)]
+
+    @cached_property
+    def _rates(self) -> list[_Rates | None]:
+        return [self._rates_of(turn) for turn in self._branch]
+
+    def _rates_of(self, turn: int) -> _Rates | None:
+        usage, prices = self._session.billing(turn) or (None, None)
+        if not usage or not prices:
+            return None
+        write = prices.cache_write_1h if usage.cache_write_1h else prices.cache_write
+        new = write if usage.cache_write else prices.input
+        carried = prices.cache_read if usage.cache_read else new
+        return _Rates(new / 1e6, carried / 1e6, usage.uncached + usage.cache_write)
