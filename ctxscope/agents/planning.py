@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
 from ctxscope.model.segment import Message, Segment
-from ctxscope.model.setup import Note
+from ctxscope.model.setup import Cause, Note
+from ctxscope.model.text import one_line
 from ctxscope.wire.values import Json
 from ctxscope.workspace.tree import Tree
 
@@ -18,6 +19,11 @@ class Opening(NamedTuple):
     prompt: str | None = None
     reads: tuple[Path, ...] = ()
     """Files that the agent then reads, in order."""
+
+
+def no_match(path: str, patterns: str, line: int | None = None) -> Note:
+    message = f"never loads: no file in the project matches {one_line(patterns, 80)}"
+    return Note(cause=Cause.DEAD_GLOB, path=path, message=message, line=line)
 
 
 class Plan(Protocol):
@@ -40,6 +46,9 @@ class Plan(Protocol):
 
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
         """What reading each project file injects. Of files that inject the same, the first only."""
+
+    def unmatched(self) -> Iterable[Note]:
+        """The project's rules whose patterns match none of its files. Slow, so not in `notes`."""
 
     def window(self) -> Window: ...
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ctxscope.agents import registry
 from ctxscope.agents.planning import Opening, Plan
 from ctxscope.agents.protocol import Log
+from ctxscope.assembly.project_files import TreeFiles
 from ctxscope.model.document import Part
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import Setup
@@ -16,12 +17,13 @@ from ctxscope.model.vocabulary import INSTRUCTION_KINDS
 from ctxscope.workspace.tree import Tree
 
 
-def setup_of(plan: Plan) -> Setup:
+def setup_of(plan: Plan, tree: Tree, directory: Path) -> Setup:
     first = (segment for message in plan.messages(Opening()) for segment in message.segments)
     return Setup(
         loaded=tuple(segment for segment in first if segment.path),
         on_demand=tuple(plan.on_demand()),
         notes=tuple(plan.notes),
+        files=TreeFiles(tree, directory, plan),
     )
 
 
@@ -37,7 +39,8 @@ class OnDisk:
             return None
         try:
             tree = Tree.around(self._directory)
-            return setup_of(self._planner.plan(tree, self._directory, self._log.turns[-1].model))
+            plan = self._planner.plan(tree, self._directory, self._log.turns[-1].model)
+            return setup_of(plan, tree, self._directory)
         except CtxscopeError:
             return None
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.session import LogSession
 from ctxscope.assembly.sources import open_ref
+from ctxscope.budgets import on_rules
 from ctxscope.budgets.config import ON_LOG, ON_REPO
 from ctxscope.budgets.config_file import ConfigFile
-from ctxscope.budgets.entries import entries
+from ctxscope.budgets.entries import entries, options_for
 from ctxscope.budgets.on_log import LogCheck
 from ctxscope.budgets.on_repo import RepoCheck
 from ctxscope.budgets.project import Project
-from ctxscope.budgets.verdicts import Method, Outcome, Status
+from ctxscope.budgets.verdicts import Method, Outcome, RuleVerdict, Status
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import Cause, Note
@@ -46,6 +47,7 @@ def check_repo(
     commit = None if base is None else _merge_base(directory or file.path.parent, base, flags)
     check = repo_check(file, flags, directory, commit)
     verdicts = tuple(each for entry in entries(file) for each in check.verdicts(entry))
+    rules = _repo_rules(file, check) if file.config.fail_on else ()
     documents = _documents(check.project)
     unmeasured = _unmeasured(documents)
     known = _unmeasured(_documents(check.base)) if check.base else unmeasured
@@ -65,6 +67,7 @@ def check_repo(
             base=commit,
             methods=_methods(documents),
             verdicts=verdicts,
+            rules=rules,
             unmeasured=tuple(unmeasured.values()),
             newly_unmeasured=added,
             remarks=("max_growth was not evaluated: it needs --base.",) if is_unchecked else (),
@@ -78,17 +81,23 @@ def check_log(file: ConfigFile, flags: Options, ref: str) -> Outcome:
     last, warnings, verdicts = session.number(turn or -1), list(session.warnings), []
     sessions: dict[str | None, LogSession] = {flags.tokenizer: session}
     used: dict[str | None, LogSession] = {}
+
+    def opened(options: Options) -> LogSession:
+        if options.tokenizer not in sessions:
+            sessions[options.tokenizer] = open_ref(session.ref, options).session
+        return used.setdefault(options.tokenizer, sessions[options.tokenizer])
+
     for entry in entries(file):
         if entry.budget.measure not in ON_LOG:
             verdicts.append(entry.skipped("applies to a repository"))
         elif entry.budget.agent not in (None, session.agent):
             verdicts.append(entry.skipped(f"applies to {entry.budget.agent}"))
         else:
-            options = entry.options(flags, session.agent)
-            if options.tokenizer not in sessions:
-                sessions[options.tokenizer] = open_ref(session.ref, options).session
-            used[options.tokenizer] = sessions[options.tokenizer]
-            verdicts.append(LogCheck(used[options.tokenizer], last, warnings).verdict(entry))
+            counted = opened(entry.options(flags, session.agent))
+            verdicts.append(LogCheck(counted, last, warnings).verdict(entry))
+    rules: tuple[RuleVerdict, ...] = ()
+    if file.config.fail_on:
+        rules = tuple(on_rules.on_log(file, opened(options_for(file, flags, session.agent)), last))
     return _decided(
         Outcome(
             config=file.name,
@@ -97,6 +106,7 @@ def check_log(file: ConfigFile, flags: Options, ref: str) -> Outcome:
             base=None,
             methods=_methods(each.document(last) for each in used.values()),
             verdicts=tuple(verdicts),
+            rules=rules,
             remarks=notes,
             warnings=tuple(dict.fromkeys(warnings)),
         )
@@ -104,19 +114,36 @@ def check_log(file: ConfigFile, flags: Options, ref: str) -> Outcome:
 
 
 def warn_only(outcome: Outcome) -> Outcome:
-    verdicts = tuple(
-        replace(each, status=Status.WARN) if each.status is Status.FAIL else each
-        for each in outcome.verdicts
-    )
     remarks = () if outcome.ok else ("Without --warn-only, this check would fail.",)
-    return replace(outcome, verdicts=verdicts, remarks=outcome.remarks + remarks)
+    return replace(
+        outcome,
+        verdicts=tuple(replace(each, status=_softened(each.status)) for each in outcome.verdicts),
+        rules=tuple(replace(each, status=_softened(each.status)) for each in outcome.rules),
+        remarks=outcome.remarks + remarks,
+    )
+
+
+def _softened(status: Status) -> Status:
+    return Status.WARN if status is Status.FAIL else status
+
+
+def _repo_rules(file: ConfigFile, check: RepoCheck) -> tuple[RuleVerdict, ...]:
+    start = check.project.start(check.directory, options := options_for(file, check.flags))
+    same_agent = replace(options, agent=start.document.agent)
+    base = check.base.start(check.directory, same_agent) if check.base else None
+    return tuple(on_rules.on_repo(file, start, base))
 
 
 def _decided(outcome: Outcome) -> Outcome:
-    if all(each.status is Status.SKIPPED for each in outcome.verdicts):
-        why = "; ".join(dict.fromkeys(f"`{v.measure}`: {v.remark}" for v in outcome.verdicts))
-        raise CtxscopeError(f"every budget in {outcome.config} was skipped ({why})")
-    return outcome
+    """A check that judged nothing has not passed, and a rule that was not run is said aloud."""
+    unrun = [each for each in outcome.rules if each.status is Status.SKIPPED]
+    if set(outcome.tally) <= {Status.SKIPPED}:
+        reasons = [f"`{each.measure}`: {each.remark}" for each in outcome.verdicts]
+        why = "; ".join(dict.fromkeys(reasons + [f"`{r.rule}`: {r.remark}" for r in unrun]))
+        what = "budget and rule" if unrun else "budget"
+        raise CtxscopeError(f"every {what} in {outcome.config} was skipped ({why})")
+    said = (f"fail_on `{each.rule}` was not checked: it {each.remark}" for each in unrun)
+    return replace(outcome, warnings=(*outcome.warnings, *said))
 
 
 def _merge_base(directory: Path, base: str, flags: Options) -> str:

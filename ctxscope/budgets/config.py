@@ -1,5 +1,7 @@
 """What a config may say. The JSON Schema is generated from these models."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
@@ -16,9 +18,11 @@ from pydantic import (
 )
 
 from ctxscope.agents import registry
+from ctxscope.budgets.advising import RULES
 from ctxscope.budgets.limits import Limit, Unit, parse_limit
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.vocabulary import Kind
+from ctxscope.workspace import globs
 
 
 class Measure(StrEnum):
@@ -73,6 +77,29 @@ def _known_agent(name: str) -> str:
         raise ValueError(str(error)) from None
 
 
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    names = list(map(str, choices))
+    nearest = get_close_matches(typed.lower(), names, n=1)
+    return f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(names)}"
+
+
+def _known_rule(name: str) -> str:
+    if name.lower() not in RULES:
+        raise ValueError(f"unknown rule {name!r}; {suggestion(name, RULES)}")
+    return name.lower()
+
+
+def _usable(patterns: list[str]) -> list[str]:
+    tidy = [each[1:] if each.startswith("./") else each for each in patterns]
+    if dead := next((each for each in tidy if not globs.can_match(each)), None):
+        raise ValueError(f"no path can match {dead!r}")
+    return tidy
+
+
+def _as_table(value: object) -> object:
+    return {"rule": value} if isinstance(value, str) else value
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -84,14 +111,34 @@ _Globs = Annotated[
     Field(min_length=1),
     BeforeValidator(_listed, json_schema_input_type=list[str] | str),
 ]
+_Rule = Annotated[str, AfterValidator(_known_rule), Field(json_schema_extra={"enum": [*RULES]})]
 
 
-class Counting(BaseModel):
-    """The keys that say whose request is measured, and how."""
-
+class _Table(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, use_attribute_docstrings=True
     )
+
+
+class Ignored(_Table):
+    """Findings to leave out: those of a rule, those about some files, or both at once."""
+
+    rule: _Rule | None = None
+    path: Annotated[_Globs, AfterValidator(_usable)] | None = None
+    """Patterns as in a .gitignore beside this file."""
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.rule or self.path):
+            raise ValueError("each entry needs a `rule`, a `path` or both")
+        return self
+
+
+_Ignored = Annotated[Ignored, BeforeValidator(_as_table, json_schema_input_type=Ignored | _Rule)]
+
+
+class Counting(_Table):
+    """The keys that say whose request is measured, and how."""
 
     agent: Annotated[str, AfterValidator(_known_agent)] | None = None
     """The agent whose first request is measured. By default, chosen from the files present."""
@@ -154,3 +201,15 @@ class Config(Counting):
 
     budget: list[Budget] = []
     """One table for each budget."""
+    ignore: list[_Ignored] = []
+    """The findings that `advise` and `fail_on` leave out: rule names, or tables."""
+    fail_on: list[_Rule] = []
+    """The rules of `advise` on whose findings `check` fails."""
+
+    @field_validator("fail_on")
+    @classmethod
+    def _can_fail(cls, rules: list[str], info: ValidationInfo) -> list[str]:
+        for each in info.data.get("ignore", ()):
+            if each.rule in rules and not each.path:
+                raise ValueError(f"`{each.rule}` could never fail, as `ignore` names it too")
+        return list(dict.fromkeys(rules))

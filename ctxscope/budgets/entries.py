@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ctxscope.assembly.options import Options
-from ctxscope.budgets.config import Budget
+from ctxscope.budgets.config import Budget, Counting
 from ctxscope.budgets.config_file import ConfigFile
 from ctxscope.budgets.verdicts import Place, Status, Verdict
 from ctxscope.model.errors import CtxscopeError
@@ -37,26 +37,33 @@ class Entry:
         return self.verdict(Status.SKIPPED, remark=why)
 
     def options(self, flags: Options, agent_of_log: str | None = None) -> Options:
-        """Flags, then the budget's keys, then the top level's unless it is for another agent."""
-        top, own = self.file.config, self.budget
-        agent = agent_of_log or own.agent or flags.agent or top.agent
-        inherits = agent == top.agent or not (top.agent or own.agent)
-        tokenizer = flags.tokenizer and _available(flags.tokenizer)
-        if not tokenizer and own.tokenizer:
-            tokenizer = self._pinned(own.tokenizer, "budget", self.index)
-        elif not tokenizer and top.tokenizer and inherits:
-            tokenizer = self._pinned(top.tokenizer)
-        named_model = own.model or (top.model if inherits else None)
-        model = flags.model or (None if agent_of_log else named_model)
-        return replace(flags, agent=agent, model=model, tokenizer=tokenizer)
+        return options_for(self.file, flags, agent_of_log, self.index)
 
-    def _pinned(self, name: str, *table: str | int) -> str:
-        beside = self.file.path.parent / name
-        is_file = name.lower() not in choice.NAMES and os.path.exists(beside)
-        try:
-            return _available(str(beside) if is_file else name)
-        except CtxscopeError as error:
-            raise self.file.error((*table, "tokenizer"), str(error)) from None
+
+def options_for(
+    file: ConfigFile, flags: Options, agent_of_log: str | None = None, budget: int | None = None
+) -> Options:
+    """Flags, then the budget's keys, then the top level's unless it is for another agent."""
+    top, own = file.config, Counting() if budget is None else file.config.budget[budget]
+    agent = agent_of_log or own.agent or flags.agent or top.agent
+    inherits = agent == top.agent or not (top.agent or own.agent)
+    tokenizer = flags.tokenizer and _available(flags.tokenizer)
+    if not tokenizer and own.tokenizer and budget is not None:
+        tokenizer = _pinned(file, own.tokenizer, "budget", budget)
+    elif not tokenizer and top.tokenizer and inherits:
+        tokenizer = _pinned(file, top.tokenizer)
+    named_model = own.model or (top.model if inherits else None)
+    model = flags.model or (None if agent_of_log else named_model)
+    return replace(flags, agent=agent, model=model, tokenizer=tokenizer)
+
+
+def _pinned(file: ConfigFile, name: str, *table: str | int) -> str:
+    beside = file.path.parent / name
+    is_file = name.lower() not in choice.NAMES and os.path.exists(beside)
+    try:
+        return _available(str(beside) if is_file else name)
+    except CtxscopeError as error:
+        raise file.error((*table, "tokenizer"), str(error)) from None
 
 
 def entries(file: ConfigFile) -> list[Entry]:

@@ -11,7 +11,7 @@ from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.budgets.config import Budget
 from ctxscope.model.setup import OnDemand
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind, Origin
-from ctxscope.workspace.projects import recorded_path
+from ctxscope.workspace.projects import is_inside
 from ctxscope.workspace.tree import Tree
 
 
@@ -58,7 +58,7 @@ class Start:
         return [
             Load(part.path, part.kind, part.tokens, part.text)
             for part in self.document.parts
-            if part.origin in (Origin.REPO, Origin.USER) and part.path and _is_inside(part.path)
+            if part.origin in (Origin.REPO, Origin.USER) and part.path and is_inside(part.path)
         ]
 
     @cached_property
@@ -95,9 +95,5 @@ class Project:
 
 
 def _loads(waiting: Iterable[OnDemand]) -> list[Load]:
-    own = (each for each in waiting if _is_inside(each.path))
+    own = (each for each in waiting if is_inside(each.path))
     return [Load(each.path, each.kind, each.tokens, each.text) for each in own]
-
-
-def _is_inside(path: str) -> bool:
-    return not (path.startswith("~/") or recorded_path(path).is_absolute())

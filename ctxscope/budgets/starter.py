@@ -10,18 +10,19 @@ import tomlkit
 from ctxscope.assembly.options import Options
 from ctxscope.budgets import config_file
 from ctxscope.budgets.checking import repo_check
-from ctxscope.budgets.config import Budget, Measure
-from ctxscope.budgets.config_file import OWN_FILE, ConfigFile
+from ctxscope.budgets.config import Budget, Counting, Measure
+from ctxscope.budgets.config_file import ConfigFile
 from ctxscope.budgets.entries import entries
 from ctxscope.budgets.headroom import limit_for
+from ctxscope.budgets.locating import OWN_FILE
 from ctxscope.budgets.packages import package_patterns
 from ctxscope.budgets.project import Project, Start
 from ctxscope.budgets.rewriting import Setting, largest_size, save
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.vocabulary import Basis
+from ctxscope.tokens import choice
 from ctxscope.workspace.projects import git_root
 
-_ESTIMATE = "estimate"
 _HEAD = """\
 # Token budgets, held by `ctxscope check`. Each `max` began a little above the size of the day.
 # After trimming, `ctxscope init --update` lowers them. A budget can also take `warn = "5k"`,
@@ -66,8 +67,8 @@ def write_starter(directory: Path, flags: Options) -> Written:
     project = Project(flags.tree_around(file.path.parent))
     named = {key: getattr(flags, key) or getattr(top, key) for key in ("agent", "model")}
     start = project.start(project.relative(file.path.parent), replace(flags, **named))
-    is_blank = not (file.table or top.model_fields_set)
-    text = file.text + _head(start, flags, file.path.parent) if is_blank else file.text
+    is_blank = not (file.table or top.model_fields_set & Counting.model_fields.keys())
+    text = _head(start, flags, file.path.parent) + file.text if is_blank else file.text
     drafts = _drafts(project, start, is_at_root=file.path.parent == root)
     unsized = config_file.from_text(file.path, text + _tables(file, drafts, [0] * len(drafts)))
     check = repo_check(unsized, Options(progress=flags.progress))
@@ -85,7 +86,7 @@ def write_starter(directory: Path, flags: Options) -> Written:
 def _head(start: Start, flags: Options, home: Path) -> str:
     document = start.document
     is_exact = document.basis is not Basis.ESTIMATED
-    tokenizer = document.tokenizer if is_exact else _ESTIMATE
+    tokenizer = document.tokenizer if is_exact else choice.pinnable(document.tokenizer)
     if is_exact and flags.tokenizer and os.path.exists(flags.tokenizer):
         tokenizer = Path(os.path.relpath(flags.tokenizer, home)).as_posix()
     return _HEAD.format(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from ctxscope.analysis.advice.finding import Finding
 from ctxscope.budgets.config import Measure
 from ctxscope.model.setup import Note
 from ctxscope.model.vocabulary import Basis
@@ -89,6 +90,17 @@ class Verdict:
     grown: tuple[Growth, ...] = ()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RuleVerdict:
+    """On one rule of `fail_on`."""
+
+    rule: str
+    status: Status
+    set_at: Place
+    findings: tuple[Finding, ...] = ()
+    remark: str | None = None
+
+
 class Method(NamedTuple):
     agent: str
     model: str
@@ -105,6 +117,7 @@ class Outcome:
     """The commit of the merge base."""
     methods: tuple[Method, ...]
     verdicts: tuple[Verdict, ...]
+    rules: tuple[RuleVerdict, ...] = ()
     unmeasured: tuple[Note, ...] = ()
     newly_unmeasured: tuple[Note, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -113,7 +126,7 @@ class Outcome:
 
     @property
     def tally(self) -> Counter[Status]:
-        return Counter(verdict.status for verdict in self.verdicts)
+        return Counter([each.status for each in self.verdicts] + [r.status for r in self.rules])
 
     @property
     def ok(self) -> bool:

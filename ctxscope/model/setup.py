@@ -1,7 +1,10 @@
 """What a repo view knows beyond its first request."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
+from typing import Protocol
 
 from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Basis, Kind
@@ -53,6 +56,27 @@ class OnDemand:
     text: str
 
 
+class ProjectFiles(Protocol):
+    """The project around a set-up. Paths are as reports write them."""
+
+    @property
+    def directory(self) -> Path:
+        """Where the session starts."""
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """Every file that git does not ignore."""
+
+    def read(self, path: str) -> str | None: ...
+
+    def exists(self, path: str) -> bool: ...
+
+    def is_ignored(self, path: str) -> bool: ...
+
+    def unmatched(self) -> Iterable[Note]:
+        """A note for each of the project's rules whose patterns match none of its files."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Setup:
     """A project's instruction files as they are today, whatever a session once loaded."""
@@ -60,3 +84,4 @@ class Setup:
     loaded: tuple[Segment, ...]
     on_demand: tuple[Segment, ...]
     notes: tuple[Note, ...]
+    files: ProjectFiles

@@ -21,7 +21,8 @@ _CLAUDE_FACTORS = {"claude-3.0": 1.15, "claude-4.7": 1.53, "claude-4.8": 1.53}
 _UNKNOWN_FACTOR = 1.1
 _ESTIMATE = "estimate"
 CLAUDE_NAMES = tuple(_CLAUDE_FACTORS)
-NAMES = (*CLAUDE_NAMES, *DEFINITIONS, _ESTIMATE)
+_CLAUDE_ESTIMATES = {f"{name}-{_ESTIMATE}": name for name in CLAUDE_NAMES}
+NAMES = (*CLAUDE_NAMES, *DEFINITIONS, *_CLAUDE_ESTIMATES, _ESTIMATE)
 
 _SHORT_NAMES = {name.removesuffix("_base"): name for name in DEFINITIONS}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -36,6 +37,11 @@ def choose(model: str, name: str | None) -> Tokenizer:
 def for_model(model: str) -> Tokenizer:
     """Never uses the network: a model with no built-in vocabulary gets an estimate."""
     return _built_in(vocabulary_of(model) or _ESTIMATE)
+
+
+def pinnable(name: str) -> str:
+    """The name under which an estimate gives the same figures on every machine."""
+    return f"{name}-{_ESTIMATE}" if name in CLAUDE_NAMES else name
 
 
 def by_name(name: str) -> Tokenizer:
@@ -64,6 +70,14 @@ def _built_in(name: str) -> Tokenizer:
             factor=_UNKNOWN_FACTOR,
             reason="This model's tokenizer is not built in",
             remedy="give --tokenizer its tokenizer.json or Hugging Face name",
+        )
+    if exact := _CLAUDE_ESTIMATES.get(name):
+        return ScaledTokenizer(
+            name=name,
+            stand_in=_built_in("o200k_base"),
+            factor=_CLAUDE_FACTORS[exact],
+            reason=f"The tokenizer is set to {name}",
+            remedy=f"set it to {exact}, on Python 3.12 or later",
         )
     if find_spec("ctok") is None:
         return ScaledTokenizer(

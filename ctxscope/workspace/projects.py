@@ -41,6 +41,11 @@ def recorded_path(path: str) -> PurePath:
     return PureWindowsPath(path) if _WINDOWS_PATH.match(path) else PurePosixPath(path)
 
 
+def is_inside(path: str) -> bool:
+    """Whether a path, as reports write it, is the project's own."""
+    return not (path.startswith("~/") or recorded_path(path).is_absolute())
+
+
 class ProjectPaths:
     """Writes paths relative to the root of the project that a session ran in."""
 

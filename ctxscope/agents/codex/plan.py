@@ -111,6 +111,9 @@ class CodexPlan:
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
         return [(file, ()) for file in files[:1]]
 
+    def unmatched(self) -> Iterable[Note]:
+        return ()
+
     def window(self) -> Window:
         return self._settings.window(self._model)
 

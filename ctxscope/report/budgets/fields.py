@@ -1,6 +1,6 @@
 """A check as JSON. Add fields; never rename or drop one."""
 
-from ctxscope.budgets.verdicts import Breach, Growth, Outcome, Verdict
+from ctxscope.budgets.verdicts import Breach, Growth, Outcome, RuleVerdict, Verdict
 from ctxscope.report.fields import Fields, pick
 
 
@@ -9,6 +9,7 @@ def outcome(value: Outcome) -> Fields:
         **pick(value, "ok config source base"),
         "methods": [each._asdict() for each in value.methods],
         "budgets": [_verdict(each) for each in value.verdicts],
+        "fail_on": [_rule(each) for each in value.rules],
         "unmeasured": [
             {**pick(note, "path line message"), "new": note in value.newly_unmeasured}
             for note in value.unmeasured
@@ -24,6 +25,11 @@ def _verdict(value: Verdict) -> Fields:
         "largest": [each._asdict() for each in value.largest],
         "grown": [_growth(each) for each in value.grown],
     }
+
+
+def _rule(value: RuleVerdict) -> Fields:
+    findings = [pick(each, "message path line turn tokens") for each in value.findings]
+    return {**pick(value, "rule status remark"), "findings": findings}
 
 
 def _breach(value: Breach) -> Fields:

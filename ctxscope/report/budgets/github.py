@@ -18,6 +18,11 @@ def render(outcome: Outcome) -> Iterator[str]:
         if level := _LEVELS.get(verdict.status):
             place = _guilty(verdict, outcome.is_log)
             yield _annotation(level, place, f"Budget: {plain(verdict.name)}", _message(verdict))
+    for rule in outcome.rules:
+        for finding in rule.findings:
+            is_in_file = finding.path and not outcome.is_log
+            place = Place(finding.path or "", finding.line) if is_in_file else rule.set_at
+            yield _annotation(_LEVELS[rule.status], place, rule.rule, plain(finding.message))
     for note in outcome.newly_unmeasured:
         place = Place(note.path, note.line)
         yield _annotation("warning", place, "New and not measured", plain(note.message))

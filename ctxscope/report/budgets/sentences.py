@@ -4,10 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from ctxscope.budgets.config import Measure
-from ctxscope.budgets.verdicts import Breach, Crossed, Growth, Outcome, Place, Status, Verdict
+from ctxscope.budgets.verdicts import (
+    Breach,
+    Crossed,
+    Growth,
+    Outcome,
+    Place,
+    RuleVerdict,
+    Status,
+    Verdict,
+)
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis
 from ctxscope.report import figures
+from ctxscope.report.advice import place
 
 Quote = Callable[[str], str]
 
@@ -19,6 +29,7 @@ _COUNTED_AS = {
     Status.SKIPPED: "skipped",
 }
 _PASSES_LISTED = 5
+_FINDINGS_LISTED = 10
 _SHORT_COMMIT = 8
 
 
@@ -91,6 +102,21 @@ def reasons(verdict: Verdict, quote: Quote) -> Iterator[str]:
     elif verdict.largest:
         named = (f"{quote(n)} {figures.tokens(size, basis)}" for n, size, basis in verdict.largest)
         yield f"largest: {', '.join(named)}"
+
+
+def rule_subject(verdict: RuleVerdict) -> str:
+    is_run = verdict.status is not Status.SKIPPED
+    count = figures.plural(len(verdict.findings), "finding") if is_run else None
+    return ", ".join(filter(None, (count, verdict.remark)))
+
+
+def rule_reasons(verdict: RuleVerdict, quote: Quote) -> Iterator[str]:
+    for finding in verdict.findings[:_FINDINGS_LISTED]:
+        yield ": ".join(map(quote, filter(None, (place(finding), finding.message))))
+    if unlisted := len(verdict.findings[_FINDINGS_LISTED:]):
+        yield f"and {unlisted:,} more"
+    if verdict.findings:
+        yield f"fail_on is set in {quote(str(verdict.set_at))}; `ctxscope advise --all` has the fix"
 
 
 def unmeasured(outcome: Outcome, quote: Quote) -> Iterator[str]:

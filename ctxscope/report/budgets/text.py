@@ -26,6 +26,7 @@ def render(outcome: Outcome) -> Iterator[Line]:
     yield from ([(each, DIM)] for each in methods)
     yield []
     yield from _rows(outcome)
+    yield from _rules(outcome)
     yield []
     for line in (*sentences.unmeasured(outcome, plain), *map(plain, outcome.remarks)):
         yield [(line, DIM)]
@@ -44,6 +45,14 @@ def _rows(outcome: Outcome) -> Iterator[Line]:
         line = "  ".join(filter(None, cells)).rstrip()
         yield ["  ", (LABELS[verdict.status], _STYLES[verdict.status]), f"  {line}"]
         yield from ([f"          {each}"] for each in sentences.reasons(verdict, plain))
+
+
+def _rules(outcome: Outcome) -> Iterator[Line]:
+    names = _column([each.rule for each in outcome.rules], right=False)
+    for name, verdict in zip(names, outcome.rules, strict=True):
+        label = LABELS[verdict.status], _STYLES[verdict.status]
+        yield ["  ", label, f"  {name}  {sentences.rule_subject(verdict)}"]
+        yield from ([f"          {each}"] for each in sentences.rule_reasons(verdict, plain))
 
 
 def render_settings(title: str, settings: Sequence[Setting]) -> Iterator[Line]:

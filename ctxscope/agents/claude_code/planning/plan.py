@@ -79,6 +79,9 @@ class ClaudePlan:
         for file, due in self._triggers.groups(files):
             yield file, [self._rules[each.file.path] for each in due]
 
+    def unmatched(self) -> Iterable[Note]:
+        return self._triggers.unmatched()
+
     def window(self) -> Window:
         return self._site.window
 

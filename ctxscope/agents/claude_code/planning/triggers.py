@@ -18,8 +18,9 @@ from ctxscope.agents.claude_code.planning.startup import (
     SHARED_FILES,
     Startup,
 )
-from ctxscope.model.setup import Cause
-from ctxscope.workspace.globs import Paths
+from ctxscope.agents.planning import no_match
+from ctxscope.model.setup import Cause, Note
+from ctxscope.workspace.globs import Paths, is_too_complex
 
 _SHARE_OF_WINDOW, _SMALLEST_CAP = 20, 40_000
 
@@ -54,6 +55,16 @@ class Triggers:
         waiting = self._waiting(folders)
         due = (w for w in waiting if not w.globs or patterns.matches(w.globs, w.base, path))
         return list(once(due, sent))
+
+    def unmatched(self) -> Iterator[Note]:
+        """A rule from outside the project is there for other projects too."""
+        tree = self._site.tree
+        below = cache(lambda base: _below(tree.files, base, tree.root)[1])
+        for file, base, globs, _ in self.waiting:
+            is_judged = file.path.is_relative_to(tree.root) and not any(map(is_too_complex, globs))
+            if globs and is_judged and not patterns.matching(globs, below(base)):
+                name, line = self._site.name(file.path), line_of(file.saved, "paths")
+                yield no_match(name, ", ".join(globs), line)
 
     def groups(self, files: Sequence[str]) -> Iterator[tuple[str, list[Waiting]]]:
         """The first file of each group of project files that send the same."""

@@ -1,0 +1,95 @@
+"""The rules that judge wording. They read English, and can be wrong, so they give notes."""
+
+import re
+from collections.abc import Iterator
+
+from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.setup_paths import Missing
+from ctxscope.analysis.advice.setup_survey import Survey
+from ctxscope.analysis.directives.blocks import blocks
+from ctxscope.model.text import one_line
+from ctxscope.wire.values import as_text
+from ctxscope.workspace import front_matter
+
+_SAYS_WHEN = re.compile(
+    r"\b(?:when(?:ever)?|if|before|after|during|while|once|trigger\w*|invoke\w*|proactively"
+    r"|use[ds]? (?:this |it |skill )*(?:for|to|on|in|at|as|with|only)|useful|asks?|requests?)\b",
+    re.IGNORECASE,
+)
+_ENGLISH = re.compile(r"\b(?:the|and|of|to|for|with|from|an|this|helps?)\b", re.IGNORECASE)
+
+_VIRTUE = (
+    r"(?:clean|good|great|readable|maintainable|(?:high[- ])?quality|elegant|efficient|robust"
+    r"|simple|clear|idiomatic|professional|well[- ](?:structured|written|organi[sz]ed))"
+)
+_VIRTUES = rf"{_VIRTUE}(?:(?:,?\ and|,)?\ {_VIRTUE}){{0,6}}"
+_PLATITUDE = re.compile(
+    rf"""(?:(?:always|please|try\ to|make\ sure\ to|you\ (?:should|must))\ )*(?:
+      (?:write|produce|prefer)\ {_VIRTUES}\ code
+    | (?:keep|make|ensure)\ (?:the\ |your\ |all\ )?(?:code|things|it)\ (?:is\ )?{_VIRTUES}
+    | (?:follow|use|apply|adhere\ to)\ (?:(?:industry|coding|standard|the)\ )*
+      (?:best|good)\ (?:coding\ )?practices
+    | be\ (?:careful|thorough|helpful|smart|diligent) | do\ (?:your\ best|a\ good\ job)
+    | use\ (?:common\ sense|good\ judge?ment) | (?:avoid|do\ not\ (?:make|write|introduce)
+      | don't\ (?:make|write|introduce))\ (?:any\ )?(?:bugs|mistakes|bad\ code)
+    | (?:handle\ errors|format\ code|test\ your\ (?:code|changes))
+      \ (?:properly|appropriately|well|correctly)
+    )[.!]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def skill_trigger(survey: Survey) -> Iterator[Finding]:
+    for file in survey.listed:
+        fields = front_matter.parse(file.saved).fields
+        description = as_text(fields.get("description")).strip()
+        is_judged = file.path.endswith("/SKILL.md") and not fields.get("when_to_use")
+        if is_judged and _ENGLISH.search(description) and not _SAYS_WHEN.search(description):
+            finding = Finding(
+                rule="skill-trigger",
+                severity=Severity.NOTE,
+                message="its description does not say when to use the skill",
+                fix='Add "Use when ...": the description is all that the model chooses by.',
+                evidence=description,
+                path=file.path,
+                tokens=survey.count(file.text),
+            )
+            yield survey.carried(finding, file)
+
+
+def vague_line(survey: Survey) -> Iterator[Finding]:
+    """Only a whole paragraph or item: any more words may be what makes it checkable."""
+    for file in survey.instructions:
+        for block in blocks(file.text):
+            text = file.text[block.start : block.end]
+            is_lead = file.text[block.end :].lstrip("\r\n").startswith((" ", "\t"))
+            words = " ".join(text.replace("*", "").split())
+            if block.kind in ("prose", "item") and not is_lead and _PLATITUDE.fullmatch(words):
+                finding = Finding(
+                    rule="vague-line",
+                    severity=Severity.NOTE,
+                    message="this line asks for nothing that can be checked",
+                    fix="Name the command, limit or pattern that you mean, or delete the line.",
+                    evidence=text,
+                    path=file.path,
+                    line=file.line(block.start),
+                    tokens=survey.count(text),
+                )
+                yield survey.carried(finding, file)
+
+
+def stale_path(survey: Survey) -> Iterator[Finding]:
+    missing = Missing(survey.setup.files)
+    for file in survey.instructions:
+        for name, offset, sentence in missing.named_in(file):
+            finding = Finding(
+                rule="stale-path",
+                severity=Severity.NOTE,
+                message=f"names {one_line(name, 200)}, which is not in the repository",
+                fix="Correct the path, or delete the mention.",
+                evidence=sentence,
+                path=file.path,
+                line=file.line(offset),
+                tokens=survey.count(sentence),
+            )
+            yield survey.carried(finding, file)

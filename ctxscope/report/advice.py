@@ -1,0 +1,101 @@
+"""`advise`: each finding with its stakes, evidence and fix."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.ranking import Advice
+from ctxscope.model.document import Document
+from ctxscope.model.text import one_line
+from ctxscope.model.vocabulary import Fidelity
+from ctxscope.report import common, figures
+from ctxscope.report.blocks import Block, Gap, Quote, Say, View
+from ctxscope.report.fields import Fields, pick
+from ctxscope.report.lines import BOLD, DIM
+
+_SHOWN_OF_A_RULE = 3
+_LONGEST_EVIDENCE = 160
+
+
+def fields(advice: Advice) -> Fields:
+    """Add fields; never rename or drop one."""
+    keys = "rule severity message path line turn tokens fix turns cost"
+    basis = advice.document.basis
+    return {
+        **pick(advice.document, "agent model source turn basis"),
+        "findings": [{**pick(each, keys), "basis": basis} for each in advice.findings],
+        "ignored": advice.ignored,
+    }
+
+
+def render(advice: Advice, view: View) -> Iterator[Block]:
+    document = advice.document
+    yield from common.title(document)
+    yield Gap()
+    yield Say(_tally(advice.findings), BOLD if advice.findings else common.GOOD)
+    shown = _shown(advice.findings, view)
+    for at, finding in enumerate(shown):
+        is_explained = any(each.fix == finding.fix for each in shown[:at])
+        yield Gap()
+        yield _entry(finding, document, view, is_explained=is_explained)
+    if folded := Counter(each.rule for each in advice.findings) - Counter(f.rule for f in shown):
+        yield Gap()
+        named = ", ".join(f"{count:,} {rule}" for rule, count in folded.items())
+        yield Say(f"Not shown: {named}; --all lists them", DIM)
+    yield from common.small_print(document, *_limits(advice))
+
+
+def place(finding: Finding) -> str:
+    if finding.path:
+        return one_line(finding.path, 1000) + (f":{finding.line}" if finding.line else "")
+    return f"turn {finding.turn:,}" if finding.turn else ""
+
+
+def stake(finding: Finding, document: Document) -> str:
+    """Such as `1,200 tokens × 30 turns, $0.018`."""
+    if not finding.tokens:
+        return ""
+    size = f"{figures.tokens(finding.tokens, document.basis)} token{'s' * (finding.tokens != 1)}"
+    if document.fidelity is Fidelity.PREDICTED:
+        return f"{size} in every request" if finding.turns else size
+    turns = f" × {figures.plural(finding.turns, 'turn')}" if finding.turns else ""
+    return size + turns + (f", {figures.dollars(finding.cost)}" if finding.cost else "")
+
+
+def _tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(each.severity for each in findings)
+    said = " and ".join(figures.plural(counts[each], each) for each in Severity if counts[each])
+    return said + ", costliest first" * (len(findings) > 1) if said else "Nothing to fix."
+
+
+def _shown(findings: Sequence[Finding], view: View) -> list[Finding]:
+    """A few of each rule, so that one fault made many times does not hide the others."""
+    seen: Counter[str] = Counter()
+    shown = []
+    for each in findings:
+        seen[each.rule] += 1
+        if view.unfold or (
+            each.severity is Severity.WARNING and seen[each.rule] <= _SHOWN_OF_A_RULE
+        ):
+            shown.append(each)
+    return shown
+
+
+def _entry(finding: Finding, document: Document, view: View, *, is_explained: bool) -> Quote:
+    heading = " · ".join(filter(None, (finding.rule, place(finding), stake(finding, document))))
+    notes = [finding.message]
+    if finding.evidence and not view.shared:
+        notes.append(f"“{one_line(finding.evidence, _LONGEST_EVIDENCE)}”")
+    if not is_explained:
+        notes.append(f"Fix: {finding.fix}")
+    is_guess = finding.severity is Severity.NOTE
+    return Quote(heading, notes, ("?", DIM) if is_guess else ("!", common.WARY))
+
+
+def _limits(advice: Advice) -> Iterator[str]:
+    if advice.ignored:
+        yield f"The config ignores {figures.plural(advice.ignored, 'more finding')}."
+    if not advice.has_setup:
+        yield "The set-up was not looked at: its files are not on this machine."
+    if any(each.severity is Severity.NOTE for each in advice.findings):
+        yield "A note is a guess."
