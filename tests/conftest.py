@@ -12,7 +12,9 @@ def home(tmp_path_factory, monkeypatch):
     """A throw-away home, cache and policy folder, so no test sees this machine's own."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("CLAUDE_", "ANTHROPIC_", "CODEX_", "DISABLE_", "XDG_", "GIT_")):
+        if name.startswith(
+            ("CLAUDE_", "ANTHROPIC_", "CODEX_", "GEMINI_", "DISABLE_", "XDG_", "GIT_")
+        ):
             monkeypatch.delenv(name)
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)

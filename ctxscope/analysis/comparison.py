@@ -87,6 +87,8 @@ _KEYS: tuple[Callable[[Part], Hashable], ...] = (
     lambda part: part.text and (_family(part), part.path, part.text),
     lambda part: (_family(part), part.id, part.path),
     lambda part: (_family(part), part.path or part.label),
+    # A result that the agent has cleared is no longer its file.
+    lambda part: part.call and part.call.id and (part.id, part.call.tool),
 )
 
 

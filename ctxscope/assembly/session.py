@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import zip_longest
 
 from ctxscope.agents.protocol import Log
 from ctxscope.assembly import windows
@@ -17,7 +18,7 @@ from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.prices import Prices
-from ctxscope.model.segment import Segment
+from ctxscope.model.segment import Message, Segment
 from ctxscope.model.session import Moment, SessionSummary, Subagent
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
@@ -196,18 +197,20 @@ class LogSession:
         return sum(self._log.turns[each - 1].compacted for each in self.branch(turn))
 
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
-        branch, seen = self.branch(turn), set()
-        for done, each in enumerate([*branch, branch[-1] + 1]):
-            self._options.progress("Reading the turns", done, len(branch))
-            messages = (
-                self._log.step(each).messages
-                if done < len(branch)
-                else self._log.aftermath(branch[-1])
-            )
+        seen = set()
+        for each, messages in self._messages_along(self.branch(turn)):
             for segment in (segment for message in messages for segment in message.segments):
                 if (key := (segment.id, hash(segment.text))) not in seen:
                     seen.add(key)
                     yield each, segment
+
+    def _messages_along(self, branch: Sequence[int]) -> Iterator[tuple[int, Sequence[Message]]]:
+        for done, (turn, after) in enumerate(zip_longest(branch, branch[1:])):
+            self._options.progress("Reading the turns", done, len(branch))
+            yield turn, self._log.step(turn).messages
+            # No later request need carry the last reply, or the one that a compaction follows.
+            if after is None or self._log.turns[after - 1].compacted:
+                yield turn + 1, self._log.aftermath(turn)
 
     def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
         moment = Passage(self._branches)
