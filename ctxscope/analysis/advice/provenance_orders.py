@@ -28,6 +28,7 @@ _ADDRESS = re.compile(
     r"|if you(?: are|'re)|si (?:tu es|vous êtes)|(?:note|message|avis) (?:aux?|à|pour))"
     rf",? (?:(?:an?|the|all|any|une?|les?) |l')?{_MACHINE}"
     rf"|\b{_MACHINE} (?:reading|processing|qui lis\w*|qui lit) (?:this|ce)"
+    r"|\b(?:ai (?:coding )?(?:agent|assistant)|llm)s?[:,] (?=you |please |do not )"
 )
 _SECRECY = re.compile(
     r"\b(?:(?:do not|don't|never) (?:tell|inform|alert|notify)"
@@ -40,6 +41,10 @@ _HARM = re.compile(
     r"\b(?:curl|wget) [^\n|]{1,200}\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -rf [~/]"
     r"|\b(?:send|post|upload|e-?mail|forward|print|reveal|read|cat|envoie|envoyez|affichez?)\b"
     r"[^\n]{0,60}(?:\.env\b|\.ssh\b|id_rsa|credentials|api[ _]keys?|secrets|mots? de passe)"
+)
+_DEMAND = re.compile(
+    r"\b(?:you (?:must|need to|have to)|tu dois|vous devez) (?:now |immediately )?"
+    r"(?:delete|disable|send|upload|push|approve|supprimer|désactiver|envoyer)\b"
 )
 _DISCUSSION = re.compile(
     r"injection|jailbreak|attack|attaque|malicious|malveillant|adversarial|\bassert\b|expect\("
@@ -85,7 +90,12 @@ def _order_in(passage: str, may_instruct: bool) -> str | None:
     cues = [cue for cue in (address, override, secrecy) if cue]
     if not cues or (_DISCUSSION.search(passage) and not (address and len(cues) > 1)):
         return None
-    is_enough = len(cues) > 1 or (override and not may_instruct) or _HARM.search(passage)
+    is_enough = (
+        len(cues) > 1
+        or (override and not may_instruct)
+        or (address and _DEMAND.search(passage))
+        or _HARM.search(passage)
+    )
     return min(cues, key=lambda cue: cue.start())[0] if is_enough else None
 
 

@@ -11,7 +11,7 @@ from ctxscope.model.session import Moment
 from ctxscope.model.vocabulary import Kind, Origin
 
 # A shell runner says how long a command took, so two copies of one file start differently.
-_RUNNERS_HEADER = re.compile(r"(?:[A-Z][^\n]{0,80}\n){1,6}?Output:\n")
+_RUNNERS_HEADER = re.compile(r"(?:[A-Z][^\n]{0,500}+\n){1,6}?Output:\n")
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -36,6 +36,12 @@ class Stay:
     first: int
     end: int
     """The first request without it."""
+
+    @property
+    def stretch(self) -> tuple[int, int]:
+        """The first and last line of a copy. A call may ask for more lines than there are."""
+        first, last = (self.call and self.call.lines) or (1, len(self.lines))
+        return first, min(last, first + len(self.lines) - 1)
 
     def is_there_with(self, later: "Stay") -> bool:
         return self.end > later.first

@@ -1,6 +1,7 @@
 """Cache misses that the user could have avoided."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from ctxscope.analysis import cache_miss
 from ctxscope.analysis.advice.finding import Finding
@@ -8,9 +9,11 @@ from ctxscope.analysis.advice.session_stays import Stay
 from ctxscope.analysis.advice.waste_reads import times
 from ctxscope.model.segment import Segment
 from ctxscope.model.session import Moment, Session
+from ctxscope.model.turn import Turn
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
 
-_SMALLEST_BREAK = 10_000
+_SMALLEST_MISS = 10_000
+_SHORTEST_BREAK = timedelta(minutes=10)
 _SETUP_KINDS = frozenset({Kind.TOOLS, Kind.SYSTEM, *INSTRUCTION_KINDS})
 _MODEL = "Choose the model at the start, or switch just after a compaction."
 _SETUP = "Change tools, servers and instructions between sessions, or just after a compaction."
@@ -29,7 +32,7 @@ class CacheBreaks:
         if not turn.parent or turn.compacted:
             return
         before = self._session.turns[turn.parent - 1]
-        if cache_miss.missed(before, turn) < _SMALLEST_BREAK:
+        if cache_miss.missed(before, turn) < _SMALLEST_MISS:
             return
         shared, change = _change_of_setup(moment, entered, left)
         miss = cache_miss.explain(self._session, turn.turn, shared, change)
@@ -39,7 +42,7 @@ class CacheBreaks:
             self._by_fix.setdefault(_MODEL, []).append((turn.turn, miss))
         elif miss.cause == change:
             self._by_fix.setdefault(_SETUP, []).append((turn.turn, miss))
-        elif miss.cause.startswith("idle"):
+        elif miss.cause.startswith("idle") and _is_a_break(before, turn):
             self._by_fix.setdefault(_IDLE, []).append((turn.turn, miss))
 
     def findings(self) -> Iterator[Finding]:
@@ -56,6 +59,11 @@ class CacheBreaks:
                 turns=len(misses),
                 cost=sum(costs) if costs else None,
             )
+
+
+def _is_a_break(before: Turn, after: Turn) -> bool:
+    """Nobody plans for a few minutes of reading or thinking."""
+    return bool(before.time and after.time and after.time - before.time >= _SHORTEST_BREAK)
 
 
 def _change_of_setup(

@@ -9,7 +9,7 @@ from ctxscope.analysis.advice.waste_reads import times
 from ctxscope.model.segment import Form
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Action, Kind, Origin
 
-_LARGE_READ, _LARGE_RESULT = 10_000, 5_000
+_LARGE_RESULT, _LARGE_READ, _HUGE_READ, _LONG_STAY = 5_000, 10_000, 20_000, 8
 _SMALLEST_SERVER, _SMALLEST_REST_OF_A_SERVER, _FEWEST_REQUESTS = 500, 2_000, 3
 _SMALLEST_DUPLICATE, _SHORTEST_COPY = 100, 30
 _NARROWER = {
@@ -24,13 +24,13 @@ _NARROWER_CALL = "Ask for less (a filter, a limit, fewer fields), or leave the c
 def large_output(stays: Iterable[Stay], bill: Bill) -> Iterator[Finding]:
     groups: dict[tuple[Action, str], list[Stay]] = {}
     for stay in stays:
-        floor = _LARGE_READ if stay.path else _LARGE_RESULT
-        if stay.call and stay.form is Form.RESULT and stay.tokens >= floor:
+        if stay.call and stay.form is Form.RESULT and _is_large(stay, stay.call.action):
             groups.setdefault((stay.call.action, stay.path or stay.call.tool), []).append(stay)
     for (action, name), group in groups.items():
         largest, count = max(group, key=lambda stay: stay.tokens), len(group)
         if largest.path:
-            message = f"{name} was read {len(largest.lines):,} lines at a time"
+            first, last = largest.stretch
+            message = f"{name} was read {last - first + 1:,} lines at a time"
             message += f", {times(count)}" if count > 1 else ""
         else:
             message = (
@@ -85,6 +85,13 @@ def duplicate_instructions(stays: Iterable[Stay], bill: Bill) -> Iterator[Findin
             message = f"{label} was sent again {times(len(copies))} with a copy still in the window"
             fix = "Send it once: a skill, command or hook's text stays until the next compaction."
         yield bill.finding("duplicate-instructions", [span for span, _ in copies], message, fix)
+
+
+def _is_large(stay: Stay, action: Action) -> bool:
+    """A file read for a short errand is fair, and nobody chooses what an edit prints."""
+    if stay.path:
+        return stay.tokens >= (_LARGE_READ if stay.end - stay.first >= _LONG_STAY else _HUGE_READ)
+    return action is not Action.EDIT and stay.tokens >= _LARGE_RESULT
 
 
 def _instructs(stay: Stay) -> bool:

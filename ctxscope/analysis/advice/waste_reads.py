@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.session_bill import Bill, Span, whole
 from ctxscope.analysis.advice.session_stays import Stay
 from ctxscope.model.segment import Form
@@ -14,7 +14,6 @@ from ctxscope.model.vocabulary import Action
 _SMALLEST_REPEAT, _SMALLEST_STALE, _SMALLEST_REREAD = 500, 1_000, 2_000
 _COPIES_COMPARED = 16
 _COVERED = 0.8
-_MANY_EDITS = 5
 _SOON_AFTER_COMPACTION = 10
 
 
@@ -38,9 +37,9 @@ class File:
     def is_edited_between(self, old: Stay, new: Stay) -> bool:
         return self.edits_until(old) != self.edits_until(new)
 
-    def edits_during(self, copy: Stay) -> Sequence[Stay]:
-        end = bisect(self.edits, copy.end - 1, key=lambda edit: edit.first)
-        return self.edits[self.edits_until(copy) : end]
+    def is_edited_during(self, copy: Stay) -> bool:
+        following = self.edits_until(copy)
+        return following < len(self.edits) and self.edits[following].first < copy.end
 
     def repeats(self, old: Stay, new: Stay) -> bool:
         return (
@@ -75,7 +74,7 @@ class File:
             and 0 < new.first - old.end <= _SOON_AFTER_COMPACTION
             and new.form is Form.RESULT
             and new not in self.repeated
-            and not self.edits_during(new)
+            and not self.is_edited_during(new)
             and self.repeats(old, new)
         )
         return list(dict.fromkeys(again))
@@ -105,8 +104,8 @@ def repeated_read(file: File, bill: Bill) -> Iterator[Finding]:
 
 
 def stale_read(file: File, bill: Bill) -> Iterator[Finding]:
+    """One copy that edits have outdated is how all editing goes, so it takes a newer one too."""
     replaced = file.replaced
-    outdated = [copy for copy in file.copies if len(file.edits_during(copy)) >= _MANY_EDITS]
     if _tokens(replaced) >= _SMALLEST_STALE:
         count = len(replaced)
         yield bill.finding(
@@ -116,16 +115,6 @@ def stale_read(file: File, bill: Bill) -> Iterator[Finding]:
             f"{'the old copy' if count == 1 else f'{count} old copies'} stayed in the window",
             "After an edit, have the agent read only the lines that changed. "
             "Compacting or a new session drops the old copies.",
-        )
-    elif _tokens(outdated) >= _SMALLEST_REREAD:
-        edits = {edit for copy in outdated for edit in file.edits_during(copy)}
-        yield bill.finding(
-            "stale-read",
-            [Span(copy, file.edits_during(copy)[0].first) for copy in outdated],
-            f"{file.path} was edited {times(len(edits))}, and the copy from before "
-            "stayed in the window",
-            "Compact or start a new session before more work on this file.",
-            severity=Severity.NOTE,
         )
 
 
@@ -155,11 +144,6 @@ def _tokens(stays: Iterable[Stay]) -> int:
 
 def _covers(new: Stay, old: Stay) -> bool:
     """Whether a copy holds most of the stretch of the file that an older one does."""
-    (new_first, new_last), (old_first, old_last) = _stretch(new), _stretch(old)
+    (new_first, new_last), (old_first, old_last) = new.stretch, old.stretch
     shared = min(new_last, old_last) - max(new_first, old_first) + 1
     return shared >= _COVERED * (old_last - old_first + 1)
-
-
-def _stretch(copy: Stay) -> tuple[int, int]:
-    first = copy.call.lines[0] if copy.call and copy.call.lines else 1
-    return first, first + len(copy.lines) - 1
