@@ -1,5 +1,6 @@
 """The application: it joins the worker, the navigator and the main screen."""
 
+import gc
 import os
 from collections.abc import Callable
 
@@ -19,6 +20,8 @@ from ctxscope.tui.theme import DARK, LIGHT
 from ctxscope.tui.worker import Worker
 
 _POLL_SECONDS = 1
+_COLLECTION_THRESHOLDS = (5_000, 10, 50)
+"""At Python's defaults, every few frames wait for the collector to walk the whole session."""
 
 
 class CtxscopeApp(App[None]):
@@ -35,11 +38,12 @@ class CtxscopeApp(App[None]):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = LIGHT.name if light else DARK.name
+        self._collection = gc.get_threshold()
         self.navigator = Navigator(
             opened,
             options,
             Worker(self.call_later),
-            changed=lambda: self._main.update(),
+            changed=lambda: self._main.follow(),
             tell=lambda note: self.notify(printable(note), markup=False),
             warn=lambda cause: self.notify(printable(cause), severity="error", markup=False),
         )
@@ -49,11 +53,13 @@ class CtxscopeApp(App[None]):
         return self._main
 
     def on_mount(self) -> None:
+        gc.set_threshold(*_COLLECTION_THRESHOLDS)
         self.navigator.worker.start()
         self.set_interval(_POLL_SECONDS, self.navigator.poll)
 
     def on_unmount(self) -> None:
         self.navigator.worker.stop()
+        gc.set_threshold(*self._collection)
 
     async def on_reader_trace_wanted(self, event: Reader.TraceWanted) -> None:
         await self._main.trace(event.text)

@@ -50,8 +50,10 @@ ROWS = (
     NEXT_PANE,
 )
 FIND = _key("slash,ctrl+f", "find", "/", "Find a part by name or text", "find")
+COLOUR = _key("c", "colour", "c", "Colour by origin or by kind", "origin")
 PARTS = (
     FIND,
+    COLOUR,
     _key("s", "sort", "s", "Sort by size or by position"),
     _key("y", "copy", "y", "Copy the row's text"),
 )

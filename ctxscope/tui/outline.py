@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis, Kind
-from ctxscope.report.palette import LOOKS
+from ctxscope.tui.grouping import BY_KIND, Group, Grouping, look
 
 SHOWN_A_KIND = 5
 
@@ -26,10 +26,6 @@ class Row(NamedTuple):
     opened: bool | None = None
     """None if the row has nothing under it."""
     section: Section | None = None
-
-    @property
-    def kind(self) -> Kind:
-        return self.parts[0].kind
 
     @property
     def basis(self) -> Basis:
@@ -60,12 +56,14 @@ class Outline:
     opened: set[tuple[str, ...]] = field(default_factory=set)
     pinned: str | None = None
     """The id of a part that is never folded into a counted row."""
+    grouping: Grouping = BY_KIND
+    """What the top rows stand for. Their keys say `kind` either way."""
 
     def rows(self, document: Document, sections: Mapping[str, Sequence[Section]]) -> list[Row]:
         """The rows that are not folded away. `sections` goes by the text of a part."""
-        groups: dict[Kind, list[Part]] = {}
+        groups: dict[Group, list[Part]] = {}
         for part in document.parts:
-            groups.setdefault(part.kind, []).append(part)
+            groups.setdefault(self.grouping(part), []).append(part)
         kinds = [self._kind(kind, parts) for kind, parts in groups.items()]
         rows = []
         for row in self._sorted(kinds):
@@ -79,15 +77,15 @@ class Outline:
 
     def reveal(self, part: Part) -> None:
         self.pinned = part.id
-        self.opened.add(("kind", part.kind))
+        self.opened.add(("kind", self.grouping(part)))
 
     def _sorted(self, rows: list[Row]) -> list[Row]:
         return sorted(rows, key=_tokens, reverse=True) if self.by_size else rows
 
-    def _kind(self, kind: Kind, parts: list[Part]) -> Row:
+    def _kind(self, kind: Group, parts: list[Part]) -> Row:
         key = ("kind", kind)
         count = f"{len(parts):,}" if len(parts) > 1 else ""
-        return Row(key, LOOKS[kind].name, parts, _sum(parts), "", count, key in self.opened)
+        return Row(key, look(kind).name, parts, _sum(parts), "", count, key in self.opened)
 
     def _items(self, parts: Sequence[Part]) -> list[Row]:
         """A kind's largest items, then one row for the rest, then the rest if that is open."""
@@ -96,7 +94,7 @@ class Outline:
             return self._sorted([*map(self._item, items)])
         sizes = [*map(_sum, items)]
         kept = set(sorted(range(len(items)), key=sizes.__getitem__, reverse=True)[:SHOWN_A_KIND])
-        key = ("more", parts[0].kind)
+        key = ("more", self.grouping(parts[0]))
         if key not in self.opened:
             kept |= {n for n, item in enumerate(items) for part in item if part.id == self.pinned}
         rest = [item for n, item in enumerate(items) if n not in kept]
@@ -133,7 +131,7 @@ def locate(rows: Sequence[Row], wanted: Row) -> int:
     if wanted.key in keys:
         return keys.index(wanted.key)
     part = wanted.parts[0]
-    nearest: list[tuple[str, ...]] = [("kind", part.kind)]
+    nearest: list[tuple[str, ...]] = [("kind", part.kind), ("kind", part.origin)]
     if wanted.key[0] != "more":
         nearest[:0] = [("part", part.id), ("file", _read_path(part) or "")]
     return next((keys.index(key) for key in nearest if key in keys), 0)

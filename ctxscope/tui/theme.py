@@ -8,8 +8,7 @@ from rich.text import Text
 from textual.color import Color, Gradient
 from textual.theme import Theme
 
-from ctxscope.model.vocabulary import Kind
-from ctxscope.report.palette import LOOKS
+from ctxscope.tui.grouping import Group, look
 
 DARK = Theme(
     name="ctxscope-dark",
@@ -39,6 +38,8 @@ LIGHT = Theme(
 )
 
 _HEAT = Gradient((0, "#3f6fe0"), (0.45, "#8b6cf0"), (0.78, "#e05fa8"), (1, "#ff9a56"))
+_HEAT_STEPS = 48
+"""Few enough that neighbouring cells share a style, which is quicker to draw."""
 
 
 class Ink(NamedTuple):
@@ -61,15 +62,15 @@ class Ink(NamedTuple):
     def coloured(self) -> bool:
         return self.paper is not None
 
-    def kind(self, kind: Kind, fade: float = 0) -> Style:
-        return _faded(Color.parse(LOOKS[kind].colour), self.paper, fade)
+    def kind(self, group: Group, fade: float = 0) -> Style:
+        return _faded(Color.parse(look(group).colour), self.paper, fade)
 
     def heat(self, fullness: float, fade: float = 0) -> Style:
         """Cool for an empty window, hot for one that is about to be compacted."""
-        return _faded(_HEAT.get_color(min(fullness, 1)), self.paper, fade)
+        return _heat(round(min(fullness, 1) * _HEAT_STEPS), self.paper, fade)
 
-    def swatch(self, kind: Kind) -> Text:
-        return Text.assemble(("■" if self.coloured else LOOKS[kind].letter, self.kind(kind)))
+    def swatch(self, group: Group) -> Text:
+        return Text.assemble(("■" if self.coloured else look(group).letter, self.kind(group)))
 
 
 @cache
@@ -91,6 +92,11 @@ def ink_for(*, dark: bool, coloured: bool) -> Ink:
         match=Style(color=theme.variables["strong"], bgcolor="#5c4a1a" if dark else "#ffe9a8"),
         current_match=Style(color="#12141c", bgcolor="#f2b84b", bold=True),
     )
+
+
+@cache
+def _heat(step: int, paper: Color | None, fade: float) -> Style:
+    return _faded(_HEAT.get_color(step / _HEAT_STEPS), paper, fade)
 
 
 @lru_cache(maxsize=1024)

@@ -60,9 +60,9 @@ async def test_a_slow_turn_blocks_no_key_and_only_the_newest_request_is_served()
 async def test_the_selection_follows_a_prompt_into_history_and_waits_through_its_absence():
     async with using(FakeSession(), turn=10) as user:
         await user.press(*"/invoice 6", "enter")
-        assert (user.row.label, user.row.kind) == ("Fix invoice 6", Kind.PROMPT)
+        assert (user.row.label, user.row.parts[0].kind) == ("Fix invoice 6", Kind.PROMPT)
         await user.press("}")
-        assert (user.row.label, user.row.kind) == ("Fix invoice 6", Kind.HISTORY)
+        assert (user.row.label, user.row.parts[0].kind) == ("Fix invoice 6", Kind.HISTORY)
         await user.press("]")
         assert user.row.key[0] == "kind"
         await user.press("<")

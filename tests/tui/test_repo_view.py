@@ -98,7 +98,7 @@ async def test_each_agent_s_view_opens_from_the_picker_and_every_tab_answers(roo
         for key in "23456":
             await user.press(key)
             tab = user.app.screen._tab
-            assert tab.result is not None or (key == "3" and "compact" in tab.entries.empty)
+            assert tab.result is not None or "does not document" in user.screen
 
 
 async def test_a_log_opens_from_a_view_that_has_flags_and_the_view_keeps_them(root, home):

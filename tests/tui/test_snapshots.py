@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from ctxscope.assembly.sources import open_ref
 from tests.tui.driver import User, app_on
 from tests.tui.fake import FakeSession
-from tests.tui.story import story
+from tests.tui.story import PLAIN_COUNT, project, story
 
 SCENES = {
     "main": [],
@@ -11,6 +14,7 @@ SCENES = {
     "go_to": [":"],
     "help": ["?"],
     "light": ["T"],
+    "origin": ["c"],
 }
 
 
@@ -44,3 +48,10 @@ TABS = {"diff": "<<2", "compaction": "3", "dilution": "4j", "trace": "3t"}
 def test_a_tab_looks_as_it_did(snap_compare, tmp_path, tab, size):
     app = app_on(story(tmp_path))
     assert snap_compare(app, terminal_size=size, run_before=pressing(TABS[tab]))
+
+
+def test_a_repo_view_with_a_touched_file_looks_as_it_did(snap_compare, tmp_path, size):
+    # Without the machine's own facts, the view counts the same everywhere.
+    options = replace(PLAIN_COUNT, project_only=True)
+    app = app_on(open_ref(str(project(tmp_path)), options).session, options=options)
+    assert snap_compare(app, terminal_size=size, run_before=pressing([*"rcart", "enter"]))

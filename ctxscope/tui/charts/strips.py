@@ -1,21 +1,27 @@
 """What charts are made of."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
+from rich.color import Color
 from rich.style import Style
 from rich.text import Text
 
 from ctxscope.model.document import Part
+from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.report.cells import map_parts
-from ctxscope.report.palette import LOOKS
+from ctxscope.tui.grouping import BY_KIND, Grouping, look
 from ctxscope.tui.theme import Ink
 
 Cell = tuple[str, Style]
 
 BLANK: Cell = (" ", Style.null())
 EIGHTHS = " ▁▂▃▄▅▆▇█"
+
+_STAND_INS = dict(zip(Origin, Kind, strict=False))
 
 
 def joined(cells: Iterable[Cell]) -> Text:
@@ -24,22 +30,37 @@ def joined(cells: Iterable[Cell]) -> Text:
     return Text.assemble(*(("".join(sign for sign, _ in run), style) for style, run in runs))
 
 
-def map_cells(parts: Sequence[Part], width: int, ink: Ink) -> list[Part]:
+def map_cells(
+    parts: Sequence[Part], width: int, ink: Ink, grouping: Grouping = BY_KIND
+) -> list[Part]:
     # Colour can split a cell into two halves; a letter cannot.
-    return map_parts(parts, width * (2 if ink.coloured else 1))
+    cells = width * (2 if ink.coloured else 1)
+    if grouping is BY_KIND:
+        return map_parts(parts, cells)
+    # Cells are shared out fairly among kinds, so each origin poses as one.
+    real = {part.id: part for part in parts}
+    posing = [replace(part, kind=_STAND_INS[part.origin]) for part in parts]
+    return [real[part.id] for part in map_parts(posing, cells)]
 
 
-def map_strip(cells: Sequence[Part], ink: Ink) -> Text:
+def map_strip(cells: Sequence[Part], ink: Ink, grouping: Grouping = BY_KIND) -> Text:
     if not ink.coloured:
-        return Text("".join(LOOKS[part.kind].letter for part in cells))
-    colours, shaded = [], False
+        return Text("".join(look(grouping(part)).letter for part in cells))
+    colours, shaded, colour = [], False, None
     for before, part in zip([None, *cells], cells, strict=False):
         if part is not before:
             # Neighbours of one kind alternate in shade, so that a large part stands out.
-            shaded = before is not None and before.kind is part.kind and not shaded
-        colours.append(ink.kind(part.kind, 0.16 * shaded).color)
+            shaded = before is not None and grouping(before) is grouping(part) and not shaded
+            colour = ink.kind(grouping(part), 0.16 * shaded).color
+        colours.append(colour)
     runs = groupby(zip(colours[::2], colours[1::2], strict=True))
-    return Text.assemble(*(("▌" * len([*run]), Style.from_color(*pair)) for pair, run in runs))
+    return Text.assemble(*(("▌" * len([*run]), _halves(*pair)) for pair, run in runs))
+
+
+@cache
+def _halves(left: Color | None, right: Color | None) -> Style:
+    """A style that is used again remembers its hash and its escape codes."""
+    return Style.from_color(left, right)
 
 
 def scaled_map(parts: Sequence[Part], scale: int, width: int, ink: Ink) -> Text:

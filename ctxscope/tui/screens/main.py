@@ -16,6 +16,7 @@ from ctxscope.tui.tabs.diff import DiffTab
 from ctxscope.tui.tabs.dilution import DilutionTab
 from ctxscope.tui.tabs.parts import PartsTab
 from ctxscope.tui.tabs.trace import TraceTab
+from ctxscope.tui.view import TurnView
 from ctxscope.tui.widgets.hints import Hints
 from ctxscope.tui.widgets.masthead import Masthead
 from ctxscope.tui.widgets.repo_panel import RepoPanel
@@ -23,6 +24,7 @@ from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
 
 _TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab)
+_UNNOTICED_SECONDS = 0.08
 _NEED_TURNS = {key.action.partition("(")[0] for key in keys.TURNS}
 
 
@@ -41,6 +43,7 @@ class MainScreen(Screen[None]):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
+        self._drawn: TurnView | None = None
         self._masthead = Masthead(navigator)
         self._timeline = Timeline()
         self._repo = RepoPanel()
@@ -61,9 +64,20 @@ class MainScreen(Screen[None]):
         self._navigator.start()
         self.update()
 
+    def follow(self) -> None:
+        """Like `update`, but a turn that is counted quickly takes one frame and not two."""
+        navigator, drawn = self._navigator, self._drawn
+        if drawn and drawn is navigator.own_view and drawn.document.turn != navigator.turn:
+            self.set_timer(
+                _UNNOTICED_SECONDS, lambda: self.update() if drawn is self._drawn else None
+            )
+        else:
+            self.update()
+
     def update(self) -> None:
         """Bring every widget up to date with the navigator."""
         navigator = self._navigator
+        self._drawn = navigator.view
         self._masthead.redraw()
         if overview := navigator.overview:
             self.set_class(overview.is_repo_view, "-repo")

@@ -30,13 +30,15 @@ class Entry(NamedTuple):
     """None for the way back to the parent session."""
     title: str
     place: str = ""
-    facts: str = ""
+    when: str = ""
+    size: str = ""
     agent: str = ""
     is_repo_view: bool = False
 
 
 _BEFORE_REPO_VIEWS = 8
-_FACTS_WIDTH = 39
+_SIZE_WIDTH = 23
+_NARROWEST_WITH_SIZES = 90
 _AGENT_WIDTH = max(len(agent.name) for agent in registry.AGENTS)
 _NOTHING = {
     Scope.PROJECT: "This project has no sessions. Press tab for all projects.",
@@ -98,9 +100,9 @@ class SessionPicker(Chooser[Entry]):
 
     def _with_repo_views(self, sessions: list[Entry]) -> list[Entry]:
         """They follow the newest few sessions, so that a long list doesn't hide them."""
-        navigator, facts = self._navigator, "predicted from the files".rjust(_FACTS_WIDTH)
+        navigator, size = self._navigator, "predicted".rjust(_SIZE_WIDTH)
         views = [
-            Entry(navigator.directory, "Repo view", "", facts, agent.name, is_repo_view=True)
+            Entry(navigator.directory, "Repo view", "", "as saved now", size, agent.name, True)
             for agent in registry.agents(navigator.options.agent)
             if agent.planner
         ]
@@ -132,7 +134,9 @@ class SessionPicker(Chooser[Entry]):
         title = Text.assemble(("● " if is_open else "  ", ink.good), one_line(choice.title))
         place = figures.shorten(choice.place, width // 8)
         agent = f"  {choice.agent:<{_AGENT_WIDTH}}" if choice.agent else ""
-        return spread(title, Text(place + agent + choice.facts, ink.muted), width)
+        size = choice.size if width >= _NARROWEST_WITH_SIZES else ""
+        facts = f"{choice.when:>18}{size}" if choice.when else ""
+        return spread(title, Text(place + agent + facts, ink.muted), width)
 
     def choose(self, choice: Entry) -> None:
         if choice.ref is None:
@@ -152,5 +156,5 @@ def _entry(summary: SessionSummary, scope: Scope) -> Entry:
     place = summary.branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
     when = f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-"
     peak = "-" if summary.peak is None else figures.rounded(summary.peak)
-    facts = f"{when:>18}{figures.plural(summary.turns, 'turn'):>11} peak {peak:>4}"
-    return Entry(summary.ref, summary.title or summary.id, place or "", facts, summary.agent)
+    size = f"{figures.plural(summary.turns, 'turn')}  peak {peak:>4}".rjust(_SIZE_WIDTH)
+    return Entry(summary.ref, summary.title or summary.id, place or "", when, size, summary.agent)

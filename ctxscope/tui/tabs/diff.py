@@ -60,8 +60,8 @@ class DiffTab(AnalysisTab[Compared]):
 
         def run(session: Session) -> Compared:
             if base is None and view.cost:
-                diff = compare(view.cost.before, document, session)
-                return Compared(diff, "against the view without that read")
+                touched = compare(view.cost.before, document, session)
+                return Compared(touched, "against the view without that read")
             if base is None:
                 diff = compare(session.document(parent), document, session) if parent else None
                 return Compared(diff, "against its parent")

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ctxscope.model.document import Document
+from ctxscope.model.document import Document, Part
 from ctxscope.model.vocabulary import Kind
 from ctxscope.report import figures
 from ctxscope.tui import keys
@@ -24,7 +24,7 @@ from ctxscope.tui.widgets.text_view import TextView
 
 class PartsTab(Tab):
     NAME = "Parts"
-    HINTS = (keys.READ, keys.FOLD, keys.FIND, keys.TRACE_IT)
+    HINTS = (keys.READ, keys.FOLD, keys.FIND, keys.TRACE_IT, keys.COLOUR)
     BINDINGS = [*keys.ROWS, *keys.PARTS]  # noqa: RUF012
 
     def __init__(self, inquiry: Inquiry) -> None:
@@ -54,6 +54,9 @@ class PartsTab(Tab):
             # Not left to the tree's message, which would arrive a frame late.
             self.on_row_list_moved()
 
+    def select(self, part: Part) -> None:
+        self._tree.select(part)
+
     def traceable(self) -> str:
         row = self._tree.current
         return (row.parts[0].path or "") if row and row.key[0] not in {"kind", "more"} else ""
@@ -73,25 +76,22 @@ class PartsTab(Tab):
         parts = row.contents
         self._text.show(parts, headed=len(parts) > 1, keep_place=same)
         for facts in self.query(PartFacts):
-            facts.show(row, document)
-        self._map.show(document, [(part.start, part.tokens) for part in parts])
+            facts.show(row, document, self._tree.group(row))
+        self._map.show(document, [(part.start, part.tokens) for part in parts], self._tree.grouping)
         self._label()
+        self.on_text_view_scrolled()
 
     def _label(self) -> None:
         if row := self._row:
             ink = self._tree.ink
             name = figures.shorten(row.label, max(self.size.width * 2 // 5 - 8, 8))
-            self._detail.border_title = Text(name, ink.strong + ink.kind(row.kind))
+            self._detail.border_title = Text(name, ink.strong + ink.kind(self._tree.group(row)))
             self._map.label()
 
     def on_text_view_scrolled(self) -> None:
-        pager, top = self._text.pager, self._text.top
-        if pager.headed:
-            self._detail.border_subtitle = f"part {top.part + 1:,} of {len(pager.parts):,}"
-        elif pager.parts:
-            text = pager.text(0).removesuffix("\n")
-            line, last = text.count("\n", 0, max(top.offset, 0)) + 1, text.count("\n") + 1
-            self._detail.border_subtitle = f"line {line:,} of {last:,}" if text else ""
+        # Setting a subtitle costs a frame, even if it is the same.
+        if (position := _position(self._text)) != self._detail.border_subtitle:
+            self._detail.border_subtitle = position
 
     def on_row_list_clicked(self, event: PartTree.Clicked) -> None:
         row = self._tree.current
@@ -106,6 +106,9 @@ class PartsTab(Tab):
 
     def action_sort(self) -> None:
         self._tree.sort()
+
+    def action_colour(self) -> None:
+        self._tree.regroup()
 
     def action_copy(self) -> None:
         if row := self._tree.current:
@@ -132,3 +135,12 @@ class PartsTab(Tab):
         if found.words:
             place = Place(document.parts.index(found.part), HEADER)
             self.app.push_screen(Reader(document, place, found.words))
+
+
+def _position(view: TextView) -> str:
+    pager, top = view.pager, view.top
+    if pager.headed:
+        return f"part {top.part + 1:,} of {len(pager.parts):,}"
+    text = pager.text(0).removesuffix("\n") if pager.parts else ""
+    line, last = text.count("\n", 0, max(top.offset, 0)) + 1, text.count("\n") + 1
+    return f"line {line:,} of {last:,}" if text else ""

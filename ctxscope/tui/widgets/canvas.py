@@ -1,8 +1,9 @@
 """The base of every drawn widget."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
+from rich.style import Style
 from rich.text import Text
 from textual.app import App
 from textual.geometry import Region
@@ -41,6 +42,7 @@ class Canvas(Widget):
     ALLOW_SELECT = False
 
     _strips: list[Strip]
+    _known: Mapping[Hashable, Strip] = {}
     _drawn_for: object = None
 
     @property
@@ -59,11 +61,22 @@ class Canvas(Widget):
         conditions = (self.size, self.app.theme, self.has_focus, base)
         if conditions != self._drawn_for:
             self._drawn_for = conditions
-            self._strips = [
-                Strip(Text.assemble(line).render(self.app.console)).apply_style(base)
-                for line in (self.draw(*self.size) if self.size.area else ())
-            ]
+            self._strips = self._rendered(self.draw(*self.size) if self.size.area else (), base)
         return super().render_lines(crop)
+
+    def _rendered(self, lines: Iterable[Text], base: Style) -> list[Strip]:
+        """A line that is drawn twice, or was in the last frame, is rendered once."""
+        known: dict[Hashable, Strip] = {}
+        strips = []
+        for line in lines:
+            key = (line.plain, line.style, tuple(line.spans), base)
+            strip = known.get(key) or self._known.get(key)
+            if strip is None:
+                strip = Strip(Text.assemble(line).render(self.app.console)).apply_style(base)
+            known[key] = strip
+            strips.append(strip)
+        self._known = known
+        return strips
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(0, self.rich_style)

@@ -11,8 +11,8 @@ from textual.message import Message
 from ctxscope.model.document import Document, Part
 from ctxscope.report import figures
 from ctxscope.report.cells import covered
-from ctxscope.report.palette import LOOKS
 from ctxscope.tui.charts.strips import map_cells, map_strip
+from ctxscope.tui.grouping import BY_KIND, Group, Grouping, look
 from ctxscope.tui.widgets.canvas import Canvas, fitting
 
 
@@ -27,11 +27,14 @@ class DocumentMap(Canvas):
         self._marked: Sequence[tuple[int, int]] = ()
         self._cells: list[Part] = []
         self._width = 0
+        self._grouping = BY_KIND
 
-    def show(self, document: Document, marked: Sequence[tuple[int, int]]) -> None:
+    def show(
+        self, document: Document, marked: Sequence[tuple[int, int]], grouping: Grouping = BY_KIND
+    ) -> None:
         """`marked` lists the stretches to underline, as (start, tokens)."""
-        if document is not self._document:
-            self._document, self._cells = document, []
+        if document is not self._document or grouping is not self._grouping:
+            self._document, self._grouping, self._cells = document, grouping, []
         self._marked = marked
         self.redraw()
 
@@ -39,8 +42,9 @@ class DocumentMap(Canvas):
         if (document := self._document) is None:
             return
         if not self._cells or self._width != width:
-            self._cells, self._width = map_cells(document.parts, width, self.ink), width
-        strip = map_strip(self._cells, self.ink)
+            self._cells = map_cells(document.parts, width, self.ink, self._grouping)
+            self._width = width
+        strip = map_strip(self._cells, self.ink, self._grouping)
         yield from [strip] * max(height - 1, 1)
         marked = covered(self._marked, document.size, width)
         yield Text("".join(" ▔"[cell in marked] for cell in range(width)), self.ink.strong)
@@ -49,13 +53,16 @@ class DocumentMap(Canvas):
         """Put the scale and the legend in the frame."""
         if (document := self._document) is None or not self.size.width:
             return
-        ink, kinds = self.ink, document.kinds
+        ink, by_kind = self.ink, self._grouping is BY_KIND
+        sizes: list[tuple[Group, int]] = [
+            *(document.kinds if by_kind else document.origins).items()
+        ]
         scale = figures.rounded(max(round(document.size / self.size.width), 1))
         words = f"  start to end, about {scale} tokens a cell"
         self.border_title = Content.assemble("Document", (words, "$muted not bold"))
         legend = (
-            Text.assemble(ink.swatch(kind), f" {LOOKS[kind].name}")
-            for kind in sorted(kinds, key=kinds.__getitem__, reverse=True)
+            Text.assemble(ink.swatch(group), f" {look(group).name}")
+            for group, _ in sorted(sizes, key=lambda each: -each[1])
         )
         self.border_subtitle = fitting(legend, Text("  "), self.size.width - 4)
 

@@ -94,6 +94,8 @@ class Masthead(Canvas):
         yield Text(mark + document.fidelity, style)
         yield Text(one_line(document.model, 32))
         parts = "~estimated" if document.basis is Basis.ESTIMATED else "counted"
+        if wording.total_basis(document) is Basis.ESTIMATED and document.basis is Basis.COUNTED:
+            parts = "counted, some ~estimated"
         reported = "total reported, parts" if document.reported is not None else "tokens"
         yield Text(f"{reported} {parts}", ink.muted)
         yield Text(one_line(document.agent), ink.muted)

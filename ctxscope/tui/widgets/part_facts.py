@@ -7,6 +7,7 @@ from rich.text import Text
 from ctxscope.model.document import Document
 from ctxscope.model.vocabulary import Origin
 from ctxscope.report import figures
+from ctxscope.tui.grouping import Group
 from ctxscope.tui.outline import Row
 from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
 
@@ -22,22 +23,22 @@ AUTHORS = {
 class PartFacts(Canvas):
     """Two lines and a rule above the text; given one line, it stands in for the whole pane."""
 
-    _shown: tuple[Row, Document] | None = None
+    _shown: tuple[Row, Document, Group] | None = None
 
-    def show(self, row: Row, document: Document) -> None:
-        self._shown = row, document
+    def show(self, row: Row, document: Document, group: Group) -> None:
+        self._shown = row, document, group
         self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
         if self._shown is None:
             return
-        ink, (row, document) = self.ink, self._shown
+        ink, (row, document, group) = self.ink, self._shown
         dot = Text(" · ", ink.muted)
         place = [Text(words, ink.muted) for words in _place(row, document)]
         if height == 1:
             facts = fitting(place, dot, width * 3 // 4)
             name = figures.shorten(row.label, width - len(facts) - 4)
-            yield spread(Text.assemble(ink.swatch(row.kind), " ", name), facts, width)
+            yield spread(Text.assemble(ink.swatch(group), " ", name), facts, width)
             return
         size = Text.assemble(
             (figures.tokens(row.tokens, row.basis), ink.strong), (f" {row.basis}", ink.muted)

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS
-from ctxscope.report import figures
+from ctxscope.report import figures, wording
+from ctxscope.tui.grouping import BY_KIND, BY_ORIGIN, Group, Grouping
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.outline import Outline, Row, locate, part_row
 from ctxscope.tui.widgets.canvas import spread
@@ -26,12 +27,22 @@ class PartTree(RowList[Row]):
         self._wanted: Row | None = None
         """The user's choice, kept through turns that lack it."""
 
+    @property
+    def grouping(self) -> Grouping:
+        return self._outline.grouping
+
+    def group(self, row: Row) -> Group:
+        return self.grouping(row.parts[0])
+
     def show_document(self, document: Document, *, afresh: bool) -> None:
         if self.document and self.document.tokenizer != document.tokenizer:
             self._sections = {}
         self.document = document
         if afresh:
-            self._outline, self._wanted = Outline(by_size=self._outline.by_size), None
+            self._outline, self._wanted = (
+                Outline(by_size=self._outline.by_size, grouping=self.grouping),
+                None,
+            )
             if seen := [part for part in document.parts if part.text]:
                 self._wanted = part_row(max(seen, key=lambda part: part.tokens))
         if self._wanted and self._wanted.key[0] not in {"kind", "more"}:
@@ -49,6 +60,11 @@ class PartTree(RowList[Row]):
     def sort(self) -> None:
         self._outline.by_size = not self._outline.by_size
         self._rebuild()
+
+    def regroup(self) -> None:
+        self._outline.grouping = BY_ORIGIN if self.grouping is BY_KIND else BY_KIND
+        if self.document:
+            self.show_document(self.document, afresh=False)
 
     def fold(self, opened: bool | None) -> None:
         """Open or close the row, or switch it. Closing a closed row goes to its parent."""
@@ -73,8 +89,12 @@ class PartTree(RowList[Row]):
         rows = self._outline.rows(self.document, self._sections)
         self._largest = max((row.tokens for row in rows), default=0) or 1
         self.show(rows, locate(rows, self._wanted) if self._wanted else 0)
-        self.border_title = f"Parts by {'size' if self._outline.by_size else 'position'}"
+        by_kind, order = self.grouping is BY_KIND, "size" if self._outline.by_size else "position"
+        self.border_title = f"Parts by {order}" if by_kind else f"Who wrote it, by {order}"
         self.border_subtitle = "tokens · share of the document"
+        if not by_kind:
+            # Its first clause fits any frame, and the rows say the rest.
+            self.border_subtitle = wording.authorship(self.document).partition(";")[0]
         self.post_message(self.Moved())
         self._count_sections(self.document.turn)
 
@@ -106,7 +126,7 @@ class PartTree(RowList[Row]):
             # Thin, because block bars on neighbouring rows would merge into one shape.
             halves = max(round(row.tokens / self._largest * bar_width * 2), row.tokens > 0)
             bar = "━" * (halves // 2) + "╸" * (halves % 2)
-            right.append(f" {bar:<{bar_width}}", ink.kind(row.kind, 0 if top else 0.3))
+            right.append(f" {bar:<{bar_width}}", ink.kind(self.group(row), 0 if top else 0.3))
         return spread(self._caption(row, width - right.cell_len - 2), right, width)
 
     def _caption(self, row: Row, width: int) -> Text:
@@ -115,7 +135,7 @@ class PartTree(RowList[Row]):
             ("  " + row.guide if row.guide else "", ink.faint), (ARROWS[row.opened], ink.muted)
         )
         if not row.guide:
-            name.append_text(ink.swatch(row.kind)).append(" ")
+            name.append_text(ink.swatch(self.group(row))).append(" ")
         count = f" {row.tally}" if row.tally else ""
         style = {"kind": ink.strong, "more": ink.muted}.get(row.key[0], "")
         name.append(figures.shorten(row.label, width - name.cell_len - len(count)), style)

@@ -14,7 +14,7 @@ from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.report import figures, wording
 from ctxscope.report.cells import Column, legible_turns, turn_columns
-from ctxscope.tui.charts.strips import EIGHTHS, Axis, joined
+from ctxscope.tui.charts.strips import BLANK, EIGHTHS, Axis, joined
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
@@ -75,18 +75,19 @@ class Timeline(Canvas):
         document = self._view.document if self._view else None
         limit = (document.threshold or document.window) if document else peak
         ink = self.ink
+        sizes = [column.tokens or 0 for column in self._columns]
+        tops = [max(round(size / peak * height * 8), 1) for size in sizes]
         for row in reversed(range(height)):
-            cells = []
-            for column in self._columns:
-                eighths = max(round((column.tokens or 0) / peak * height * 8), 1) - row * 8
-                level = min(column.tokens or 0, peak * (row + 1) / height)
-                cells.append(self._cell(column, eighths, level / limit, ink))
-            yield joined(cells)
+            level = peak * (row + 1) / height
+            yield joined(
+                self._cell(column, top - row * 8, min(size, level) / limit, ink)
+                for column, size, top in zip(self._columns, sizes, tops, strict=True)
+            )
 
     def _cell(self, column: Column, eighths: int, fullness: float, ink: Ink) -> tuple[str, Style]:
         chosen = self._turn in column.turns
         if eighths <= 0:
-            return ("┊", ink.warning) if column.compaction else (" ", Style.null())
+            return ("┊", ink.warning) if column.compaction else BLANK
         if column.tokens is None:
             return "·", ink.strong if chosen else ink.muted
         block = EIGHTHS[min(eighths, 8)]
