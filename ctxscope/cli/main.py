@@ -1,6 +1,6 @@
 """The `ctxscope` command: finds the subcommand, and turns errors into exit codes."""
 
-import io
+import gc
 import os
 import sys
 from importlib import import_module
@@ -31,6 +31,7 @@ COMMANDS = (
     "statusline",
 )
 _DEFAULT_COMMAND = "browse"
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Commands(click.Group):
@@ -109,7 +110,17 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    cli(prog_name="ctxscope")
+    from ctxscope.cli import surroundings
+
+    surroundings.prepare()
+    # A log's index is many small objects with no cycles, which the collector would keep walking.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        cli(prog_name="ctxscope")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except (OSError, MemoryError) as error:
+        cause = surroundings.explain(error) if isinstance(error, OSError) else "out of memory"
+        surroundings.drop_output()
+        click.echo(f"ctxscope: {printable(cause)}", err=True)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,61 @@
+"""The process's surroundings: streams that are closed, full or not UTF-8, a lost directory."""
+
+import codecs
+import io
+import os
+import sys
+
+_ERRORS = "ctxscope.plain"
+_SIGNS = {
+    "·•–—─∅": "-",
+    "━": "=",
+    "│├┤└▏▎▍": "|",
+    "■█▉▊▋▌▇▆": "#",
+    "▅▄▃": "=",
+    "▂▁": "_",
+    "×✗": "x",
+    "✓": "+",
+    "→": ">",
+    "↵": "$",
+    "“”": '"',
+    "‘’": "'",
+}
+
+
+def prepare() -> None:
+    codecs.register_error(_ERRORS, _plain)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_ERRORS)
+
+
+def drop_output() -> None:
+    """Keep Python from complaining, as it exits, about output that could not be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _plain(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_in_ascii, error.object[error.start : error.end])), error.end
+
+
+def _in_ascii(character: str) -> str:
+    import unicodedata
+
+    if sign := next((plain for signs, plain in _SIGNS.items() if character in signs), None):
+        return sign
+    if unicodedata.combining(character):
+        return ""
+    return unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode() or "?"
+
+
+def explain(error: OSError) -> str:
+    """A failure of the surroundings, which no one command is to blame for."""
+    try:
+        os.getcwd()  # noqa: PTH109
+    except OSError:
+        return "the current directory no longer exists; change to one that does"
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
