@@ -1,4 +1,5 @@
-# Needs only Python 3.11 or later, pip, git and make. `clients` and `conformance` also need npm.
+# Needs only Python 3.11 or later, pip, git and make. `clients` and `conformance` also need npm;
+# `bench` needs npm and Python 3.12.
 
 # 3.12 and later count Claude's tokens exactly, so they come first.
 PYTHON ?= $(shell sh .ci/find-python 3.12 3.13 3.14 3.11 3)
@@ -8,7 +9,7 @@ CLIENTS := tests/conformance/clients
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
 
-.PHONY: demo run test conformance clients lint screenshots
+.PHONY: demo run test conformance clients lint screenshots bench
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/has-ctxscope
@@ -30,6 +31,9 @@ lint: $(VENV)/has-dev
 
 screenshots: $(VENV)/has-test
 	"$(BIN)/python" screenshots/generate.py
+
+bench:
+	@python=$$(sh .ci/find-python 3.12) && "$$python" bench/run.py $(ARGS)
 
 # pip reads dependency groups from 25.1 on.
 $(VENV)/has-pip:

@@ -5,13 +5,13 @@ count cache, and the median is printed.
 """
 
 import json
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
+
+from timing import Timing, expect, medians, new_home
 
 SIZES = (10_000, 100_000)
 RULES, RUNS = 200, 3
@@ -49,18 +49,15 @@ def generate(root: Path, size: int) -> None:
         subprocess.run(git, cwd=root, check=True, capture_output=True)
 
 
-def timed(root: Path, *flags: str) -> tuple[float, int]:
-    """The median seconds, and the tokens of the worst path."""
-    command, seconds = [sys.executable, "-m", "ctxscope", "check", "--json", *flags], []
-    for _ in range(RUNS):
-        with tempfile.TemporaryDirectory() as cache:
-            environment = {**os.environ, "CTXSCOPE_CACHE_DIR": cache}
-            began = time.perf_counter()
-            done = subprocess.run(
-                command, cwd=root, env=environment, check=True, capture_output=True
-            )
-            seconds.append(time.perf_counter() - began)
-    return statistics.median(seconds), json.loads(done.stdout)["budgets"][0]["actual"]
+def check(python: str | Path, root: Path, *flags: str) -> Timing:
+    with new_home() as home:
+        timing = home.run(python, "-m", "ctxscope", "check", "--json", *flags, cwd=root)
+    expect("the worst path has tokens", tokens_of(timing) > 0, True)
+    return timing
+
+
+def tokens_of(timing: Timing) -> int:
+    return int(json.loads(timing.output)["budgets"][0]["actual"])
 
 
 def main() -> None:
@@ -68,12 +65,12 @@ def main() -> None:
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             generate(Path(folder), size)
-            seconds, tokens = timed(Path(folder))
-            with_base, _ = timed(Path(folder), "--base", "HEAD")
-        times.append(seconds)
+            trial = partial(check, sys.executable, Path(folder))
+            plain, with_base = medians(RUNS, trial, partial(trial, "--base", "HEAD"))
+        times.append(plain.seconds)
         print(
-            f"{size:>7,} files, {RULES} rules: {seconds:.2f} s, {with_base:.2f} s with --base "
-            f"(worst path {tokens:,} tokens)"
+            f"{size:>7,} files, {RULES} rules: {plain.seconds:.2f} s, "
+            f"{with_base.seconds:.2f} s with --base (worst path {tokens_of(plain):,} tokens)"
         )
     print(f"{SIZES[-1] // SIZES[0]} times the files take {times[-1] / times[0]:.1f} times as long")
 

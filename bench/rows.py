@@ -1,0 +1,172 @@
+"""The jobs that are timed, each against its target."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import worst_path
+from count_code import SAMPLE_EVERY
+from logs import GrowingLog, Log, Logs
+from programs import Programs
+from timing import BENCH, MOST_RUNS, Home, Timing, expect, medians, new_home
+
+Command = Callable[[Home, Log], Timing]
+
+LINEAR = 11
+# A log ends at nine tenths of this, just inside a window of a million tokens.
+COMPACT_PAST_A_MILLION = 1_100_000
+
+
+class Bench(NamedTuple):
+    programs: Programs
+    logs: Logs
+    runs: int | None
+
+
+class Result(NamedTuple):
+    ours: str
+    peer: str
+    ratio: float
+    target: str
+    is_met: bool
+
+
+def first_look(bench: Bench) -> Result:
+    log = bench.logs.get(100)
+    ours, rival = medians(
+        bench.runs,
+        partial(_unseen, bench, bench.programs.show, log),
+        partial(_unseen, bench, bench.programs.rival, log),
+    )
+    return _at_most(0.9, ours, "rival", rival, mebibytes=150)
+
+
+def again(bench: Bench, log: Log, limit: float) -> Result:
+    with new_home() as home:
+        trials = [partial(run, home, log) for run in (bench.programs.show, bench.programs.rival)]
+        for warm_up in trials:
+            warm_up()
+        ours, rival = medians(bench.runs, *trials)
+    return _at_most(limit, ours, "rival", rival)
+
+
+def appended(bench: Bench) -> Result:
+    ours, rival = _growing(bench, bench.programs.show, bench.programs.rival)
+    return _at_most(0.25, ours, "rival", rival)
+
+
+def statusline(bench: Bench) -> Result:
+    ours, ccusage = _growing(bench, bench.programs.statusline, bench.programs.ccusage)
+    return _at_most(1, ours, "ccusage", ccusage)
+
+
+def tenfold(bench: Bench, command: Command, megabytes: int, mebibytes: int | None = None) -> Result:
+    logs = bench.logs.get(megabytes * 10), bench.logs.get(megabytes)
+    large, small = medians(bench.runs, *(partial(_unseen, bench, command, log) for log in logs))
+    return _at_most(LINEAR, large, f"itself at {megabytes} MB", small, mebibytes)
+
+
+def counting(bench: Bench) -> Result:
+    def count(counter: str) -> Timing:
+        with new_home() as home:
+            timing = home.run(bench.programs.python, BENCH / "count_code.py", counter)
+        return timing._replace(seconds=json.loads(timing.output)["seconds"])
+
+    timings = medians(bench.runs, partial(count, "ctxscope"), partial(count, "ctok"))
+    ours, plain = (json.loads(timing.output) for timing in timings)
+    expect("the sample's counts are ctok's", ours["sample"] == plain["sample"], True)
+    speed, plain_speed = (
+        answer["megabytes"] / timing.seconds
+        for answer, timing in zip((ours, plain), timings, strict=True)
+    )
+    sample = f"1 file in {SAMPLE_EVERY} ({len(plain['sample'])} files, {plain['megabytes']:.1f} MB)"
+    return Result(
+        f"{speed:.2f} MB/s: {timings[0]}",
+        f"ctok on {sample}, {plain_speed:.2f} MB/s: {timings[1]}",
+        speed / plain_speed,
+        "at least 20 x, same counts",
+        speed >= 20 * plain_speed,
+    )
+
+
+def tui_step(bench: Bench) -> Result:
+    log, answers = bench.logs.get(0, COMPACT_PAST_A_MILLION), []
+
+    def step(home: Home, log: Log) -> Timing:
+        timing = home.run(bench.programs.python, BENCH / "tui_step.py", log.path)
+        answers.append(json.loads(timing.output))
+        expect("tokens", answers[-1]["tokens"], log.turns[-1].tokens)
+        return timing
+
+    with new_home() as home:
+        (timing,) = medians(bench.runs, partial(step, home, log))
+    middle, p95 = (median(answer[key] for answer in answers) for key in ("median_ms", "p95_ms"))
+    ours = f"p95 {p95:.0f} ms, median {middle:.0f} ms, {timing.mebibytes:.0f} MiB (n={timing.runs})"
+    return Result(ours, "none; the ratio is to the target", p95 / 50, "p95 in 50 ms", p95 <= 50)
+
+
+def worst_paths(bench: Bench) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        roots = {size: Path(folder, str(size)) for size in worst_path.SIZES}
+        for size, root in roots.items():
+            worst_path.generate(root, size)
+        checks = (partial(worst_path.check, bench.programs.python, r) for r in roots.values())
+        small, large = medians(bench.runs, *checks)
+    return _at_most(10, large, f"itself at {worst_path.SIZES[0]:,} files", small)
+
+
+def _unseen(bench: Bench, command: Command, log: Log) -> Timing:
+    """A first look, with a cache that only another log has warmed."""
+    with new_home() as home:
+        bench.programs.show(home, bench.logs.unrelated())
+        return command(home, log)
+
+
+def _growing(bench: Bench, ours: Command, peer: Command) -> list[Timing]:
+    with new_home() as home:
+        growing = GrowingLog(bench.logs.get(100), home, held_back=bench.runs or MOST_RUNS)
+        for warm_up in (ours, peer):
+            warm_up(home, growing.log)
+        return medians(
+            bench.runs, lambda: ours(home, growing.grow()), lambda: peer(home, growing.log)
+        )
+
+
+def _at_most(
+    limit: float, ours: Timing, name: str, peer: Timing, mebibytes: int | None = None
+) -> Result:
+    ratio = ours.seconds / peer.seconds
+    target = f"at most {limit} x" + (f", in {mebibytes} MiB" if mebibytes else "")
+    fits = mebibytes is None or ours.mebibytes <= mebibytes
+    return Result(str(ours), f"{name}: {peer}", ratio, target, ratio <= limit and fits)
+
+
+class Row(NamedTuple):
+    name: str
+    job: str
+    measure: Callable[[Bench], Result]
+    has_ledger: bool = False
+
+
+_ON_A_LOG = (
+    Row("first", "`show`, first look at 100 MB", first_look),
+    Row("again", "`show`, the same 100 MB again", lambda b: again(b, b.logs.get(100), 0.25)),
+    Row("appended", "`show`, 100 MB and one more turn", appended),
+    Row("small", "`show`, 1.4 MB, warm", lambda b: again(b, b.logs.small(), 2)),
+    Row("statusline", "`statusline`, 100 MB and growing", statusline),
+    Row("gigabyte", "`show`, first look at 1 GB", lambda b: tenfold(b, b.programs.show, 100, 600)),
+    Row("tui", "TUI, one step in a million tokens", tui_step),
+    Row("trace", "`trace`, 100 MB", lambda b: tenfold(b, b.programs.trace, 10)),
+    Row("advise", "`advise`, 100 MB", lambda b: tenfold(b, b.programs.advise, 10)),
+    Row("turns", "`turns --count`, 100 MB", lambda b: tenfold(b, b.programs.turns, 10)),
+)
+ROWS = (
+    *_ON_A_LOG,
+    *(Row(f"{r.name}-ledger", f"{r.job}, with a ledger", r.measure, True) for r in _ON_A_LOG),
+    Row("count", "Counting 40 MB of fresh code", counting),
+    Row("worst-path", f"`check`, worst path of {worst_path.SIZES[-1]:,} files", worst_paths),
+)
