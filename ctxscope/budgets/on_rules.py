@@ -15,15 +15,20 @@ from ctxscope.model.session import Session
 from ctxscope.workspace.projects import is_inside
 
 # The other rules of a session need its turns or its tool results.
-_ON_REPO = frozenset({*setup_rules.RULES, "hidden-characters", "typed-role-mark"})
+_ON_ONE_REQUEST = frozenset(
+    {"duplicate-instructions", "foreign-instruction", "hidden-characters", "typed-role-mark"}
+)
 
 
 def on_repo(file: ConfigFile, start: Start, base: Start | None) -> Iterator[RuleVerdict]:
-    found = _findings(file, start.view, start.document)
+    found = [f for f in _findings(file, start.view, start.document) if is_inside(f.path or "")]
     earlier = _findings(file, base.view, base.document) if base else []
     for rule in file.config.fail_on:
-        if rule in _ON_REPO:
-            yield _verdict(file, rule, [f for f in found if is_inside(f.path or "")], earlier)
+        if rule in setup_rules.RULES:
+            yield _verdict(file, rule, found, earlier)
+        elif rule in _ON_ONE_REQUEST:
+            verdict = _verdict(file, rule, found, earlier)
+            yield replace(verdict, remark=verdict.remark or "in the first request only")
         else:
             yield _skipped(file, rule, "applies to a session's log")
 

@@ -67,8 +67,11 @@ def write_starter(directory: Path, flags: Options) -> Written:
     project = Project(flags.tree_around(file.path.parent))
     named = {key: getattr(flags, key) or getattr(top, key) for key in ("agent", "model")}
     start = project.start(project.relative(file.path.parent), replace(flags, **named))
-    is_blank = not (file.table or top.model_fields_set & Counting.model_fields.keys())
-    text = _head(start, flags, file.path.parent) + file.text if is_blank else file.text
+    text = file.text
+    if not (file.table or top.model_fields_set & Counting.model_fields.keys()):
+        # Keys that followed an [[ignore]] table would belong to it.
+        head = _head(start, flags, file.path.parent)
+        text = head + text if top.ignore else text + head
     drafts = _drafts(project, start, is_at_root=file.path.parent == root)
     unsized = config_file.from_text(file.path, text + _tables(file, drafts, [0] * len(drafts)))
     check = repo_check(unsized, Options(progress=flags.progress))

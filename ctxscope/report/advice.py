@@ -9,10 +9,11 @@ from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Fidelity
 from ctxscope.report import common, figures
-from ctxscope.report.blocks import Block, Gap, Quote, Say, View
+from ctxscope.report.blocks import Block, Gap, Heading, Say, View
 from ctxscope.report.fields import Fields, pick
 from ctxscope.report.lines import BOLD, DIM
 
+_LEAST_COST = 0.0005
 _SHOWN_OF_A_RULE = 3
 _LONGEST_EVIDENCE = 160
 
@@ -34,10 +35,10 @@ def render(advice: Advice, view: View) -> Iterator[Block]:
     yield Gap()
     yield Say(_tally(advice.findings), BOLD if advice.findings else common.GOOD)
     shown = _shown(advice.findings, view)
-    for at, finding in enumerate(shown):
-        is_explained = any(each.fix == finding.fix for each in shown[:at])
-        yield Gap()
-        yield _entry(finding, document, view, is_explained=is_explained)
+    fixes: set[str] = set()
+    for finding in shown:
+        yield from _entry(finding, document, view, finding.fix in fixes)
+        fixes.add(finding.fix)
     if folded := Counter(each.rule for each in advice.findings) - Counter(f.rule for f in shown):
         yield Gap()
         named = ", ".join(f"{count:,} {rule}" for rule, count in folded.items())
@@ -51,6 +52,17 @@ def place(finding: Finding) -> str:
     return f"turn {finding.turn:,}" if finding.turn else ""
 
 
+def sentence(finding: Finding) -> str:
+    """The message, with its file named once."""
+    message = one_line(finding.message, 1000)
+    if not finding.path:
+        return message
+    name = one_line(finding.path, 1000)
+    if message.startswith(f"{name} "):
+        return place(finding) + message.removeprefix(name)
+    return f"{place(finding)}: {message}"
+
+
 def stake(finding: Finding, document: Document) -> str:
     """Such as `1,200 tokens × 30 turns, $0.018`."""
     if not finding.tokens:
@@ -59,7 +71,8 @@ def stake(finding: Finding, document: Document) -> str:
     if document.fidelity is Fidelity.PREDICTED:
         return f"{size} in every request" if finding.turns else size
     turns = f" × {figures.plural(finding.turns, 'turn')}" if finding.turns else ""
-    return size + turns + (f", {figures.dollars(finding.cost)}" if finding.cost else "")
+    cost = f", {figures.dollars(finding.cost)}" if (finding.cost or 0) >= _LEAST_COST else ""
+    return size + turns + cost
 
 
 def _tally(findings: Sequence[Finding]) -> str:
@@ -81,15 +94,15 @@ def _shown(findings: Sequence[Finding], view: View) -> list[Finding]:
     return shown
 
 
-def _entry(finding: Finding, document: Document, view: View, *, is_explained: bool) -> Quote:
-    heading = " · ".join(filter(None, (finding.rule, place(finding), stake(finding, document))))
-    notes = [finding.message]
-    if finding.evidence and not view.shared:
-        notes.append(f"“{one_line(finding.evidence, _LONGEST_EVIDENCE)}”")
-    if not is_explained:
-        notes.append(f"Fix: {finding.fix}")
+def _entry(finding: Finding, document: Document, view: View, is_explained: bool) -> Iterator[Block]:
+    heading = " · ".join(filter(None, (finding.rule, stake(finding, document))))
     is_guess = finding.severity is Severity.NOTE
-    return Quote(heading, notes, ("?", DIM) if is_guess else ("!", common.WARY))
+    yield Heading(f"{heading} (note)") if is_guess else Heading(heading, common.WARY)
+    yield Say(sentence(finding), indent=2)
+    if finding.evidence and not view.shared:
+        yield Say(f"“{one_line(finding.evidence, _LONGEST_EVIDENCE)}”", "italic", 2)
+    if not is_explained:
+        yield Say(f"Fix: {finding.fix}", DIM, 2)
 
 
 def _limits(advice: Advice) -> Iterator[str]:

@@ -61,11 +61,10 @@ def _long_skill(survey: Survey) -> Iterator[Finding]:
 
 
 def _too_long(survey: Survey, rule: str, file: File, text: str, fix: str) -> Iterator[Finding]:
+    """Blank lines cost next to nothing, so they don't take a file over the limit."""
     lines = markdown.lines(text.strip())
-    if len(lines) > _MOST_LINES:
-        message = (
-            f"sends {len(lines):,} lines, {len(lines) - _MOST_LINES:,} more than {_MOST_LINES}"
-        )
+    if sum(not line.isspace() for line in lines) > _MOST_LINES:
+        message = f"has {len(lines):,} lines, {len(lines) - _MOST_LINES:,} more than {_MOST_LINES}"
         excess = survey.count("".join(lines[_MOST_LINES:]))
         finding = Finding(rule=rule, message=message, fix=fix, path=file.path, tokens=excess)
         yield survey.carried(finding, file)

@@ -1,11 +1,11 @@
 """The rules that judge wording. They read English, and can be wrong, so they give notes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ctxscope.analysis.advice.finding import Finding, Severity
 from ctxscope.analysis.advice.setup_paths import Missing
-from ctxscope.analysis.advice.setup_survey import Survey
+from ctxscope.analysis.advice.setup_survey import File, Survey
 from ctxscope.analysis.directives.blocks import blocks
 from ctxscope.model.text import one_line
 from ctxscope.wire.values import as_text
@@ -16,6 +16,8 @@ _SAYS_WHEN = re.compile(
     r"|use[ds]? (?:this |it |skill )*(?:for|to|on|in|at|as|with|only)|useful|asks?|requests?)\b",
     re.IGNORECASE,
 )
+_COMMAND = re.compile(r"(?<!\S)/\w")
+_BRIEF = 100
 _ENGLISH = re.compile(r"\b(?:the|and|of|to|for|with|from|an|this|helps?)\b", re.IGNORECASE)
 
 _VIRTUE = (
@@ -43,8 +45,8 @@ def skill_trigger(survey: Survey) -> Iterator[Finding]:
     for file in survey.listed:
         fields = front_matter.parse(file.saved).fields
         description = as_text(fields.get("description")).strip()
-        is_judged = file.path.endswith("/SKILL.md") and not fields.get("when_to_use")
-        if is_judged and _ENGLISH.search(description) and not _SAYS_WHEN.search(description):
+        is_vague = file.path.endswith("/SKILL.md") and _lacks_a_trigger(description, fields)
+        if is_vague and not _is_called_by_name(file, survey):
             finding = Finding(
                 rule="skill-trigger",
                 severity=Severity.NOTE,
@@ -55,6 +57,23 @@ def skill_trigger(survey: Survey) -> Iterator[Finding]:
                 tokens=survey.count(file.text),
             )
             yield survey.carried(finding, file)
+
+
+def _lacks_a_trigger(description: str, fields: Mapping[str, object]) -> bool:
+    """A detailed description implies its occasion, and a skill with arguments is typed by hand."""
+    if fields.get("when_to_use") or fields.get("argument-hint") or _COMMAND.search(description):
+        return False
+    is_brief = len(description) <= _BRIEF
+    return is_brief and bool(_ENGLISH.search(description)) and not _SAYS_WHEN.search(description)
+
+
+def _is_called_by_name(skill: File, survey: Survey) -> bool:
+    """Then another file says when. A name that could be a plain word counts only as code."""
+    name = skill.path.split("/")[-2]
+    before = r"(?<![\w-])" if "-" in name else "[`/$]"
+    mention = re.compile(rf"{before}{re.escape(name)}(?![\w-])")
+    others = (file for file in (*survey.instructions, *survey.skills) if file.path != skill.path)
+    return any(name in file.text and mention.search(file.text) for file in others)
 
 
 def vague_line(survey: Survey) -> Iterator[Finding]:

@@ -1,13 +1,17 @@
 """A set-up as its rules see it: each file once, and what the session paid to carry it."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
+from ctxscope.analysis.advice.session_bill import Bill, whole
+from ctxscope.analysis.advice.session_stays import Stay
 from ctxscope.model.document import Document, Part
-from ctxscope.model.segment import Segment
+from ctxscope.model.segment import Form, Segment
 from ctxscope.model.session import Session
 from ctxscope.model.setup import Cause, Note, Setup
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind, Origin
@@ -30,7 +34,8 @@ class Survey:
     def __init__(self, session: Session, document: Document, setup: Setup) -> None:
         self.setup = setup
         self.count = session.counter(document.turn)
-        self._session = session
+        self._branch = session.branch(document.turn)
+        self._bill = Bill(session, self._branch)
         self._document = document
 
     @cached_property
@@ -63,12 +68,19 @@ class Survey:
         return replace(finding, part=part.id if part else None, turn=turn, turns=0)
 
     def carried(self, finding: Finding, file: File | None) -> Finding:
-        """With the turns that held the file as it is today."""
+        """With the turns that have held the file as it is today, and what they paid for it."""
         part = self._part(file.path, file.text) if file else None
         if part is None:
             return replace(finding, turns=0)
-        turns = [t for t in self._session.branch(self._document.turn) if t >= part.entered]
-        return replace(finding, part=part.id, turn=self._document.turn, turns=len(turns))
+        first = bisect_left(self._branch, part.entered)
+        stay = Stay(
+            part=part.id, id=part.id, kind=part.kind, origin=part.origin, form=Form.TEXT,
+            label=part.label, path=part.path, call=None, tokens=finding.tokens,
+            digest=hash(part.text), lines=array("q"), order=0,
+            turn=self._document.turn, first=first, end=len(self._branch),
+        )  # fmt: skip
+        paid = self._bill.finding(finding.rule, whole([stay]), finding.message, finding.fix)
+        return replace(finding, part=paid.part, turn=paid.turn, turns=paid.turns, cost=paid.cost)
 
     def _part(self, path: str | None, text: str | None) -> Part | None:
         kinds = (*INSTRUCTION_KINDS, Kind.SKILLS)

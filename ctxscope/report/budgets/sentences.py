@@ -17,7 +17,7 @@ from ctxscope.budgets.verdicts import (
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis
 from ctxscope.report import figures
-from ctxscope.report.advice import place
+from ctxscope.report.advice import sentence
 
 Quote = Callable[[str], str]
 
@@ -112,7 +112,7 @@ def rule_subject(verdict: RuleVerdict) -> str:
 
 def rule_reasons(verdict: RuleVerdict, quote: Quote) -> Iterator[str]:
     for finding in verdict.findings[:_FINDINGS_LISTED]:
-        yield ": ".join(map(quote, filter(None, (place(finding), finding.message))))
+        yield quote(sentence(finding))
     if unlisted := len(verdict.findings[_FINDINGS_LISTED:]):
         yield f"and {unlisted:,} more"
     if verdict.findings:
