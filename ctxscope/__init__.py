@@ -8,12 +8,23 @@
 The names in `__all__` are the public surface. Every submodule is internal.
 """
 
-from ctxscope.analysis.comparison import Change, Diff
-from ctxscope.api import Session, assemble, count, diff, load
-from ctxscope.model.document import Document, Part
-from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.setup import OnDemand
-from ctxscope.model.turn import Turn
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ctxscope.api import (
+        Change,
+        CtxscopeError,
+        Diff,
+        Document,
+        OnDemand,
+        Part,
+        Session,
+        Turn,
+        assemble,
+        count,
+        diff,
+        load,
+    )
 
 __all__ = [
     "Change",
@@ -29,3 +40,17 @@ __all__ = [
     "diff",
     "load",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The API loads on first use, so that the command line does not pay for it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'ctxscope' has no attribute {name!r}")
+        from ctxscope import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

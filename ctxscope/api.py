@@ -1,19 +1,23 @@
-"""The functions of the Python API. Import them from `ctxscope`."""
+"""The Python API. Import it from `ctxscope`."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ctxscope.agents.registry import DEFAULT_MODEL
-from ctxscope.analysis.comparison import Diff, compare
+from ctxscope.analysis.comparison import Change as Change
+from ctxscope.analysis.comparison import Diff as Diff
+from ctxscope.analysis.comparison import compare
 from ctxscope.assembly.given import open_bodies
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.pairs import open_pair
 from ctxscope.assembly.repo_view import open_repo
 from ctxscope.assembly.sources import Opened, open_ref
-from ctxscope.model.document import Document
-from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.turn import Turn
+from ctxscope.model.document import Document as Document
+from ctxscope.model.document import Part as Part
+from ctxscope.model.errors import CtxscopeError as CtxscopeError
+from ctxscope.model.setup import OnDemand as OnDemand
+from ctxscope.model.turn import Turn as Turn
 from ctxscope.tokens import choice
 
 Ref = str | os.PathLike[str]

@@ -1,12 +1,13 @@
 """JSON Lines files that are large, still growing, and sometimes damaged."""
 
-import hashlib
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from xxhash import xxh3_128
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
@@ -15,25 +16,30 @@ from ctxscope.wire.values import MAX_NESTING, Json, parse, too_deep
 
 Span = tuple[int, int]
 """A record's byte offset and length."""
+Place = tuple[int, int, bytes, dict[str, list[int]]]
+"""How far a scan got: bytes, lines, the hash of those bytes, and the lines it skipped."""
 
 MAX_LINE = 128 << 20
 MAX_DOCUMENT = 256 << 20
 MAX_DECOMPRESSED = 768 << 20
 _BUFFER = 1 << 20
 _PROGRESS_STEP = 4 << 20
-_FINGERPRINT = 4096
+_LINE_FEED = ord("\n")
+_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
 _LINES_NAMED = 5
 
 
 class JsonLines:
     """Scans a file once, a record at a time, and reads records again by their place."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, scan_is_shallow: bool = False) -> None:
+        """A caller that looks only near the top of what it scans has nesting checked on `read`."""
         self.path = path
-        self._end = 0
+        self.scanned = 0
+        self._scan_is_shallow = scan_is_shallow
         self._lines = 0
         self._seen: tuple[int, int] | None = None
-        self._fingerprint = b""
+        self._hash = xxh3_128()
         self._skipped: dict[str, list[int]] = {}
         self._ends_mid_line = False
         self._content: bytes | None = None
@@ -43,32 +49,32 @@ class JsonLines:
         with self._open(_BUFFER) as file:
             self._seen = self._stamp()
             self._ends_mid_line = False
-            file.seek(self._end)
-            report_at = self._end
+            report_at = file.seek(self.scanned)
             while line := file.readline(MAX_LINE):
-                record = self._record(line, file)
+                start, record = self.scanned, self._record(line)
                 if self._ends_mid_line:
                     break
-                start, self._end = self._end, file.tell()
-                self._lines += line.endswith(b"\n") or len(line) == MAX_LINE
+                self._pass(line, file)
                 if record is not None:
                     yield (start, len(line)), record
                 if start >= report_at:
                     progress(f"Reading {self.path.name}", start, self._seen[0])
                     report_at = start + _PROGRESS_STEP
-            self._fingerprint = self._fingerprint_of(file)
 
     def read(self, spans: Iterable[Span]) -> list[Json]:
         records = []
         with self._open() as file:
             for offset, length in spans:
                 file.seek(offset)
+                line = file.read(length)
                 try:
-                    record = parse(file.read(length))
+                    record = parse(line)
                 except ValueError:
                     record = None
                 if not isinstance(record, dict):
                     raise CtxscopeError(f"{self.path} was rewritten while being read; try again")
+                if self._scan_is_shallow and _is_too_deep(line, record):
+                    record = self._skip(_TOO_DEEP, _line_at(file, offset)) or {}
                 records.append(record)
         return records
 
@@ -77,10 +83,23 @@ class JsonLines:
             return self._stamp() != self._seen
 
     def only_grew(self) -> bool:
-        """Whether what was scanned is still there, so that a scan can carry on from it."""
-        with self._open() as file:
-            grew = self._seen is not None and self._stamp()[0] > self._seen[0]
-            return grew and self._fingerprint_of(file) == self._fingerprint
+        """Whether every byte that was scanned is still there, so that a scan can carry on."""
+        return self._content is None and self.resume(self.place())
+
+    def place(self) -> Place:
+        return self.scanned, self._lines, self._hash.digest(), self._skipped
+
+    def resume(self, place: Place) -> bool:
+        """Carry on from an earlier scan, if the file still starts with exactly what that saw."""
+        scanned, lines, digest, skipped = place
+        found = xxh3_128()
+        with self._open(0) as file:
+            for chunk in _chunks(file, scanned):
+                found.update(chunk)
+        if found.digest() != digest:
+            return False
+        self.scanned, self._lines, self._hash, self._skipped = scanned, lines, found, skipped
+        return True
 
     @property
     def warnings(self) -> list[str]:
@@ -92,38 +111,42 @@ class JsonLines:
             said.append(f"{self.path.name}: line {last} is half written, and was left out")
         return said
 
-    def _record(self, line: bytes, file: BinaryIO) -> Json | None:
+    def _record(self, line: bytes) -> Json | None:
         if len(line) == MAX_LINE:
-            while line and not line.endswith(b"\n"):
-                line = file.readline(_BUFFER)
-            return self._skip(f"longer than {MAX_LINE >> 20} MiB")
+            return self._skip(f"longer than {MAX_LINE >> 20} MiB", self._lines + 1)
         try:
             record = parse(line)
         except ValueError:
             if not line.strip(b" \t\r\n\xef\xbb\xbf"):
                 return None
             self._ends_mid_line = not line.endswith(b"\n")
-            return None if self._ends_mid_line else self._skip("not valid JSON")
+            return None if self._ends_mid_line else self._skip("not valid JSON", self._lines + 1)
         if not isinstance(record, dict):
-            return self._skip("not a JSON object")
-        if line.count(b"{") + line.count(b"[") > MAX_NESTING and too_deep(record):
-            return self._skip(f"nested more than {MAX_NESTING} deep")
+            return self._skip("not a JSON object", self._lines + 1)
+        if not self._scan_is_shallow and _is_too_deep(line, record):
+            return self._skip(_TOO_DEEP, self._lines + 1)
         return record
 
-    def _skip(self, why: str) -> Json | None:
-        self._skipped.setdefault(why, []).append(self._lines + 1)
+    def _pass(self, line: bytes, file: BinaryIO) -> None:
+        """Take a line as scanned, and the rest of it if it was too long to read whole."""
+        is_cut = len(line) == MAX_LINE
+        while line:
+            self._hash.update(line)
+            self.scanned += len(line)
+            if line[-1] == _LINE_FEED:
+                self._lines += 1
+                return
+            line = file.readline(_BUFFER) if is_cut else b""
+
+    def _skip(self, why: str, line: int) -> Json | None:
+        lines = self._skipped.setdefault(why, [])
+        if why != _TOO_DEEP or line not in lines:
+            lines.append(line)
         return None
 
     def _stamp(self) -> tuple[int, int]:
         status = self.path.stat()
         return status.st_size, status.st_mtime_ns
-
-    def _fingerprint_of(self, file: BinaryIO) -> bytes:
-        digest = hashlib.sha256()
-        for start in (0, max(self._end - _FINGERPRINT, 0)):
-            file.seek(start)
-            digest.update(file.read(min(_FINGERPRINT, self._end)))
-        return digest.digest()
 
     def _unpacked(self) -> BinaryIO | None:
         """A compressed log is held in memory, since records are read again by their place."""
@@ -140,6 +163,22 @@ class JsonLines:
                 yield file
         except OSError as error:
             raise CtxscopeError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def _is_too_deep(line: bytes, record: Json) -> bool:
+    return line.count(b"{") + line.count(b"[") > MAX_NESTING and too_deep(record)
+
+
+def _chunks(file: BinaryIO, length: int) -> Iterator[bytes]:
+    """The start of a file."""
+    file.seek(0)
+    while chunk := file.read(min(length, _BUFFER // 4)):
+        length -= len(chunk)
+        yield chunk
+
+
+def _line_at(file: BinaryIO, offset: int) -> int:
+    return sum(chunk.count(b"\n") for chunk in _chunks(file, offset)) + 1
 
 
 def unknown_records(name: str, counts: Counter[str]) -> list[str]:

@@ -22,7 +22,7 @@ from ctxscope.model.segment import Message, Segment
 from ctxscope.model.session import Moment, SessionSummary, Subagent
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Activity, Turn, Usage
+from ctxscope.model.turn import Activity, Turn, Usage, outline
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
 from ctxscope.tokens import catalog
 from ctxscope.tokens.base import Tokenizer
@@ -188,13 +188,14 @@ class LogSession:
         return (usage, catalog.prices(usage, chosen.time, self._options.prices)) if usage else None
 
     def branch(self, turn: int) -> Sequence[int]:
-        lineage = [self.number(turn)]
-        while parent := self._log.turns[lineage[-1] - 1].parent:
+        lineage, turns = [self.number(turn)], outline(self._log.turns)
+        while parent := turns[lineage[-1] - 1].parent:
             lineage.append(parent)
         return lineage[::-1]
 
     def compactions(self, turn: int) -> int:
-        return sum(self._log.turns[each - 1].compacted for each in self.branch(turn))
+        turns = outline(self._log.turns)
+        return sum(turns[each - 1].compacted for each in self.branch(turn))
 
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
         seen = set()
@@ -254,7 +255,7 @@ class LogSession:
     def _peaks(self) -> dict[str, int]:
         """The largest reported turn of each model."""
         peaks: dict[str, int] = {}
-        for turn in self._log.turns:
+        for turn in outline(self._log.turns):
             if turn.reported and turn.reported > peaks.get(turn.model, 0):
                 peaks[turn.model] = turn.reported
         return peaks

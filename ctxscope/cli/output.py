@@ -1,6 +1,7 @@
 """Results to standard output, warnings to standard error."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from ctxscope.cli.flags import Format
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.text import printable
+from ctxscope.report.lines import Lines
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -45,6 +47,9 @@ def print_plain(texts: Iterable[str], warnings: Sequence[str] = ()) -> None:
 
 
 def print_text(renderable: "RenderableType", warnings: Sequence[str] = ()) -> None:
+    if isinstance(renderable, Lines) and not _may_be_styled():
+        print_plain(renderable.plain(), warnings)
+        return
     from rich.console import Console
 
     PROGRESS.clear()
@@ -73,7 +78,13 @@ def print_report(
     print_text(terminal.render(blocks, view.width), warnings)
 
 
+def _may_be_styled() -> bool:
+    return sys.stdout.isatty() or bool(os.environ.keys() & {"FORCE_COLOR", "TTY_COMPATIBLE"})
+
+
 def has_colour() -> bool:
+    if not _may_be_styled():
+        return False
     from rich.console import Console
 
     console = Console()

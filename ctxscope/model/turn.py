@@ -1,7 +1,11 @@
 """One request to the model, as its log reports it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
+
+from ctxscope.model.lazy import LazyList
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +27,21 @@ class Turn:
     """US dollars at the API prices of that day; None for a model with no known price."""
     compacted: bool = False
     """Whether this is the first turn after a compaction."""
+
+
+class Outline(NamedTuple):
+    """The little of a turn that a look at all of a long session's turns needs."""
+
+    turn: int
+    parent: int | None
+    model: str
+    reported: int | None
+    compacted: bool
+
+
+def outline(turns: Sequence[Turn]) -> Sequence[Outline] | Sequence[Turn]:
+    """A reader of long logs makes its turns lazily, from their outlines."""
+    return turns.rows if isinstance(turns, LazyList) else turns
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from ctxscope.model.vocabulary import Basis
-from ctxscope.tokens import cache
+from ctxscope.storage import facts
 from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.memo import Memo
 
@@ -58,9 +58,9 @@ class CachedTokenizer:
     def _look_up(self, setting: str, count: Callable[[str], int], text: str) -> int:
         if caveat := self._vocabulary.caveat(text):
             self._caveats[caveat] = None
-        key = f"count {self._vocabulary.identity} {setting} {cache.digest(text).hex()}"
-        if (stored := cache.get(key)) is not None:
+        key = f"count {self._vocabulary.identity} {setting} {facts.digest(text).hex()}"
+        if (stored := facts.get(key)) is not None:
             return int(stored)
         tokens = count(text)
-        cache.put(key, b"%d" % tokens)
+        facts.put(key, b"%d" % tokens)
         return tokens

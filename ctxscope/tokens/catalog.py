@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ctxscope.model.prices import Prices
 from ctxscope.model.turn import Usage
-from ctxscope.tokens import cache as disk
+from ctxscope.storage import facts as disk
+from ctxscope.storage import installed
 from ctxscope.tokens import price_list
 
 
@@ -70,6 +71,4 @@ def _remembered(question: str, answer: Callable[[], object]) -> Any:
 
 @cache
 def _list_version() -> str:
-    from importlib.metadata import version
-
-    return version("genai-prices")
+    return installed.stamp("genai_prices")

@@ -5,6 +5,8 @@ import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ctxscope.storage import installed
+from ctxscope.tokens import oversize
 from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.pieces import decode_pieces
 
@@ -21,20 +23,20 @@ class ClaudeVocabulary:
 
     @cached_property
     def identity(self) -> str:
-        from importlib.metadata import version
-
         # ctok sorts characters by Python's Unicode tables.
-        return f"ctok {version('ctok')} {self._version} unicode {unicodedata.unidata_version}"
+        return f"{installed.stamp('ctok')} {self._version} unicode {unicodedata.unidata_version}"
 
-    def caveat(self, text: str) -> None:
-        return None
+    def caveat(self, text: str) -> str | None:
+        return oversize.caveat(text)
 
     def count(self, text: str) -> int:
         """Line breaks at the very end merge with the message frame, and mostly cost nothing."""
-        return self._counter.count(text) - self._counter.frame
+        return oversize.bounded(lambda each: self._counter.count(each) - self._counter.frame, text)
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
-        return self._counter.count(text.join(edges)) - self._counter.count("a".join(edges)) + 1
+        count = self._counter.count
+        around = count("a".join(edges)) - 1
+        return oversize.bounded(lambda each: count(each.join(edges)) - around, text)
 
     def split(self, text: str) -> list[str]:
         """One cheapest way to spell the text. Claude's real boundaries are not published."""

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line, well_formed
+from ctxscope.storage import installed
+from ctxscope.tokens import oversize
 from ctxscope.tokens.base import TAGS, Edges
 
 if TYPE_CHECKING:
@@ -17,21 +19,19 @@ FILE_NAME = "tokenizer.json"
 
 class HuggingFaceVocabulary:
     def __init__(self, path: Path) -> None:
-        from importlib.metadata import version
-
         self._path = path
         try:
             self._content = path.read_bytes()
         except OSError as error:
             raise CtxscopeError(f"Cannot read the tokenizer {path}: {error.strerror}.") from error
         content_hash = hashlib.sha256(self._content).hexdigest()
-        self.identity = f"tokenizers {version('tokenizers')} {content_hash}"
+        self.identity = f"tokenizers {installed.stamp('tokenizers')} {content_hash}"
 
-    def caveat(self, text: str) -> None:
-        return None
+    def caveat(self, text: str) -> str | None:
+        return oversize.caveat(text)
 
     def count(self, text: str) -> int:
-        return len(self._encode(text))
+        return oversize.bounded(lambda each: len(self._encode(each)), text)
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # A chat template's tags are special tokens, and nothing merges with those.

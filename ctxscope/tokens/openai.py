@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import well_formed
+from ctxscope.tokens import oversize
 from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.pieces import decode_pieces
 
@@ -69,15 +70,15 @@ class OpenAIVocabulary:
         self.identity = f"tiktoken {self._definition}"
 
     def caveat(self, text: str) -> str | None:
-        if not _cuts(text):
-            return None
+        if (sampled := oversize.caveat(text)) or not _cuts(text):
+            return sampled
         return (
             f"A run of over {_LONGEST_RUN:,} whitespace characters was counted in slices, "
             "so its count is approximate."
         )
 
     def count(self, text: str) -> int:
-        return len(self._encode(text))
+        return oversize.bounded(lambda each: len(self._encode(each)), text)
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # OpenAI's tags are special tokens, and nothing merges with those.

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import well_formed
 from ctxscope.model.vocabulary import Basis
 from ctxscope.tokens.base import Tokenizer
 from ctxscope.tokens.choice import CLAUDE_NAMES
 
 STANDARD_INPUT = "-"
+_LONGEST_SPLIT = 200_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +43,10 @@ def tally(texts: Iterable[tuple[str, str]], tokenizer: Tokenizer, *, split: bool
     files = []
     free_line_break = False
     for path, text in texts:
+        if split and len(text) > _LONGEST_SPLIT:
+            raise CtxscopeError(
+                f"--split shows at most {_LONGEST_SPLIT:,} characters, and was given {len(text):,}."
+            )
         pieces = tuple(tokenizer.split(text)) if split else None
         files.append(FileCount(path=well_formed(path), tokens=tokenizer.count(text), pieces=pieces))
         free_line_break |= reconstructed and not estimated and _ends_for_free(text, tokenizer)

@@ -98,6 +98,17 @@ def passes(usage: Json, model: str) -> tuple[tuple[Usage, ...], Usage]:
     return billed, own[-1] if own else _pass(usage, model, fast)
 
 
+def size(usage: Json) -> int:
+    """The input of the pass that was the document. Quick, as every reply of a log asks."""
+    if usage.get("iterations"):
+        return passes(usage, "")[1].input
+    return (
+        as_count(usage.get("input_tokens"))
+        + as_count(usage.get("cache_read_input_tokens"))
+        + as_count(usage.get("cache_creation_input_tokens"))
+    )
+
+
 def _pass(usage: Json, model: str, fast: bool) -> Usage:
     written = as_count(usage.get("cache_creation_input_tokens"))
     for_an_hour = as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")

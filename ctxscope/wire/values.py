@@ -11,6 +11,7 @@ Json = dict[str, Any]
 MAX_NESTING = 200
 """Deeper JSON is refused, so that nothing that walks it can exhaust the stack."""
 _MAX_COUNT = 10**12
+_NUMBERS = (int, float)
 
 
 def parse(data: bytes) -> Any:
@@ -65,7 +66,7 @@ def as_texts(value: object) -> list[str]:
 
 
 def as_count(value: object) -> int:
-    return int(value) if isinstance(value, int | float) and 0 <= value < _MAX_COUNT else 0
+    return int(value) if isinstance(value, _NUMBERS) and 0 <= value < _MAX_COUNT else 0
 
 
 def as_time(value: object) -> datetime | None:

@@ -17,7 +17,8 @@ def in_new_process(expression, setup=""):
     script = (
         f"{setup}\nimport json, sys\n"
         "from ctxscope.model.turn import Usage\n"
-        "from ctxscope.tokens import cache, catalog, choice\n"
+        "from ctxscope.storage import facts as cache\n"
+        "from ctxscope.tokens import catalog, choice\n"
         f"value = {expression}\n"
         f"print(json.dumps([value, [name for name in {_HEAVY} if sys.modules.get(name)]]))"
     )

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from ctxscope.tokens import cache
+from ctxscope.storage import facts as cache
 from ctxscope.tokens.memo import Memo
 from tests.tokens.support import in_new_process, needs_ctok
 

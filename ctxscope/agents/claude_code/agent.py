@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.claude_code import events, models, store
-from ctxscope.agents.claude_code.log import ClaudeLog
 from ctxscope.agents.planning import Plan
 from ctxscope.agents.protocol import Agent, Log, StoredLog
 from ctxscope.model.session import Progress
@@ -29,6 +28,8 @@ class _Logs:
         return is_linked or record.get("type") in _OWN_RECORD_TYPES
 
     def open(self, log: Path, thread: str | None, progress: Progress) -> Log:
+        from ctxscope.agents.claude_code.log import ClaudeLog
+
         return ClaudeLog(log, thread, progress)
 
 

@@ -1,7 +1,5 @@
 """Follows parent links to find the records that a request was built from."""
 
-from bisect import bisect_left
-from functools import cached_property
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.index import Index, Node, Reply, Role
@@ -10,6 +8,8 @@ from ctxscope.wire.values import Json, as_object, as_text, as_texts
 
 _SIDE_ROLES = (Role.RESULT, Role.ATTACHMENT, Role.META, Role.UNSENT)
 _BRIDGE_REACH = 1000
+_WRITTEN_EARLY = 4
+"""A record can be written a few lines ahead of its parent."""
 
 
 class Gap(NamedTuple):
@@ -59,7 +59,7 @@ class Chain:
     def records(self, gap: Gap, since: Reply | None = None) -> list[Json]:
         """What was sent, from the reply `since` (or from the start) to the end of the gap."""
         rounds = [self._round(gap)]
-        while gap.previous and gap.previous is not since:
+        while gap.previous and gap.previous != since:
             gap = self.before(gap.previous)
             rounds.append(self._round(gap))
         nodes = (node for round_ in reversed(rounds) for node in round_)
@@ -67,8 +67,7 @@ class Chain:
 
     def answered(self, reply: Reply) -> list[Json]:
         """A reply, the results of its calls, and what the client attached to those."""
-        last = self._index.nodes[-1]
-        side = self._side_branches(reply, [], last.span) if reply.calls_tools else []
+        side = self._side_branches(reply, None) if reply.calls_tools else []
         nodes = reply.nodes + sorted(side)
         return self._file.read(node.span for node in nodes if node.role is not Role.UNSENT)
 
@@ -76,17 +75,17 @@ class Chain:
         """A reply and everything that answered it."""
         if gap.previous is None:
             return self._with_preserved(gap.nodes)
-        end = max(node.span for node in gap.nodes or gap.previous.nodes)
-        side = self._side_branches(gap.previous, gap.nodes, end) if gap.previous.calls_tools else []
+        side = self._side_branches(gap.previous, gap.nodes) if gap.previous.calls_tools else []
         return gap.previous.nodes + (sorted(gap.nodes + side) if side else gap.nodes)
 
-    def _side_branches(self, reply: Reply, on_chain: list[Node], end: Span) -> list[Node]:
+    def _side_branches(self, reply: Reply, on_chain: list[Node] | None) -> list[Node]:
         """Each parallel result hangs off its own call, so the chain passes most of them by."""
-        known = {node.uuid for node in on_chain}
+        end = max(node.span for node in on_chain or reply.nodes)
+        known, children = {node.uuid for node in on_chain or ()}, self._children(reply, end)
         found, pending = [], list(reply.nodes)
         while pending:
-            for child in self._children.get(pending.pop().uuid, ()):
-                in_time = child.span <= end or child.role is Role.RESULT
+            for child in children.get(pending.pop().uuid, ()):
+                in_time = on_chain is None or child.span <= end or child.role is Role.RESULT
                 if child.role in _SIDE_ROLES and in_time:
                     pending.append(child)
                     if child.uuid not in known:
@@ -125,14 +124,21 @@ class Chain:
         """A record's parent or, where that was lost, the record written before it."""
         if not self._is_orphan(node):
             return self._index.by_uuid.get(node.parent)
-        nodes = self._index.nodes
-        position = bisect_left(nodes, node.span, key=lambda each: each.span)
-        earlier = reversed(nodes[max(position - _BRIDGE_REACH, 0) : position])
+        position = self._index.positions[node.uuid]
+        places = range(position - 1, max(position - _BRIDGE_REACH, 0) - 1, -1)
+        earlier = (self._index.nodes[at] for at in places)
         return next((each for each in earlier if each.sidechain == node.sidechain), None)
 
-    @cached_property
-    def _children(self) -> dict[str, list[Node]]:
+    def _children(self, reply: Reply, end: Span) -> dict[str, list[Node]]:
+        """Those written around a reply: up to `end`, and on until the conversation has moved on."""
+        nodes, first = self._index.nodes, reply.nodes[0]
         children: dict[str, list[Node]] = {}
-        for node in self._index.nodes:
+        for position in range(
+            max(self._index.positions[first.uuid] - _WRITTEN_EARLY, 0), len(nodes)
+        ):
+            node = nodes[position]
+            is_next = node.role >= Role.SUMMARY and node.link != first.link
+            if is_next and node.span > end and node.sidechain == first.sidechain:
+                break
             children.setdefault(node.parent, []).append(node)
         return children

@@ -1,106 +1,191 @@
 """The requests that one session of a log made, in the order sent, and how they are related."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.chain import Chain, Gap
 from ctxscope.agents.claude_code.index import Index, Node, Reply, Request, Role
+from ctxscope.model.lazy import LazyList
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Turn, Usage
+from ctxscope.model.turn import Outline, Turn, Usage
 from ctxscope.wire import anthropic
 from ctxscope.wire.values import as_time
 
 _ENDS_A_REQUEST = (Role.REPLY, Role.SYNTHETIC_REPLY, Role.BOUNDARY, Role.SUMMARY)
+_REPLY, _ENDS_A_STRETCH = int(Role.REPLY), int(Role.SUMMARY)
+
+_Sent = tuple[int, str, bool]
+"""A request's offset, its reply's id or else its own, and whether it has a reply."""
 
 
-@dataclass(frozen=True, slots=True)
-class Exchange:
+class Exchange(NamedTuple):
     """A request. A rejected one has no reply, and an old client's has no ledger entry."""
 
-    turn: Turn
+    turn: Outline
     reply: Reply | None
     request: Request | None
     gap: Gap
-    billed: tuple[Usage, ...]
     version: str
     offset: int
     broken: bool
     """Whether the log lacks some record of the conversation that it carried."""
 
 
-class _Sent(NamedTuple):
-    offset: int
-    source: Reply | Request
-
-
-def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[Reply]]:
+def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
     """The replies of subagents that early clients wrote into the main log, by first record."""
-    if all(node.sidechain for node in index.nodes):
+    if _is_subagents(index):
         return {}
-    threads: dict[Node, list[Reply]] = {}
+    threads: dict[Node, list[str]] = {}
     roots: dict[str, Node] = {}
-    for reply in index.replies.values():
-        first = reply.nodes[0]
-        if first.sidechain:
+    for id_, row in index.reply_rows.items():
+        if index.node_rows[row[0][0]][4]:
+            reply = index.replies[id_]
             gap = chain.before(reply)
             earlier = roots.get(gap.previous.nodes[0].link) if gap.previous else None
-            root = roots[first.link] = earlier or next(iter(gap.nodes), first)
-            threads.setdefault(root, []).append(reply)
+            root = roots[id_] = earlier or next(iter(gap.nodes), reply.nodes[0])
+            threads.setdefault(root, []).append(id_)
     return threads
 
 
-def exchanges(index: Index, chain: Chain, thread: list[Reply] | None) -> list[Exchange]:
+class Exchanges:
     """The log's own session, or the inline subagent whose replies are `thread`."""
-    found: list[Exchange] = []
-    turn_of: dict[str, int] = {}
-    boundaries = [node.span[0] for node in index.nodes if node.role is Role.BOUNDARY]
-    for offset, source in sorted(_sent(index, thread), key=lambda sent: sent.offset):
-        if isinstance(source, Reply):
-            reply, request, gap = source, index.requests.get(source.request), chain.before(source)
+
+    def __init__(self, index: Index, chain: Chain, thread: list[str] | None) -> None:
+        self._index = index
+        self._chain = chain
+        self._sent = sorted(_sent(index, thread))
+        self._outline: list[Outline] = []
+        self._turn_of: dict[str, int] = {}
+        self._broken: set[int] = set()
+        for _, key, has_reply in self._sent:
+            self._add(key, has_reply)
+        self.turns = LazyList(self._outline, cache(self._turn))
+
+    def __getitem__(self, turn: int) -> Exchange:
+        offset, key, has_reply = self._sent[turn - 1]
+        reply, request, source = self._sources(turn)
+        gap = self._gap(key, has_reply)
+        return Exchange(
+            self._outline[turn - 1],
+            reply,
+            request,
+            gap,
+            source.version,
+            offset,
+            turn in self._broken,
+        )
+
+    @property
+    def first_broken(self) -> int | None:
+        return min(self._broken, default=None)
+
+    def billed(self, turn: int) -> tuple[Usage, ...]:
+        reply, outline = self._sources(turn)[0], self._outline[turn - 1]
+        return anthropic.passes(reply.usage, outline.model)[0] if reply and outline.reported else ()
+
+    def _add(self, key: str, has_reply: bool) -> None:
+        turn, index = len(self._outline) + 1, self._index
+        row = index.reply_rows[key] if has_reply else None
+        previous = self._plainly_before(row[0][0]) if row else None
+        if previous is not None:
+            parent, compacted = self._turn_of.get(previous), False
         else:
-            reply, request, gap = None, source, chain.ending_at(_last_record(index, source))
-        parent = turn_of.get(gap.previous.nodes[0].link) if gap.previous else None
-        broken = gap.broken or (parent is not None and found[parent - 1].broken)
+            parent, compacted = self._parent(turn, self._gap(key, has_reply))
+        if parent in self._broken and not compacted:
+            self._broken.add(turn)
+        model, size = (row[1], row[8]) if row else (index.requests[key].model, 0)
+        self._outline.append(Outline(turn, parent, _model_name(model), size or None, compacted))
+        if has_reply:
+            self._turn_of[key] = turn
+
+    def _plainly_before(self, position: int) -> str | None:
+        """The reply before a record, in the usual case: a whole chain, written in order."""
+        rows, positions = self._index.node_rows, self._index.positions
+        while (earlier := positions.get(rows[position][2], position)) < position:
+            if rows[earlier][3] >= _ENDS_A_STRETCH:
+                return rows[earlier][5] if rows[earlier][3] == _REPLY else None
+            position = earlier
+        return None
+
+    def _parent(self, turn: int, gap: Gap) -> tuple[int | None, bool]:
+        if gap.broken:
+            self._broken.add(turn)
         if gap.compacted:
-            before = _before_compaction(index, chain, gap.nodes[0], boundaries)
-            parent = turn_of.get(before) or len(found) or None
-        model = one_line(source.model) or "unknown"
-        billed, own = anthropic.passes(reply.usage if reply else {}, model)
-        known = own.input > 0
-        turn = Turn(
-            turn=len(found) + 1,
-            parent=parent,
+            return self._turn_of.get(
+                self._before_compaction(gap.nodes[0])
+            ) or turn - 1 or None, True
+        return self._turn_of.get(gap.previous.nodes[0].link) if gap.previous else None, False
+
+    def _before_compaction(self, boundary: Node) -> str:
+        """The id of the last reply that a compaction replaced, unless its link is stale."""
+        previous = self._chain.ending_at(self._index.by_uuid.get(boundary.link)).previous
+        if not previous:
+            return ""
+        first, between = previous.nodes[0], self._boundaries
+        is_stale = bisect_left(between, first.span) != bisect_left(between, boundary.span)
+        return "" if is_stale else first.link
+
+    @cached_property
+    def _boundaries(self) -> list[tuple[int, int]]:
+        boundary = int(Role.BOUNDARY)
+        return [row[0] for row in self._index.node_rows if row[3] == boundary]
+
+    def _gap(self, key: str, has_reply: bool) -> Gap:
+        if has_reply:
+            return self._chain.before(self._index.replies[key])
+        return self._chain.ending_at(_last_record(self._index, self._index.requests[key]))
+
+    def _sources(self, turn: int) -> tuple[Reply | None, Request | None, Reply | Request]:
+        _, key, has_reply = self._sent[turn - 1]
+        if has_reply:
+            reply = self._index.replies[key]
+            return reply, self._index.requests.get(reply.request), reply
+        request = self._index.requests[key]
+        return None, request, request
+
+    def _turn(self, outline: Outline) -> Turn:
+        reply, request, source = self._sources(outline.turn)
+        billed, own = anthropic.passes(reply.usage if reply else {}, outline.model)
+        known = outline.reported is not None
+        return Turn(
+            turn=outline.turn,
+            parent=outline.parent,
             time=as_time((request or source).time),
-            model=model,
-            reported=own.input if known else None,
+            model=outline.model,
+            reported=outline.reported,
             cache_read=own.cache_read if known else None,
             cache_write=own.cache_write if known else None,
             output=sum(each.output for each in billed) if known else None,
-            compacted=gap.compacted,
+            compacted=outline.compacted,
         )
-        billed = billed if known else ()
-        found.append(Exchange(turn, reply, request, gap, billed, source.version, offset, broken))
-        if reply:
-            turn_of[reply.nodes[0].link] = turn.turn
-    return found
 
 
-def _sent(index: Index, thread: list[Reply] | None) -> list[_Sent]:
+@cache
+def _model_name(logged: str) -> str:
+    return one_line(logged) or "unknown"
+
+
+def _is_subagents(index: Index) -> bool:
+    """Whether the whole file is one subagent's."""
+    return bool(index.node_rows) and all(row[4] for row in index.node_rows)
+
+
+def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
+    nodes, replies, requests = index.node_rows, index.reply_rows, index.request_rows
     if thread is not None:
-        return [_Sent(reply.nodes[0].span[0], reply) for reply in thread]
-    is_subagent = bool(index.nodes) and all(node.sidechain for node in index.nodes)
-    replies = [
-        _Sent(reply.nodes[0].span[0], reply)
-        for reply in index.replies.values()
-        if reply.nodes[0].sidechain == is_subagent
-        and (not reply.inherited or reply.request in index.requests)
+        return [(nodes[replies[id_][0][0]][0][0], id_, True) for id_ in thread]
+    is_subagent = _is_subagents(index)
+    answered = [
+        (first[0][0], id_, True)
+        for id_, row in replies.items()
+        if (first := nodes[row[0][0]])[4] == is_subagent and (not row[6] or row[5] in requests)
     ]
-    answered = {reply.request for reply in index.replies.values()}
-    return replies + [
-        _Sent(request.span[0], request)
-        for request in index.requests.values()
-        if request.id not in answered and (is_subagent or not request.sidechain)
+    unanswered = (
+        index.requests[id_] for id_ in requests.keys() - {row[5] for row in replies.values()}
+    )
+    return answered + [
+        (each.span[0], each.id, False) for each in unanswered if is_subagent or not each.sidechain
     ]
 
 
@@ -112,13 +197,3 @@ def _last_record(index: Index, request: Request) -> Node | None:
             break
         end += 1
     return nodes[end - 1] if end else None
-
-
-def _before_compaction(index: Index, chain: Chain, boundary: Node, boundaries: list[int]) -> str:
-    """The id of the last reply that a compaction replaced, unless its link is stale."""
-    previous = chain.ending_at(index.by_uuid.get(boundary.link)).previous
-    if not previous:
-        return ""
-    first = previous.nodes[0]
-    is_stale = bisect_left(boundaries, first.span[0]) != bisect_left(boundaries, boundary.span[0])
-    return "" if is_stale else first.link

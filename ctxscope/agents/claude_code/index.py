@@ -1,13 +1,23 @@
-"""One pass over a log that notes where everything is. It keeps no conversation text."""
+"""One pass over a log that notes where everything is. It keeps no conversation text.
 
+Everything is held as plain rows, which are quick to make, to store and to load again. They become
+named values only when they are looked at.
+"""
+
+import marshal
+import sys
 from collections import Counter
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import NamedTuple
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 from ctxscope.agents.jsonl import Span
-from ctxscope.wire.values import Json, as_count, as_list, as_object, as_text, as_texts
+from ctxscope.model.lazy import LazyList, LazyMap
+from ctxscope.wire import anthropic
+from ctxscope.wire.values import Json, as_count, as_object, as_text, as_texts
 
+FORMAT = 1
+"""Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 """The records that name a session, best first, and the key that holds the name."""
@@ -21,18 +31,25 @@ _NEVER_SENT = frozenset(
 )  # fmt: skip
 
 
-class Role(Enum):
-    """What a record on the chain is to a request."""
+class Role(IntEnum):
+    """What a record on the chain is to a request. Those from `SUMMARY` on end a stretch."""
 
-    REPLY = auto()
-    SYNTHETIC_REPLY = auto()
-    PROMPT = auto()
-    META = auto()
-    RESULT = auto()
-    ATTACHMENT = auto()
-    SUMMARY = auto()
-    BOUNDARY = auto()
-    UNSENT = auto()
+    UNSENT = 0
+    PROMPT = 1
+    META = 2
+    RESULT = 3
+    ATTACHMENT = 4
+    SYNTHETIC_REPLY = 5
+    SUMMARY = 6
+    BOUNDARY = 7
+    REPLY = 8
+
+
+_ROLES = tuple(Role)
+_RESULT, _REPLY = int(Role.RESULT), int(Role.REPLY)
+
+NodeRow = tuple[Span, str, str, int, bool, str]
+ReplyRow = tuple[list[int], str, str, str, str, str, bool, bytes, int, bool, bool]
 
 
 class Node(NamedTuple):
@@ -41,12 +58,11 @@ class Node(NamedTuple):
     parent: str
     role: Role
     sidechain: bool
-    link: str = ""
+    link: str
     """For a reply its message id; for a compaction boundary, the record it follows."""
 
 
-@dataclass(slots=True)
-class Reply:
+class Reply(NamedTuple):
     """One answer of the model, which the client writes as one record for each block."""
 
     nodes: list[Node]
@@ -57,10 +73,15 @@ class Reply:
     request: str
     inherited: bool
     """Copied from the session that this one was forked from."""
-    usage: Json = field(default_factory=dict)
-    finished: bool = False
+    packed_usage: bytes
+    size: int
+    finished: bool
     """Without a stop reason, the output figure is a placeholder from mid-stream."""
-    calls_tools: bool = False
+    calls_tools: bool
+
+    @property
+    def usage(self) -> Json:
+        return as_object(marshal.loads(self.packed_usage)) if self.packed_usage else {}
 
 
 class Request(NamedTuple):
@@ -81,25 +102,37 @@ class Request(NamedTuple):
 
 
 class Index:
-    def __init__(self) -> None:
-        self.nodes: list[Node] = []
-        self.by_uuid: dict[str, Node] = {}
-        self.replies: dict[str, Reply] = {}
-        self.requests: dict[str, Request] = {}
-        self.shapes: dict[str, Span] = {}
-        self.blobs: dict[str, Span] = {}
-        self.snapshots: list[tuple[Span, bool]] = []
+    def __init__(self, stored: Sequence[Any] | None = None) -> None:
+        """`stored` is what `rows` gave."""
+        rows = stored or ([], {}, {}, {}, {}, [], [], {}, {}, {})
+        self.node_rows: list[NodeRow] = rows[0]
+        self.reply_rows: dict[str, ReplyRow] = rows[1]
+        self.request_rows: dict[str, tuple[Any, ...]] = rows[2]
+        self.shapes: dict[str, Span] = rows[3]
+        self.blobs: dict[str, Span] = rows[4]
+        self.snapshots: list[tuple[Span, bool]] = rows[5]
         """Copies of the system prompt, and whether each also holds the tools."""
-        self.loaded_tools: list[Span] = []
-        self.titles: dict[str, Span] = {}
-        self.windows: dict[str, int] = {}
+        self.loaded_tools: list[Span] = rows[6]
+        self.titles: dict[str, Span] = rows[7]
+        self.windows: dict[str, int] = rows[8]
         """Window sizes that the client's own `/context` reported, by model."""
-        self.unknown: Counter[str] = Counter()
+        self.unknown: Counter[str] = Counter(rows[9])
+        self.positions = {row[1]: position for position, row in enumerate(self.node_rows)}
+        self.nodes = LazyList(self.node_rows, _node)
+        self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
+        self.replies = LazyMap(self.reply_rows, self._reply)
+        self.requests = LazyMap(self.request_rows, Request._make)
+
+    def rows(self) -> Sequence[Any]:
+        return (
+            self.node_rows, self.reply_rows, self.request_rows, self.shapes, self.blobs,
+            self.snapshots, self.loaded_tools, self.titles, self.windows, dict(self.unknown),
+        )  # fmt: skip
 
     def add(self, span: Span, record: Json) -> None:
         kind = as_text(record.get("type"))
         uuid = as_text(record.get("uuid"))
-        if uuid and uuid not in self.by_uuid:
+        if uuid and uuid not in self.positions:
             self._add_node(span, uuid, kind, record)
         if kind in ("user", "assistant", "attachment"):
             if not uuid:
@@ -113,48 +146,43 @@ class Index:
         elif kind in TITLE_KEYS:
             self.titles[kind] = span
         elif kind not in _NEVER_SENT:
-            self.unknown[kind or "untyped"] += 1
+            self.unknown[kind[:40] or "untyped"] += 1
+
+    def _reply(self, row: ReplyRow) -> Reply:
+        return Reply([self.nodes[position] for position in row[0]], *row[1:])
 
     def _add_node(self, span: Span, uuid: str, kind: str, record: Json) -> None:
         role, link = _role(kind, record), ""
-        if role is Role.REPLY:
+        if role == _REPLY:
             link = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
-        elif role is Role.BOUNDARY:
-            link = as_text(record.get("logicalParentUuid"))
-        parent, sidechain = as_text(record.get("parentUuid")), record.get("isSidechain") is True
-        node = self.by_uuid[uuid] = Node(span, uuid, parent, role, sidechain, link)
-        self.nodes.append(node)
-        if role is Role.REPLY:
-            self._add_reply(node, record)
-        elif role is Role.ATTACHMENT:
-            self._add_attachment(span, as_object(record.get("attachment")))
+            self._add_reply(link, record)
+        elif role != _RESULT:
+            link = self._note(span, role, record)
+        rows, parent = self.node_rows, as_text(record.get("parentUuid"))
+        if rows and parent == rows[-1][1]:
+            parent = rows[-1][1]  # One object is stored, and loaded, once.
+        self.positions[uuid] = len(rows)
+        rows.append((span, uuid, parent, role, record.get("isSidechain") is True, link))
+
+    def _add_reply(self, id_: str, record: Json) -> None:
+        message, row = record["message"], self.reply_rows.get(id_) or _first_facts(record)
+        row[0].append(len(self.node_rows))
+        packed, size = row[7:9]
+        if usage := as_object(message.get("usage")):
+            packed, size = marshal.dumps(usage), anthropic.size(usage)
+        finished, calls = bool(message.get("stop_reason")), row[10] or _holds(message, "tool_use")
+        self.reply_rows[id_] = (*row[:7], packed, size, finished, calls)
+
+    def _note(self, span: Span, role: int, record: Json) -> str:
+        """Notes what a record says of the session, and gives its link."""
+        attached = as_object(record.get("attachment"))
+        if attached.get("type") == "prompt_snapshot":
+            self.snapshots.append((span, "tools" in attached))
+        elif attached.get("type") == "deferred_tools_record":
+            self.loaded_tools.append(span)
         elif usage := as_object(record.get("contextUsage")):
             self.windows[as_text(usage.get("model"))] = as_count(usage.get("raw_max_tokens"))
-
-    def _add_reply(self, node: Node, record: Json) -> None:
-        message = record["message"]
-        reply = self.replies.get(node.link)
-        if reply is None:
-            asked_in = record.get("requestSessionId") or record.get("sessionId")
-            reply = self.replies[node.link] = Reply(
-                nodes=[],
-                model=as_text(message.get("model")),
-                requested_model=as_text(record.get("requestedModel")),
-                time=as_text(record.get("timestamp")),
-                version=as_text(record.get("version")),
-                request=as_text(record.get("requestRef")),
-                inherited=asked_in != record.get("sessionId") or "forkedFrom" in record,
-            )
-        reply.nodes.append(node)
-        reply.usage = as_object(message.get("usage")) or reply.usage
-        reply.finished = bool(message.get("stop_reason"))
-        reply.calls_tools = reply.calls_tools or _holds(message, "tool_use")
-
-    def _add_attachment(self, span: Span, attachment: Json) -> None:
-        if attachment.get("type") == "prompt_snapshot":
-            self.snapshots.append((span, "tools" in attachment))
-        elif attachment.get("type") == "deferred_tools_record":
-            self.loaded_tools.append(span)
+        return as_text(record.get("logicalParentUuid")) if role == Role.BOUNDARY else ""
 
     def _add_request(self, span: Span, record: Json) -> None:
         params = as_object(record.get("params"))
@@ -164,24 +192,47 @@ class Index:
             base=as_text(record.get("base")),
             keep=as_count(record.get("keep")),
             tail=tuple(as_texts(record.get("tail"))),
-            shape=as_text(record.get("shapeHash")),
-            model=as_text(params.get("model")),
+            shape=_shared(record.get("shapeHash")),
+            model=_shared(params.get("model")),
             long_context=any(b.startswith("context-1m") for b in as_texts(params.get("betas"))),
             time=as_text(record.get("timestamp")),
-            version=as_text(record.get("version")),
+            version=_shared(record.get("version")),
             sidechain="agentId" in record,
-            nodes_before=len(self.nodes),
+            nodes_before=len(self.node_rows),
         )
-        self.requests.setdefault(request.id, request)
+        self.request_rows.setdefault(request.id, tuple(request))
 
 
-def _role(kind: str, record: Json) -> Role:
+def _node(row: NodeRow) -> Node:
+    span, uuid, parent, role, sidechain, link = row
+    return Node(span, uuid, parent, _ROLES[role], sidechain, link)
+
+
+def _shared(value: object) -> str:
+    return sys.intern(as_text(value))
+
+
+def _first_facts(record: Json) -> ReplyRow:
+    session = record.get("sessionId")
+    inherited = (record.get("requestSessionId") or session) != session or "forkedFrom" in record
+    return (
+        [], _shared(record["message"].get("model")), _shared(record.get("requestedModel")),
+        as_text(record.get("timestamp")), _shared(record.get("version")),
+        as_text(record.get("requestRef")), inherited, b"", 0, False, False,
+    )  # fmt: skip
+
+
+def _role(kind: str, record: Json) -> int:
     message = as_object(record.get("message"))
     if kind == "assistant" and message and not record.get("isApiErrorMessage"):
-        return Role.SYNTHETIC_REPLY if message.get("model") == SYNTHETIC_MODEL else Role.REPLY
+        return Role.SYNTHETIC_REPLY.value if message.get("model") == SYNTHETIC_MODEL else _REPLY
+    if kind == "user" and _holds(message, "tool_result"):
+        return _RESULT
+    return _rarer_role(kind, record).value
+
+
+def _rarer_role(kind: str, record: Json) -> Role:
     if kind == "user":
-        if _holds(message, "tool_result"):
-            return Role.RESULT
         if record.get("isCompactSummary"):
             return Role.SUMMARY
         return Role.META if record.get("isMeta") else Role.PROMPT
@@ -195,5 +246,8 @@ def _role(kind: str, record: Json) -> Role:
 
 
 def _holds(message: Json, block_type: str) -> bool:
-    content = as_list(message.get("content"))
-    return any(isinstance(block, dict) and block.get("type") == block_type for block in content)
+    content = message.get("content")
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict) and block.get("type") == block_type:
+            return True
+    return False

@@ -7,12 +7,13 @@ from pathlib import Path
 from ctxscope.agents.claude_code import calls, compaction, limits, models, prompts, store
 from ctxscope.agents.claude_code.chain import Chain
 from ctxscope.agents.claude_code.compose import content_of
-from ctxscope.agents.claude_code.exchanges import Exchange, exchanges, inline_subagents
-from ctxscope.agents.claude_code.index import TITLE_KEYS, Index, Node, Reply, Role
+from ctxscope.agents.claude_code.exchanges import Exchange, Exchanges, inline_subagents
+from ctxscope.agents.claude_code.index import FORMAT, TITLE_KEYS, Index, Node, Role
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.claude_code.steps import Steps
 from ctxscope.agents.jsonl import JsonLines, unknown_records
 from ctxscope.agents.protocol import THREAD_MARK, About
+from ctxscope.agents.stored_index import StoredIndex
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
 from ctxscope.model.errors import CtxscopeError
@@ -32,29 +33,35 @@ class ClaudeLog:
         self._path = path
         self._thread = thread
         self._progress = progress
-        self._file, self._index = JsonLines(path), Index()
+        self._start()
         self._read_on()
 
     def refresh(self) -> bool:
         if not self._file.changed():
             return False
         if not self._file.only_grew():
-            self._file, self._index = JsonLines(self._path), Index()
+            self._start()
         self._read_on()
         return True
+
+    def _start(self) -> None:
+        self._file = JsonLines(self._path, scan_is_shallow=True)
+        self._stored = StoredIndex(self._file, f"claude-code {FORMAT}")
+        self._index = Index(self._stored.load())
 
     def _read_on(self) -> None:
         for span, record in self._file.scan(self._progress):
             self._index.add(span, record)
+        self._stored.save(self._index.rows())
         self._chain = Chain(self._index, self._file)
-        self._exchanges = exchanges(self._index, self._chain, self._thread_replies())
-        self.turns = [exchange.turn for exchange in self._exchanges]
+        self._exchanges = Exchanges(self._index, self._chain, self._thread_replies())
+        self.turns = self._exchanges.turns
         self._first = self._record(self._index.nodes[0]) if self._index.nodes else {}
         self._cwd = well_formed(as_text(self._first.get("cwd"))) or None
         self.paths = ProjectPaths(self._cwd)
         self._steps = Steps(self._index, self._file, self._chain, self._exchanges, self.paths)
 
-    def _thread_replies(self) -> list[Reply] | None:
+    def _thread_replies(self) -> list[str] | None:
         if self._thread is None:
             return None
         for root, replies in inline_subagents(self._index, self._chain).items():
@@ -66,8 +73,8 @@ class ClaudeLog:
     def warnings(self) -> list[str]:
         name = self._path.name
         said = self._file.warnings + unknown_records(name, self._index.unknown)
-        if broken := next((each for each in self._exchanges if each.gap.broken), None):
-            said.append(f"{name}: a record before turn {broken.turn.turn} is missing from the log")
+        if broken := self._exchanges.first_broken:
+            said.append(f"{name}: a record before turn {broken} is missing from the log")
         return said
 
     def about(self) -> About:
@@ -108,25 +115,25 @@ class ClaudeLog:
         return one_line(start if is_unique else root.uuid)
 
     def step(self, turn: int) -> Step:
-        return self._steps.step(self._exchanges[turn - 1])
+        return self._steps.step(self._exchanges[turn])
 
     def request(self, turn: int) -> Json:
-        return self._steps.request(self._exchanges[turn - 1])
+        return self._steps.request(self._exchanges[turn])
 
     def fidelity(self, turn: int) -> Fidelity:
-        return self._steps.fidelity(self._exchanges[turn - 1])
+        return self._steps.fidelity(self._exchanges[turn])
 
     def aftermath(self, turn: int) -> Sequence[Message]:
-        return self._steps.aftermath(self._exchanges[turn - 1])
+        return self._steps.aftermath(self._exchanges[turn])
 
     def outlook(self, turn: int, parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
-        return compaction.outlook(parts, aftermath, self._exchanges[turn - 1].version)
+        return compaction.outlook(parts, aftermath, self._exchanges[turn].version)
 
     def usage(self, turn: int) -> Sequence[Usage]:
-        return self._exchanges[turn - 1].billed
+        return self._exchanges.billed(turn)
 
     def activity(self, turn: int) -> Activity:
-        exchange = self._exchanges[turn - 1]
+        exchange = self._exchanges[turn]
         return Activity(prompt=self._prompt(exchange), action=self._action(exchange))
 
     def _prompt(self, exchange: Exchange) -> str | None:
@@ -149,7 +156,7 @@ class ClaudeLog:
         return ", ".join(f"{c.tool} {c.subject}".strip() for c in made) or well_formed(said)
 
     def window(self, turn: int, model: str) -> Window:
-        exchange = self._exchanges[turn - 1]
+        exchange = self._exchanges[turn]
         if model != exchange.turn.model:
             return limits.window(model, self._settings)
         reply, request = exchange.reply, exchange.request
@@ -161,7 +168,7 @@ class ClaudeLog:
         return limits.window(model, self._settings)
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
-        return limits.threshold(model, window, self._exchanges[turn - 1].version, self._settings)
+        return limits.threshold(model, window, self._exchanges[turn].version, self._settings)
 
     @cached_property
     def _settings(self) -> Settings:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ctxscope.agents.claude_code import ledger, models
 from ctxscope.agents.claude_code.chain import Chain
 from ctxscope.agents.claude_code.compose import compose, content_of, is_sent, joined_replies
-from ctxscope.agents.claude_code.exchanges import Exchange
+from ctxscope.agents.claude_code.exchanges import Exchange, Exchanges
 from ctxscope.agents.claude_code.index import Index, Request
 from ctxscope.agents.claude_code.labels import RecordLabels
 from ctxscope.agents.claude_code.ledger import IncompleteLedgerError, Ledger
@@ -30,7 +30,7 @@ class Steps:
         index: Index,
         file: JsonLines,
         chain: Chain,
-        exchanges: Sequence[Exchange],
+        exchanges: Exchanges,
         paths: ProjectPaths,
     ) -> None:
         self._index = index
@@ -74,7 +74,7 @@ class Steps:
     def _parent(self, exchange: Exchange) -> Exchange | None:
         """The turn whose messages this one sends again."""
         turn = exchange.turn
-        return self._exchanges[turn.parent - 1] if turn.parent and not turn.compacted else None
+        return self._exchanges[turn.parent] if turn.parent and not turn.compacted else None
 
     def _from_ledger(self, exchange: Exchange, request: Request) -> Step:
         if request.shape not in self._heads:

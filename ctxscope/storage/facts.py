@@ -6,17 +6,17 @@ whatever goes wrong with it is a miss.
 
 import atexit
 import hashlib
-import os
 import sqlite3
 import threading
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
-FILE_NAME = "cache-1.sqlite"
+from ctxscope.storage.folder import location, seal, unseal
+
+FILE_NAME = "facts-1.sqlite"
 BATCH_SIZE = 2000
 _LOCK_WAIT_SECONDS = 0.5
-_CHECKSUM_BYTES = 4
+_LARGEST_FILE = 120 << 20
 
 
 class _Store:
@@ -42,8 +42,7 @@ class _Store:
             return None
         if row is None or not isinstance(row[0], bytes):
             return None
-        value = row[0][_CHECKSUM_BYTES:]
-        return value if row[0] == _sealed(key, value) else None
+        return unseal(key, row[0])
 
     def put(self, key: bytes, value: bytes) -> None:
         self._pending[key] = value
@@ -53,6 +52,10 @@ class _Store:
     def close(self) -> None:
         self._flush()
         self._disconnect()
+        with suppress(OSError):
+            # Starting afresh is as good as any eviction: what is still wanted is soon back.
+            if self._path.stat().st_size > _LARGEST_FILE:
+                self._path.unlink()
 
     def _open(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -65,7 +68,7 @@ class _Store:
         )
 
     def _flush(self) -> None:
-        rows = [(key, _sealed(key, value)) for key, value in self._pending.items()]
+        rows = [(key, seal(key, value)) for key, value in self._pending.items()]
         self._pending.clear()
         if self._db is None or not rows:
             return
@@ -118,22 +121,11 @@ def digest(text: str) -> bytes:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()[:16]
 
 
-def _sealed(key: bytes, value: bytes) -> bytes:
-    """A value behind its checksum, since SQLite does not notice damage inside a row."""
-    return zlib.crc32(key + value).to_bytes(_CHECKSUM_BYTES) + value
-
-
 def _current_store() -> _Store:
     global _store
-    folder = os.environ.get("CTXSCOPE_CACHE_DIR") or _user_folder()
+    folder = location()
     if _store is None or _store.folder != folder:
         if _store is not None:
             _store.close()
         _store = _Store(folder)
     return _store
-
-
-def _user_folder() -> str:
-    import platformdirs
-
-    return platformdirs.user_cache_dir("ctxscope", appauthor=False)

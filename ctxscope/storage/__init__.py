@@ -1,0 +1,1 @@
+"""What ctxscope keeps between runs. None of it is conversation text."""
