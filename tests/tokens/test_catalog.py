@@ -120,7 +120,7 @@ def test_a_warm_run_imports_the_list_only_when_its_version_is_new():
         " for m in ('gpt-5', 'home-made')]"
     )
     setup = "from datetime import datetime\n"
-    upgraded = "import importlib.metadata as m; m.version = lambda name: '99'"
+    upgraded = "from ctxscope.storage import installed; installed.stamp = lambda name: '99'"
     answers, imported = in_new_process(ask, setup)
     assert imported == ["genai_prices"]
     assert in_new_process(ask, setup) == (answers, [])
