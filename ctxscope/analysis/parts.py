@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from ctxscope.model.document import Document, Part
 from ctxscope.model.errors import CtxscopeError
@@ -52,6 +51,8 @@ def find_parts(document: Document, name: str) -> list[Part]:
     for test in tests:
         if found := [part for part in document.parts if test(part)]:
             return found
+    from difflib import get_close_matches
+
     near = get_close_matches(name, list({part.label: 0 for part in document.parts}), 3)
     hint = f"; did you mean {' or '.join(map(one_line, near))}?" if near else ""
     raise CtxscopeError(f"turn {document.turn} has no part named {name!r}{hint}")

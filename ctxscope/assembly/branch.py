@@ -6,8 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ctxscope.agents.protocol import Log
-from ctxscope.model.segment import Message, Step
+from ctxscope.model.segment import Message, Segment, Step
 from ctxscope.model.turn import Turn
+from ctxscope.model.vocabulary import Kind
 
 _REMEMBERED_CHARACTERS = 24 << 20
 
@@ -78,12 +79,14 @@ class Branches:
         return self._carried[first.turn]
 
     def _trace_back(self, first: Turn) -> Iterator[tuple[str, int]]:
-        open_ids = _ids(self.step(first.turn)) if first.parent else set()
+        # A summary is always new, and looking for it would replay a whole stretch in vain.
+        kept = (s for s in _segments(self.step(first.turn)) if s.kind is not Kind.SUMMARY)
+        open_ids = {segment.id for segment in kept} if first.parent else set()
         while open_ids and first.parent:
             lineage = self.since_compaction(first.parent)
             first = lineage[0]
             # What a stretch began with, it kept: so only recent stretches are replayed.
-            if open_ids <= _ids(self.step(first.turn)):
+            if open_ids <= {segment.id for segment in _segments(self.step(first.turn))}:
                 entered = dict.fromkeys(open_ids, first.turn)
             else:
                 replay = Replay()
@@ -113,8 +116,8 @@ def _turns_by_id(messages: list[Held]) -> dict[str, deque[int]]:
     return turns
 
 
-def _ids(step: Step) -> set[str]:
-    return {segment.id for message in (step.head, *step.messages) for segment in message.segments}
+def _segments(step: Step) -> Iterator[Segment]:
+    return (segment for message in (step.head, *step.messages) for segment in message.segments)
 
 
 def _characters(step: Step) -> int:

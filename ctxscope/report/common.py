@@ -1,14 +1,17 @@
 """The blocks that several reports have in common."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ctxscope.analysis.standing import Directive
 from ctxscope.model.document import Document
 from ctxscope.model.vocabulary import Basis, Fidelity, Kind
 from ctxscope.report import wording
 from ctxscope.report.blocks import Block, Gap, Hint, Say
 from ctxscope.report.lines import BOLD, DIM, Cell
 from ctxscope.report.palette import LOOKS
+
+if TYPE_CHECKING:
+    from ctxscope.analysis.standing import Directive
 
 BAD, WARY, GOOD = "#e5534b", "#c9a400", "#62ad45"
 LOST: Cell = ("✗", BAD)
@@ -35,7 +38,7 @@ def small_print(document: Document, *notes: str) -> Iterator[Block]:
     yield Say(f"Parts {document.basis} with {document.tokenizer}{mark}.", DIM)
 
 
-def trace_hint(directive: Directive, document: Document) -> Hint:
+def trace_hint(directive: "Directive", document: Document) -> Hint:
     text = opening(directive.text)
     return Hint("Follow one through every turn", trace_command(text, document))
 
