@@ -119,7 +119,12 @@ def main() -> None:
         cli(prog_name="ctxscope")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except (OSError, MemoryError) as error:
+    except (OSError, MemoryError, SystemExit) as error:
+        if surroundings.is_closed_pipe(error):
+            surroundings.drop_output()
+            sys.exit(surroundings.CLOSED_PIPE)
+        if isinstance(error, SystemExit):
+            raise
         cause = surroundings.explain(error) if isinstance(error, OSError) else "out of memory"
         surroundings.drop_output()
         click.echo(f"ctxscope: {printable(cause)}", err=True)

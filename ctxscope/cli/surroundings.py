@@ -1,10 +1,12 @@
 """The process's surroundings: streams that are closed, full or not UTF-8, a lost directory."""
 
 import codecs
+import errno
 import io
 import os
 import sys
 
+CLOSED_PIPE = 141
 _ERRORS = "ctxscope.plain"
 _SIGNS = {
     "·•–—─∅": "-",
@@ -24,12 +26,23 @@ _SIGNS = {
 
 def prepare() -> None:
     codecs.register_error(_ERRORS, _plain)
+    if os.path.expanduser("~") == "~":  # As in a container that is run under an unknown user.
+        os.environ["HOME"] = os.environ["USERPROFILE"] = os.path.realpath("/nonexistent")
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_ERRORS)
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """click and rich answer one with exit code 1, which here would mean a broken budget."""
+    cause = error.__context__ if isinstance(error, SystemExit) else error
+    closed = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+    return (
+        isinstance(cause, OSError) and cause.errno in (errno.EPIPE, closed) and not cause.filename
+    )
 
 
 def drop_output() -> None:
