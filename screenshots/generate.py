@@ -1,12 +1,15 @@
-"""Draw every picture in this folder from the demo: python screenshots/generate.py"""
+"""Draw every picture in this folder: python screenshots/generate.py"""
 
 import asyncio
 import os
+import tempfile
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
 from picture import Colours, picture
+from project import write_project
 from rich.console import Console
 from rich.segment import Segment
 
@@ -22,6 +25,7 @@ class Scene(NamedTuple):
     size: tuple[int, int]
     keys: Sequence[str] = ()
     light: bool = False
+    project_only: bool = False
 
 
 SCENES = {
@@ -32,6 +36,8 @@ SCENES = {
     "compaction": Scene("demo", (110, 34), ["3"]),
     "dilution": Scene("demo", (110, 34), ["4"]),
     "trace": Scene("demo", (100, 30), ["3", "t"]),
+    "advice": Scene("demo", (100, 30), ["6"]),
+    "repo": Scene(".", (110, 34), [*"rinvoices.py", "enter"], project_only=True),
     "reader": Scene("demo@6", (100, 30), ["enter", "g", *"/migration", "enter", "N"]),
 }
 
@@ -42,7 +48,8 @@ def colours(light: bool) -> Colours:
 
 
 async def screen(scene: Scene) -> str:
-    app = CtxscopeApp(open_ref(scene.ref, Options()), Options(), light=scene.light)
+    options = Options(project_only=scene.project_only)
+    app = CtxscopeApp(open_ref(scene.ref, options), options, light=scene.light)
     async with app.run_test(size=scene.size) as pilot:
         for key in ["", *scene.keys]:
             await pilot.press(*filter(None, [key]))
@@ -58,15 +65,20 @@ async def screen(scene: Scene) -> str:
 
 
 def report(width: int) -> str:
-    document = open_ref("demo", Options()).session.document()
+    session = open_ref("demo", Options()).session
+    document = session.document()
+    compactions = sum(session.turns[turn - 1].compacted for turn in session.branch(document.turn))
     console = Console(width=width, force_terminal=True, color_system="truecolor")
-    lines = console.render_lines(render(document, width))
+    lines = console.render_lines(
+        render(document, width, title=session.title, compactions=compactions)
+    )
     return picture(lines, width, "ctxscope show demo", colours(light=False))
 
 
 def main() -> None:
     os.environ.pop("NO_COLOR", None)
-    pictures = {name: asyncio.run(screen(scene)) for name, scene in SCENES.items()}
+    with tempfile.TemporaryDirectory() as folder, chdir(write_project(Path(folder, "billing"))):
+        pictures = {name: asyncio.run(screen(scene)) for name, scene in SCENES.items()}
     for name, svg in {**pictures, "show": report(88)}.items():
         path = Path(__file__).with_name(f"{name}.svg")
         path.write_text(svg, encoding="utf-8")

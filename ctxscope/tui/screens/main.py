@@ -11,6 +11,7 @@ from ctxscope.tui.screens.file_picker import FilePicker
 from ctxscope.tui.screens.sentence_picker import SentencePicker
 from ctxscope.tui.screens.session_picker import Scope, SessionPicker
 from ctxscope.tui.screens.turn_picker import TurnPicker
+from ctxscope.tui.tabs.advice import AdviceTab
 from ctxscope.tui.tabs.compaction import CompactionTab
 from ctxscope.tui.tabs.diff import DiffTab
 from ctxscope.tui.tabs.dilution import DilutionTab
@@ -23,7 +24,7 @@ from ctxscope.tui.widgets.repo_panel import RepoPanel
 from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
 
-_TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab)
+_TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab, AdviceTab)
 _UNNOTICED_SECONDS = 0.08
 _NEED_TURNS = {key.action.partition("(")[0] for key in keys.TURNS}
 
@@ -109,6 +110,11 @@ class MainScreen(Screen[None]):
 
     def on_timeline_picked(self, event: Timeline.Picked) -> None:
         self._navigator.go(event.turn)
+
+    def on_advice_tab_part_wanted(self, event: AdviceTab.PartWanted) -> None:
+        self._navigator.go(event.turn)
+        self.query_one(PartsTab).wanted = event.turn, event.part
+        self.action_tab(_TABS.index(PartsTab) + 1)
 
     def action_tab(self, number: int) -> None:
         if (tab := self._tabs[number - 1]) is not self._tab:

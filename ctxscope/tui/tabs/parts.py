@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ctxscope.model.document import Document, Part
+from ctxscope.model.document import Document
 from ctxscope.model.vocabulary import Kind
 from ctxscope.report import figures
 from ctxscope.tui import keys
@@ -35,6 +35,8 @@ class PartsTab(Tab):
         self._detail = Vertical(PartFacts(), self._text, id="detail")
         self._view: TurnView | None = None
         self._row: Row | None = None
+        self.wanted: tuple[int, str | None] | None = None
+        """A turn, and the id of the part to select once it is shown."""
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._tree, self._detail)
@@ -51,11 +53,15 @@ class PartsTab(Tab):
                 for part in view.cost.parts:
                     if part.kind in {Kind.FILES, Kind.RULES}:
                         self._tree.select(part)
-            # Not left to the tree's message, which would arrive a frame late.
-            self.on_row_list_moved()
+        self._select_wanted(view.document)
+        # Not left to the tree's message, which would arrive a frame late.
+        self.on_row_list_moved()
 
-    def select(self, part: Part) -> None:
-        self._tree.select(part)
+    def _select_wanted(self, document: Document) -> None:
+        if self.wanted and self.wanted[0] == document.turn:
+            (_, wanted), self.wanted = self.wanted, None
+            if part := next((part for part in document.parts if part.id == wanted), None):
+                self._tree.select(part, among_reads=True)
 
     def traceable(self) -> str:
         row = self._tree.current
@@ -64,7 +70,11 @@ class PartsTab(Tab):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._label())
 
+    def on_show(self) -> None:
+        self._label()
+
     def on_resize(self) -> None:
+        self._label()
         if self._text.has_focus and not self._detail.display:
             self._tree.focus()
 

@@ -52,8 +52,11 @@ class PartTree(RowList[Row]):
                 self._outline.reveal(part)
         self._rebuild()
 
-    def select(self, part: Part) -> None:
+    def select(self, part: Part, *, among_reads: bool = False) -> None:
+        """`among_reads` opens the row that the part shares with other reads of its file."""
         self._outline.reveal(part)
+        if among_reads and part.path:
+            self._outline.opened.add(("file", part.path))
         self._wanted = part_row(part)
         self._rebuild()
 

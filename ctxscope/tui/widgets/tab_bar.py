@@ -45,3 +45,4 @@ class TabBar(Keypad):
             yield f"{rules} you typed left the context at a compaction: {key}"
             yield f"{rules} you typed left the context: {key}"
             yield f"{rules} dropped: {key}"
+            yield f"{rules} dropped"

@@ -1,0 +1,113 @@
+"""What to change, costliest first. A row leads to the part that it is about."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.message import Message
+
+from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.ranking import Advice
+from ctxscope.budgets.advising import advise
+from ctxscope.model.document import Document
+from ctxscope.model.session import Session
+from ctxscope.model.text import one_line
+from ctxscope.report import figures
+from ctxscope.report.advice import place, sentence, stake
+from ctxscope.tui import keys
+from ctxscope.tui.inquiry import Inquiry
+from ctxscope.tui.tabs.base import AnalysisTab
+from ctxscope.tui.view import TurnView
+from ctxscope.tui.widgets.entries import Entry
+from ctxscope.tui.widgets.panel import Panel, entitle
+
+_LONGEST_EVIDENCE = 160
+
+
+class AdviceTab(AnalysisTab[Advice]):
+    """It covers the branch that leads to the newest turn, so a jump leaves the list as it is."""
+
+    NAME = "Advice"
+    HINTS = (keys.GO_THERE, keys.FOLD, keys.TRACE_IT)
+
+    @dataclass
+    class PartWanted(Message):
+        turn: int
+        part: str | None
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        super().__init__(inquiry)
+        self._why = Panel(id="why")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.entries, self._why)
+
+    def question(self, view: TurnView) -> Hashable:
+        return view.session
+
+    def work(self, view: TurnView) -> Callable[[Session], Advice]:
+        return lambda session: advise(session, session.document())
+
+    def present(self, result: Advice) -> Iterator[Entry]:
+        document, muted = result.document, self.ink.muted
+        notes = [each for each in result.findings if each.severity is Severity.NOTE]
+        warnings = [each for each in result.findings if each.severity is not Severity.NOTE]
+        tally = figures.plural(len(warnings), "warning") + ", costliest first" * (len(warnings) > 1)
+        entitle(self.entries, "Advice", tally if warnings else "")
+        self.entries.border_subtitle = " · ".join(_limits(result))
+        self.entries.empty = "Nothing to fix."
+        yield from (self._entry(each, document) for each in warnings)
+        if notes:
+            words = Text.assemble(
+                figures.plural(len(notes), "note"), ("  a note is a guess", muted)
+            )
+            yield Entry(words, key="notes", inside=[self._entry(each, document) for each in notes])
+
+    def _entry(self, finding: Finding, document: Document) -> Entry:
+        ink, is_guess = self.ink, finding.severity is Severity.NOTE
+        mark = Text.assemble(("? ", ink.muted) if is_guess else ("! ", ink.warning))
+        cost = Text(stake(finding, document), ink.muted)
+        room = self.size.width - cost.cell_len - len(finding.rule) - 13
+        where = figures.shorten(place(finding), max(room, 8))
+        words = Text.assemble((finding.rule, ink.strong), "  ", where)
+        return Entry(words, cost, mark, key=finding, sentence=finding.path or "")
+
+    def follow_cursor(self) -> None:
+        finding = self.entries.current.key if self.entries.current else None
+        self._why.display = bool(self.entries.rows)
+        if isinstance(finding, Finding):
+            entitle(self._why, finding.rule)
+            self._why.show(lambda width, height: self._explained(finding, width, height))
+        else:
+            entitle(self._why, "Notes")
+            self._why.show(lambda *_: [Text("Press space to open or close them.", self.ink.muted)])
+
+    def _explained(self, finding: Finding, width: int, height: int) -> list[Text]:
+        """The evidence gives way to the fix."""
+        ink, console = self.ink, self.app.console
+        message = Text(sentence(finding)).wrap(console, width)
+        fix = Text.assemble(("Fix: ", ink.good), one_line(finding.fix, 1000)).wrap(console, width)
+        quote = Text(f"“{one_line(finding.evidence or '', _LONGEST_EVIDENCE)}”", ink.muted)
+        spare = max(height - len(message) - len(fix), 0) if finding.evidence else 0
+        return [*message, *quote.wrap(console, width)[:spare], *fix]
+
+    def open_entry(self, entry: Entry) -> None:
+        if not (isinstance(finding := entry.key, Finding) and self.result):
+            return
+        document = self.result.document
+        of_its_file = (part.id for part in document.parts if part.path == (finding.path or ""))
+        part = finding.part or next(of_its_file, None)
+        if part or finding.turn:
+            self.post_message(self.PartWanted(finding.turn or document.turn, part))
+        else:
+            self.notify(f"{place(finding) or 'This'} is not in the document", markup=False)
+
+
+def _limits(advice: Advice) -> Iterator[str]:
+    if advice.ignored:
+        yield f"{advice.ignored:,} ignored by the config"
+    if not advice.has_setup:
+        yield "the set-up's files are not on this machine"
+    if any(each.tokens for each in advice.findings):
+        yield f"tokens {advice.document.basis}"
