@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxscope.agents.protocol import Log
 from ctxscope.model.segment import Message, Segment, Step
-from ctxscope.model.turn import Turn
+from ctxscope.model.turn import Turn, outline
 from ctxscope.model.vocabulary import Kind
 
 _REMEMBERED_CHARACTERS = 24 << 20
@@ -67,9 +67,12 @@ class Branches:
 
     def since_compaction(self, turn: int) -> list[Turn]:
         """The turns that led to this one, from the start or from the last compaction."""
-        lineage = [self._log.turns[turn - 1]]
-        while lineage[-1].parent and not lineage[-1].compacted:
-            lineage.append(self._log.turns[lineage[-1].parent - 1])
+        return [self._log.turns[each - 1] for each in self._stretch(turn)]
+
+    def _stretch(self, turn: int) -> list[int]:
+        lineage, turns = [turn], outline(self._log.turns)
+        while (last := turns[lineage[-1] - 1]).parent and not last.compacted:
+            lineage.append(last.parent)
         return lineage[::-1]
 
     def carried_into(self, first: Turn) -> dict[str, int]:
@@ -83,15 +86,15 @@ class Branches:
         kept = (s for s in _segments(self.step(first.turn)) if s.kind is not Kind.SUMMARY)
         open_ids = {segment.id for segment in kept} if first.parent else set()
         while open_ids and first.parent:
-            lineage = self.since_compaction(first.parent)
-            first = lineage[0]
+            lineage = self._stretch(first.parent)
+            first = self._log.turns[lineage[0] - 1]
             # What a stretch began with, it kept: so only recent stretches are replayed.
             if open_ids <= {segment.id for segment in _segments(self.step(first.turn))}:
                 entered = dict.fromkeys(open_ids, first.turn)
             else:
                 replay = Replay()
                 for turn in lineage:
-                    replay.apply(turn.turn, self.step(turn.turn))
+                    replay.apply(turn, self.step(turn))
                 entered = {id_: at for id_, at in replay.entered().items() if id_ in open_ids}
             yield from entered.items()
             open_ids = {id_ for id_, at in entered.items() if at == first.turn}

@@ -24,6 +24,8 @@ class Options:
     prompt: str | None = None
     revision: str | None = None
     project_only: bool = False
+    sizes_only: bool = False
+    """Saves looking behind the last compaction for the turn on which each part entered."""
 
     @property
     def shapes_a_repo_view(self) -> bool:

@@ -131,7 +131,8 @@ class LogSession:
         chosen = self._turn(turn)
         tokenizer, walk = self.tokenizer(turn), self._tallies_for(chosen).walk_to(chosen)
         first = self._branches.since_compaction(chosen.turn)[0]
-        parts = lay_out(walk, first.turn, self._branches.carried_into(first), tokenizer.basis)
+        carried = {} if self._options.sizes_only else self._branches.carried_into(first)
+        parts = lay_out(walk, first.turn, carried, tokenizer.basis)
         model = self._options.model or chosen.model
         window = windows.settle(
             self._options.window,

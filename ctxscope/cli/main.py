@@ -129,3 +129,5 @@ def main() -> None:
         surroundings.drop_output()
         click.echo(f"ctxscope: {printable(cause)}", err=True)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # Spares the exit a walk through all that is about to go anyway.

@@ -25,7 +25,7 @@ def command(ref: str | None) -> None:
       ctxscope statusline demo
     """
     try:
-        line = _of_ref(ref, Options()) if ref else _of_event()
+        line = _of_ref(ref) if ref else _of_event()
     except CtxscopeError as error:
         if ref:
             raise
@@ -39,9 +39,9 @@ def _of_event() -> str:
         return status.JUST_COMPACTED
     if not os.path.exists(event.log) or not os.path.getsize(event.log):  # noqa: PTH202
         return status.NO_TURN
-    return _of_ref(event.log, Options(window=event.window))
+    return _of_ref(event.log, event.window)
 
 
-def _of_ref(ref: str, options: Options) -> str:
-    session, turn, _ = open_ref(ref, options)
+def _of_ref(ref: str, window: int | None = None) -> str:
+    session, turn, _ = open_ref(ref, Options(window=window, sizes_only=True))
     return status.line(session.document(turn or -1)) if session.has_turns else status.NO_TURN

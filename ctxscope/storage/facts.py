@@ -8,6 +8,7 @@ import atexit
 import hashlib
 import sqlite3
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -105,6 +106,15 @@ def put(key: str, value: bytes) -> None:
     """Keep a fact. The key must name all that it depends on; the value is stored as it is."""
     with _lock:
         _current_store().put(digest(key), value)
+
+
+def number(key: str, work_out: Callable[[], int]) -> int:
+    """The number kept under this key, worked out and kept if there is none."""
+    if (stored := get(key)) is not None:
+        return int(stored)
+    value = work_out()
+    put(key, b"%d" % value)
+    return value
 
 
 @atexit.register

@@ -59,8 +59,4 @@ class CachedTokenizer:
         if caveat := self._vocabulary.caveat(text):
             self._caveats[caveat] = None
         key = f"count {self._vocabulary.identity} {setting} {facts.digest(text).hex()}"
-        if (stored := facts.get(key)) is not None:
-            return int(stored)
-        tokens = count(text)
-        facts.put(key, b"%d" % tokens)
-        return tokens
+        return facts.number(key, partial(count, text))

@@ -1,12 +1,10 @@
 """Claude's vocabularies, as ctok reconstructs them."""
 
 import re
-import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxscope.storage import installed
-from ctxscope.tokens import oversize
+from ctxscope.tokens import ctok_tables, oversize
 from ctxscope.tokens.base import TAGS, Edges
 from ctxscope.tokens.pieces import decode_pieces
 
@@ -21,10 +19,9 @@ class ClaudeVocabulary:
     def __init__(self, version: str) -> None:
         self._version = version
 
-    @cached_property
+    @property
     def identity(self) -> str:
-        # ctok sorts characters by Python's Unicode tables.
-        return f"{installed.stamp('ctok')} {self._version} unicode {unicodedata.unidata_version}"
+        return ctok_tables.identity(self._version)
 
     def caveat(self, text: str) -> str | None:
         return oversize.caveat(text)

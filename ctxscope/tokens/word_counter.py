@@ -8,8 +8,7 @@ a differential test holds it.
 
 import re
 
-import ctok  # type: ignore[import-untyped]
-
+from ctxscope.tokens.ctok_tables import BEGIN, CAPS, END, SHIFT, Tables
 from ctxscope.tokens.memo import Memo
 
 # Latin, Greek, Cyrillic, Hebrew and Arabic letters.
@@ -21,18 +20,22 @@ _LETTER = (
 _BORDERS = r"\t\n -@\[-`{-~"
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 # The end of a contraction shares a piece with its apostrophe, so it stays in the gap.
-_CONTRACTION = rf"(?<=')(?:[stdm]|ll|re|ve)(?!{_LETTER})"
+_CONTRACTION = rf"(?<='.)(?:(?<=[stdm])|(?<=l)l|(?<=[rv])e)(?!{_LETTER})"
 
-_WORD = re.compile(rf"(?<![^{_BORDERS}])(?!{_CONTRACTION})({_LETTER}++)(?=[{_BORDERS}]|\r\n|\Z)")
+# It opens with the letter and then looks back, which lets `re` skip quickly over gaps.
+_WORD = re.compile(
+    rf"({_LETTER}(?<![^{_BORDERS}].)(?!{_CONTRACTION}){_LETTER}*+)(?=[{_BORDERS}]|\r\n|\Z)"
+)
+# An apostrophe, a space or a line break at either end of a text has rules of its own.
+_PLAIN_HEAD = re.compile(rf"(?!'){_PUNCTUATION}[{_BORDERS}]*")
+_PLAIN_TAIL = re.compile(rf"[{_BORDERS}]*(?!'){_PUNCTUATION}")
 _PLAIN_GAP = re.compile(rf"[{_BORDERS}\r]+")
 _PUNCTUATION_START = re.compile(rf"(?<= )(?={_PUNCTUATION})(?!'\Z)")
 _PUNCTUATION_END = re.compile(rf"(?<={_PUNCTUATION})(?= (?! ))")
+# No piece mixes white space, digits and punctuation.
+_RUN = re.compile(r"[ \t\n]+|0+|[^ \t\n0]+")
 # All digits cost alike, so one memo entry serves every number of a length.
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
-
-# One character for each of ctok's markers.
-_BEGIN, _END, _SHIFT, _CAPS = "\ufdd0", "\ufdd1", "\ufdd3", "\ufdd4"
-_MARKERS = {"⟨bow⟩": _BEGIN, "⟨eow⟩": _END, "⟨shift⟩": _SHIFT, "⟨caps⟩": _CAPS}
 _SHORTEST_CAPS_WORD = 4
 
 
@@ -44,16 +47,17 @@ class WordCounter:
     """
 
     def __init__(self, version: str) -> None:
-        self._version = version
+        tables = Tables(version)
+        self._ask_ctok, self._pieces, self._prefixes = tables.ask, tables.pieces, tables.prefixes
         self._marks_caps = version == "3.0"
         self.frame = self._ask_ctok("a") - 1
         """What ctok adds to every text for the message around it."""
-        self._pieces = _marked_pieces(version)
-        self._prefixes = _prefixes(self._pieces)
+        self._frame_end = "" if self._beyond_one_word(" a") else " "
         self._words = Memo(self._word_cost)
+        self._runs = Memo(self._fewest_pieces)
         self._gaps = Memo(self._gap_cost)
-        self._heads = Memo(lambda head: self._beyond_one_word(f"{head}a"))
-        self._tails = Memo(lambda tail: self._ask_ctok(f"a{tail}"))
+        self._heads = Memo(self._head_cost)
+        self._tails = Memo(self._tail_cost)
 
     def count(self, text: str) -> int:
         zeroed = text.encode("utf-8", "surrogatepass").translate(_DIGITS_TO_ZERO)
@@ -73,18 +77,28 @@ class WordCounter:
             if word != word.lower() or not self._pieces.issuperset(word):
                 return self._beyond_one_word(word)
         elif self._marks_caps and len(word) >= _SHORTEST_CAPS_WORD and word.isupper():
-            case = _CAPS
+            case = CAPS
         elif word.istitle():
-            case = _SHIFT
-        return self._fewest_pieces(f"{case}{_BEGIN}{word.lower() if case else word}{_END}") - 1
+            case = SHIFT
+        return self._fewest_pieces(f"{case}{BEGIN}{word.lower() if case else word}{END}") - 1
 
     def _gap_cost(self, gap: str) -> int:
         if not _PLAIN_GAP.fullmatch(gap):
             return self._beyond_one_word(f"a{gap}a")
-        marked = _PUNCTUATION_END.sub(_END, _PUNCTUATION_START.sub(_BEGIN, gap.replace("\r", "")))
+        marked = _PUNCTUATION_END.sub(END, _PUNCTUATION_START.sub(BEGIN, gap.replace("\r", "")))
         # One space between two markers is implied by them.
-        stream = f"{_END}{marked}{_BEGIN}".replace(f"{_END} {_BEGIN}", _END + _BEGIN)
-        return self._fewest_pieces(stream) - 1
+        stream = f"{END}{marked}{BEGIN}".replace(f"{END} {BEGIN}", END + BEGIN)
+        return sum(map(self._runs.__getitem__, _RUN.findall(stream))) - 1
+
+    def _head_cost(self, head: str) -> int:
+        if _PLAIN_HEAD.fullmatch(head):
+            return self._gaps[self._frame_end + head] - 1
+        return self._beyond_one_word(f"{head}a")
+
+    def _tail_cost(self, tail: str) -> int:
+        if _PLAIN_TAIL.fullmatch(tail):
+            return self.frame + self._gaps[tail]
+        return self._ask_ctok(f"a{tail}")
 
     def _fewest_pieces(self, stream: str) -> int:
         """Each character of the stream must be a piece by itself."""
@@ -104,27 +118,3 @@ class WordCounter:
 
     def _beyond_one_word(self, text: str) -> int:
         return self._ask_ctok(text) - self.frame - 1
-
-    def _ask_ctok(self, text: str) -> int:
-        return int(ctok.token_count(text, self._version))
-
-
-def _marked_pieces(version: str) -> set[str]:
-    """The pieces made of whole characters."""
-    listing = "\0".join(
-        piece
-        for piece, evidence in ctok.pieces(version).items()
-        if evidence["kind"] != "prefix" and "⟨0x" not in piece
-    )
-    for name, marker in _MARKERS.items():
-        listing = listing.replace(name, marker)
-    return set(listing.split("\0"))
-
-
-def _prefixes(pieces: set[str]) -> set[str]:
-    """Every start of a piece, the whole piece included."""
-    found: set[str] = set()
-    while pieces:
-        found |= pieces
-        pieces = {piece[:-1] for piece in pieces} - found
-    return found

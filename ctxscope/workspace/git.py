@@ -1,7 +1,6 @@
 """Read-only questions to git. None runs a hook, a filter or a fetch."""
 
 import os
-import subprocess
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
@@ -17,6 +16,8 @@ class GitError(CtxscopeError):
 
 
 def run(root: Path, *arguments: str) -> bytes:
+    import subprocess
+
     # A repository's own configuration can name a file-system monitor, which git would start.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
     environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}

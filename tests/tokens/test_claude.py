@@ -74,3 +74,13 @@ def test_a_character_of_several_tokens_goes_to_the_last():
 def test_a_final_line_break_costs_a_token_only_when_embedded(vocabulary):
     assert vocabulary.count("a\n") == 1
     assert vocabulary.count_embedded("a\n") == 2
+
+
+def test_plain_text_is_counted_without_ctok_once_its_tables_are_kept(version, monkeypatch):
+    ClaudeVocabulary(version).count_embedded("one → two")
+    text = "fresh_words(1234):\n    pass → on\n"
+    around = ctok.token_count(">a</", version) - 1
+    expected = ctok.token_count(f">{text}</", version) - around
+    monkeypatch.delattr(ctok, "token_count")
+    monkeypatch.delattr(ctok, "pieces")
+    assert ClaudeVocabulary(version).count_embedded(text) == expected
