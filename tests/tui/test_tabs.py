@@ -14,7 +14,7 @@ def session(tmp_path):
 
 async def test_the_first_screen_leads_to_the_dropped_rule(session, size):
     async with using(session, size) as user:
-        await user.click("press 3")
+        await user.click("1 rule")
         for words in ("Compacted at turn 4", LOST, NEAREST, AT_RISK, "project's CLAUDE.md"):
             assert words in user.screen
         await user.press("t")
