@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxscope.agents import registry
 from ctxscope.agents.protocol import LogStore, StoredLog
-from ctxscope.workspace.projects import git_root, recorded_path, worktrees
+from ctxscope.workspace.projects import git_root, is_same_folder, worktrees
 
 
 class Found(NamedTuple):
@@ -75,19 +75,15 @@ class Project:
         owner = git_root(directory)
         for position, tree in enumerate(self._trees):
             # A repository nested in the tree is a project of its own.
-            if _same(owner, tree) if owner else _holds(tree, directory):
+            if is_same_folder(owner, tree) if owner else _holds(tree, directory):
                 yield min(position, 1)
         is_broad = directory == Path.home().resolve() or len(directory.parts) <= 2
         if not self._repository and not is_broad and _holds(directory, self.root):
             yield 1
 
 
-def _same(one: Path, other: Path) -> bool:
-    return recorded_path(str(one)) == recorded_path(str(other))
-
-
 def _holds(outer: Path, inner: Path) -> bool:
-    return recorded_path(str(inner)).is_relative_to(recorded_path(str(outer)))
+    return any(is_same_folder(outer, folder) for folder in (inner, *inner.parents))
 
 
 def _written(path: Path) -> float | None:

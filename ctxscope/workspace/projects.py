@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache, partial
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 _LARGEST_READ = 8 << 20
+_LONGEST_PATH = 4096
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_LONG_PATH_MARK = re.compile(r"^\\\\\?\\(?=[A-Za-z]:)")
 
 
 def git_root(directory: Path) -> Path | None:
@@ -37,8 +40,23 @@ def _linked(file: Path, base: Path) -> Path | None:
 
 def recorded_path(path: str) -> PurePath:
     """A path from a log, which may have been written on another system."""
-    path = unicodedata.normalize("NFC", path)
+    path = _LONG_PATH_MARK.sub("", unicodedata.normalize("NFC", path))
     return PureWindowsPath(path) if _WINDOWS_PATH.match(path) else PurePosixPath(path)
+
+
+def is_same_folder(one: PurePath, other: PurePath) -> bool:
+    """Only the disk knows its links, and whether letter case matters to it."""
+    if recorded_path(str(one)) == recorded_path(str(other)):
+        return True
+    try:
+        return _is_local(one) and _is_local(other) and Path(one).samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
+def _is_local(path: PurePath) -> bool:
+    """Looking at a network share that a log names would make a connection."""
+    return Path(path).is_absolute() and not str(path).startswith(("//", "\\\\"))
 
 
 def is_inside(path: str) -> bool:
@@ -50,21 +68,29 @@ class ProjectPaths:
     """Writes paths relative to the root of the project that a session ran in."""
 
     def __init__(self, cwd: str | None) -> None:
-        root = git_root(Path(cwd)) if cwd and Path(cwd).is_absolute() else None
+        root = git_root(Path(cwd)) if cwd and _is_local(Path(cwd)) else None
+        self._on_disk = Path(root or cwd or "")
         self.root = recorded_path(str(root or cwd or ""))
+        self._is_root = cache(partial(is_same_folder, self._on_disk))
 
     def relative(self, path: str) -> str:
         """Relative and with `/` for a path inside the project; unchanged for any other."""
         full = recorded_path(path)
-        if self.root.parts and full.is_relative_to(self.root):
+        if not self.root.parts:
+            return path
+        if full.is_relative_to(self.root):
             return full.relative_to(self.root).as_posix()
-        return path
+        if isinstance(self.root, PureWindowsPath) and not PureWindowsPath(path).anchor:
+            return path.replace("\\", "/")
+        folders = Path(path).parents if len(path) <= _LONGEST_PATH else ()
+        alias = next(filter(self._is_root, folders), None)
+        return recorded_path(Path(path).relative_to(alias).as_posix()).as_posix() if alias else path
 
     def read(self, path: str) -> str | None:
         """An instruction file as it is on disk now, if it is there."""
-        file = Path(self.root, path)
+        file = self._on_disk / path
         try:
-            if file.is_absolute() and file.is_file() and file.stat().st_size <= _LARGEST_READ:
+            if _is_local(file) and file.is_file() and file.stat().st_size <= _LARGEST_READ:
                 return file.read_bytes().decode("utf-8-sig", "replace")
         except (OSError, ValueError):
             pass
