@@ -51,7 +51,7 @@ class PlannedLog:
     def _file_to_read(self, given: str) -> Path:
         """A path as typed in the shell, or as seen from the view's directory or the root."""
         for base in (self.directory, Path.cwd(), self.tree.root):
-            if self.tree.is_file(path := Path(os.path.normpath(base / Path(given).expanduser()))):
+            if self.tree.is_file(path := Path(os.path.normpath(base / os.path.expanduser(given)))):
                 return path
         raise CtxscopeError(f"cannot add a read of {given}: there is no such file in this view")
 

@@ -1,5 +1,6 @@
 """Opens what a reference names."""
 
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from ctxscope.wire.values import Json
 DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 
 _RECORDS_SNIFFED = 200
+_LARGEST_DIAGNOSED = 16 << 20
 _LIVE_SECONDS = 300
 _CANDIDATES_LISTED = 8
 _SHORTEST_SURE_ID = 4
@@ -89,10 +91,21 @@ def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
     if not records and not file.warnings:
         raise CtxscopeError(f"{path} is empty")
     names = ", ".join(stores)
-    cause = (
-        "its records are of another kind" if records else "no line of it is a JSON object in UTF-8"
-    )
+    cause = "its records are of another kind" if records else _why_not_json(path)
     raise CtxscopeError(f"{path} is not a log that ctxscope reads ({names}): {cause}")
+
+
+def _why_not_json(path: Path) -> str:
+    """A request that was edited by hand usually has one slip, which is worth pointing at."""
+    cause = "no line of it is a JSON object in UTF-8"
+    try:
+        if path.stat().st_size <= _LARGEST_DIAGNOSED:
+            json.loads(path.read_text("utf-8-sig"))
+    except json.JSONDecodeError as error:
+        return f"{cause}, nor is the whole (line {error.lineno}: {error.msg})"
+    except (OSError, ValueError, RecursionError):
+        pass
+    return cause
 
 
 def _first_records(file: JsonLines) -> Iterator[Json]:

@@ -1,6 +1,7 @@
 """Patterns in gitignore's syntax, matched against one path or against a whole project."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -60,7 +61,8 @@ class Paths:
         """A negation cannot take back a file whose folder is matched."""
         from pathspec import GitIgnoreSpec
 
-        spec = GitIgnoreSpec.from_lines(patterns)
+        with _quietly():
+            spec = GitIgnoreSpec.from_lines(patterns)
 
         @cache
         def is_matched(path: str) -> bool:
@@ -70,6 +72,11 @@ class Paths:
         return {at for at in positions if not is_matched(self._paths[at])}
 
 
+def _quietly() -> "warnings.catch_warnings[None]":
+    """Python warns of a class such as `[[id]` or `[a&&b]`, which is fine in a pattern."""
+    return warnings.catch_warnings(action="ignore", category=FutureWarning)
+
+
 @cache
 def _compiled(pattern: str) -> re.Pattern[str] | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -77,6 +84,7 @@ def _compiled(pattern: str) -> re.Pattern[str] | None:
     if is_too_complex(pattern):
         return None
     try:
-        return GitIgnoreSpecPattern(pattern).regex
+        with _quietly():
+            return GitIgnoreSpecPattern(pattern).regex
     except (ValueError, re.error):
         return None
