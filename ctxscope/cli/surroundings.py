@@ -30,7 +30,9 @@ def prepare() -> None:
         os.environ["HOME"] = os.environ["USERPROFILE"] = os.path.realpath("/nonexistent")
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+            nowhere = open(os.devnull, mode)  # noqa: PTH123, SIM115
+            setattr(sys, name, nowhere)
+            setattr(sys, f"__{name}__", nowhere)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_ERRORS)
@@ -38,6 +40,8 @@ def prepare() -> None:
 
 def is_closed_pipe(error: BaseException) -> bool:
     """click and rich answer one with exit code 1, which here would mean a broken budget."""
+    if isinstance(error, SystemExit) and error.code == 1 and sys.stdout is not sys.__stdout__:
+        return True  # click leaves no other sign than wrapping the stream.
     cause = error.__context__ if isinstance(error, SystemExit) else error
     closed = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
     return (
