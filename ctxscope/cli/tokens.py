@@ -10,6 +10,8 @@ from ctxscope.report import tokens as report
 from ctxscope.tokens.choice import choose
 from ctxscope.tokens.tally import STANDARD_INPUT, tally
 
+_LONGEST_READ = 128_000_000
+
 
 @click.command("tokens")
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(readable=False))
@@ -43,7 +45,7 @@ def _read(path: str) -> str:
     name = report.source_name(path)
     try:
         with click.open_file(path, encoding="utf-8-sig") as stream:
-            text: str = stream.read()
+            text: str = stream.read(_LONGEST_READ + 1)
     except IsADirectoryError as error:
         raise CtxscopeError(f"{name} is a folder. Name the files in it.") from error
     except OSError as error:
@@ -52,6 +54,8 @@ def _read(path: str) -> str:
         raise _not_text(name, error.object.count(b"\n", 0, error.start)) from error
     if "\0" in text:
         raise _not_text(name, text.count("\n", 0, text.index("\0")))
+    if len(text) > _LONGEST_READ:
+        raise CtxscopeError(f"{name} has over {_LONGEST_READ:,} characters. Count it in pieces.")
     return text
 
 

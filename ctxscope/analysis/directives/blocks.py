@@ -14,7 +14,8 @@ Kind = Literal["prose", "item", "quote", "heading", "cell", "aside", "pasted"]
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _MARKS = re.compile(
     r"[\s\ufeff]*+(?P<quote>(?:>[ \t]*+)*+)"
-    r"(?:(?P<heading>#{1,6}[ \t]+)|(?P<item>(?:[-*+•–]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?))?"
+    r"(?:(?P<heading>#{1,6}[ \t]+)"
+    r"|(?P<item>(?:[-*+•–]|\d{1,3}[.)])[ \t\xa0]+(?:\[[ xX]\][ \t]+)?))?"
 )
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?=[\w-]+:)(?:.*\n){1,200}?---")

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 _NAME = re.compile(r"[./@:_]")
 # Caps the work a cue can do on text that has no breaks at all.
 _MOST_WORDS = 60
+_MOST_CHARACTERS = 20_000
 
 
 class Token(NamedTuple):
@@ -41,7 +42,7 @@ class Clause:
 
 def readings(sentence: str) -> Iterator[list[Clause]]:
     """The clauses in the likeliest language, or in each of those that tie."""
-    tokens = list(_tokens(sentence))
+    tokens = list(_tokens(sentence[:_MOST_CHARACTERS]))
     spelled = {language: list(_respelled(tokens, language)) for language in languages()}
     scores = {
         language: sum(t.word in language.stop_words or t.word in language.cue_words for t in words)

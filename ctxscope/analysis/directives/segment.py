@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ctxscope.analysis.directives.blocks import Block, blocks
 from ctxscope.analysis.directives.language import languages
+from ctxscope.tokens import oversize
 
 # A code span or a quotation: what it holds neither ends a sentence nor counts as a cue.
 ENCLOSED = (
@@ -39,6 +40,8 @@ def sentences(text: str) -> list[Sentence]:
 
 
 def in_blocks(text: str) -> Iterator[tuple[Block, Sentence]]:
+    if oversize.caveat(text):
+        text = text[: oversize.LONGEST_WORDLESS]
     line, counted = 1, 0
     for block in blocks(text):
         start = block.start

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _COMMENT = re.compile(r"<!--.*?(?:(-->)|\Z)", re.DOTALL)
 _SPACE = "\ue000"
 """Stands for an escaped space, at which the parser would end a span."""
+_LONGEST_PARSED = 50_000
+"""Characters of a paragraph. The parser's time can grow with the square of that."""
 _LINE_END = re.compile(r"\r\n?")
 _IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
 
@@ -47,6 +49,8 @@ def _prose(text: str) -> Iterator[str]:
     for token in _parser().parse(text):
         if _is_comment(token):
             yield _uncommented(token.content)
+        elif token.type == "inline" and len(token.content) > _LONGEST_PARSED:
+            yield token.content
         elif token.type == "inline" and "@" in token.content:
             if parents[-2:] == ["list_item_open", "paragraph_open"]:
                 # The client searches a list item's source too, code spans and all.
