@@ -7,7 +7,7 @@ LONGEST_TEXT = 16_000_000
 LONGEST_WORDLESS = 1_000_000
 """Tokenizers work a word at a time. Where they find none, each character costs many times more."""
 
-_SLICES, _SLICE = 100, 1_000
+_SLICES, _SLICE = 50, 1_000
 _WORD_END = re.compile(r"[A-Za-z][ -@\[-`{-~\s]")
 _FEWEST_WORDS = _SLICES * _SLICE // 100
 
