@@ -78,7 +78,7 @@ def stake(finding: Finding, document: Document) -> str:
 def _tally(findings: Sequence[Finding]) -> str:
     counts = Counter(each.severity for each in findings)
     said = " and ".join(figures.plural(counts[each], each) for each in Severity if counts[each])
-    return said + ", costliest first" * (len(findings) > 1) if said else "Nothing to fix."
+    return said + ", by tokens × turns" * (len(findings) > 1) if said else "Nothing to fix."
 
 
 def _shown(findings: Sequence[Finding], view: View) -> list[Finding]:

@@ -2,14 +2,16 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ctxscope.model.document import Part
 from ctxscope.model.turn import Turn
-from ctxscope.model.vocabulary import Kind
 
 _CELLS_A_COMPACTION = 8
+
+_KindOf = Callable[[Part], Hashable]
 
 
 class Column(NamedTuple):
@@ -36,7 +38,9 @@ def covered(spans: Iterable[tuple[int, int]], size: int, cells: int) -> set[int]
     return {cell for first, last in ends for cell in range(first, last + 1)}
 
 
-def map_parts(parts: Sequence[Part], cells: int) -> list[Part]:
+def map_parts(
+    parts: Sequence[Part], cells: int, kind_of: _KindOf = attrgetter("kind")
+) -> list[Part]:
     """The part that stands for each cell of a document's map.
 
     A cell goes to whichever of its kinds is owed the most, so a kind made of many small parts
@@ -47,36 +51,38 @@ def map_parts(parts: Sequence[Part], cells: int) -> list[Part]:
         return []
     starts = [part.start for part in parts]
     step = (starts[-1] + parts[-1].tokens) / max(cells, 1)
-    owed: dict[Kind, float] = defaultdict(float)
-    homes: dict[Kind, tuple[int, Part]] = {}
+    owed: dict[Hashable, float] = defaultdict(float)
+    homes: dict[Hashable, tuple[int, Part]] = {}
     chosen = []
     for cell in range(cells):
         low, high = cell * step, (cell + 1) * step
-        largest: dict[Kind, Part] = {}
+        largest: dict[Hashable, Part] = {}
         for part in parts[max(bisect_right(starts, low) - 1, 0) : bisect_right(starts, high)]:
             overlap = min(part.start + part.tokens, high) - max(part.start, low)
             if overlap > 0:
-                owed[part.kind] += overlap
-                if part.tokens >= largest.get(part.kind, part).tokens:
-                    largest[part.kind] = part
+                owed[kind_of(part)] += overlap
+                if part.tokens >= largest.get(kind_of(part), part).tokens:
+                    largest[kind_of(part)] = part
         for kind, part in largest.items():
             if kind not in homes or part.tokens > homes[kind][1].tokens:
                 homes[kind] = cell, part
         winner = max(largest, key=owed.__getitem__)
         owed[winner] -= step
         chosen.append(largest[winner])
-    return _with_every_kind(chosen, homes)
+    return _with_every_kind(chosen, homes, kind_of)
 
 
-def _with_every_kind(chosen: list[Part], homes: dict[Kind, tuple[int, Part]]) -> list[Part]:
-    held = Counter(part.kind for part in chosen)
+def _with_every_kind(
+    chosen: list[Part], homes: dict[Hashable, tuple[int, Part]], kind_of: _KindOf
+) -> list[Part]:
+    held = Counter(map(kind_of, chosen))
     for kind, (home, part) in homes.items():
         if held[kind]:
             continue
-        spare = [cell for cell, holder in enumerate(chosen) if held[holder.kind] > 1]
+        spare = [cell for cell, holder in enumerate(chosen) if held[kind_of(holder)] > 1]
         if spare:
             _, cell = min((abs(cell - home), cell) for cell in spare)
-            held[chosen[cell].kind] -= 1
+            held[kind_of(chosen[cell])] -= 1
             chosen[cell], held[kind] = part, 1
     return chosen
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ctxscope.analysis.advice.finding import Finding, Severity
 from ctxscope.analysis.advice.session_bill import Bill, Span, requests_in, whole
 from ctxscope.analysis.advice.session_stays import Stay
-from ctxscope.analysis.advice.waste_reads import times
+from ctxscope.analysis.advice.waste_reads import again, times
 from ctxscope.model.segment import Form
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Action, Kind, Origin
 
@@ -82,7 +82,7 @@ def duplicate_instructions(stays: Iterable[Stay], bill: Bill) -> Iterator[Findin
             message = f"{label} is sent beside {other.label}, which has the same text"
             fix = "Keep the text in one file, and load only that one."
         else:
-            message = f"{label} was sent again {times(len(copies))} with a copy still in the window"
+            message = f"{label} was sent {again(len(copies))} with a copy still in the window"
             fix = "Send it once: a skill, command or hook's text stays until the next compaction."
         yield bill.finding("duplicate-instructions", [span for span, _ in copies], message, fix)
 

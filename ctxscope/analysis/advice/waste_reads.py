@@ -96,7 +96,7 @@ def repeated_read(file: File, bill: Bill) -> Iterator[Finding]:
         yield bill.finding(
             "repeated-read",
             whole(file.repeated),
-            f"{file.path} was read again {times(len(file.repeated))}, unchanged, "
+            f"{file.path} was read {again(len(file.repeated))}, unchanged, "
             "while the same lines were still in the window",
             "Refer to the copy that is there: tell the agent not to read a file again unless "
             "it has changed, and mention a file only once.",
@@ -123,7 +123,7 @@ def reread_after_compaction(file: File, reread: Sequence[Stay], bill: Bill) -> I
         yield bill.finding(
             "reread-after-compaction",
             whole(reread),
-            f"{file.path} was read again {times(len(reread))}, unchanged, "
+            f"{file.path} was read {again(len(reread))}, unchanged, "
             "soon after a compaction dropped it",
             "Have the agent write what it learns from the file into a short notes file, "
             "or say what to keep when you compact.",
@@ -131,7 +131,11 @@ def reread_after_compaction(file: File, reread: Sequence[Stay], bill: Bill) -> I
 
 
 def times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+    return "twice" if count == 2 else f"{count:,} times"
+
+
+def again(count: int) -> str:
+    return "again" if count == 1 else f"again {times(count)}"
 
 
 def _succeeded(stay: Stay) -> bool:

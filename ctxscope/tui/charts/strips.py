@@ -1,7 +1,6 @@
 """What charts are made of."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -11,7 +10,6 @@ from rich.style import Style
 from rich.text import Text
 
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.report.cells import map_parts
 from ctxscope.tui.grouping import BY_KIND, Grouping, look
 from ctxscope.tui.theme import Ink
@@ -20,8 +18,6 @@ Cell = tuple[str, Style]
 
 BLANK: Cell = (" ", Style.null())
 EIGHTHS = " ▁▂▃▄▅▆▇█"
-
-_STAND_INS = dict(zip(Origin, Kind, strict=False))
 
 
 def joined(cells: Iterable[Cell]) -> Text:
@@ -34,13 +30,7 @@ def map_cells(
     parts: Sequence[Part], width: int, ink: Ink, grouping: Grouping = BY_KIND
 ) -> list[Part]:
     # Colour can split a cell into two halves; a letter cannot.
-    cells = width * (2 if ink.coloured else 1)
-    if grouping is BY_KIND:
-        return map_parts(parts, cells)
-    # Cells are shared out fairly among kinds, so each origin poses as one.
-    real = {part.id: part for part in parts}
-    posing = [replace(part, kind=_STAND_INS[part.origin]) for part in parts]
-    return [real[part.id] for part in map_parts(posing, cells)]
+    return map_parts(parts, width * (2 if ink.coloured else 1), grouping)
 
 
 def map_strip(cells: Sequence[Part], ink: Ink, grouping: Grouping = BY_KIND) -> Text:

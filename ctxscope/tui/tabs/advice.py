@@ -53,7 +53,9 @@ class AdviceTab(AnalysisTab[Advice]):
         document, muted = result.document, self.ink.muted
         notes = [each for each in result.findings if each.severity is Severity.NOTE]
         warnings = [each for each in result.findings if each.severity is not Severity.NOTE]
-        tally = figures.plural(len(warnings), "warning") + ", costliest first" * (len(warnings) > 1)
+        tally = figures.plural(len(warnings), "warning") + ", by tokens × turns" * (
+            len(warnings) > 1
+        )
         entitle(self.entries, "Advice", tally if warnings else "")
         self.entries.border_subtitle = " · ".join(_limits(result))
         self.entries.empty = "Nothing to fix."

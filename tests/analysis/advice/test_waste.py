@@ -154,7 +154,7 @@ def test_a_call_in_the_last_reply_counts_as_use(advise):
 @pytest.mark.parametrize(
     ("path", "text", "words"),
     [
-        ("CLAUDE.md", RULEBOOK, "sent again once"),
+        ("CLAUDE.md", RULEBOOK, "sent again with"),
         ("CLAUDE.md", f"{RULEBOOK}\n- Use tabs.", "the old version stayed"),
         ("lib/CLAUDE.md", RULEBOOK, "the same text"),
     ],
