@@ -1,5 +1,16 @@
-"""`python -m ctxscope`."""
+"""The program's entry. It imports nothing until Ctrl-C can be answered quietly."""
 
-from ctxscope.cli.main import main
+_INTERRUPTED = 130
 
-main()
+
+def run() -> None:
+    try:
+        from ctxscope.cli.main import main
+
+        main()
+    except KeyboardInterrupt:
+        raise SystemExit(_INTERRUPTED) from None
+
+
+if __name__ == "__main__":
+    run()

@@ -158,6 +158,7 @@ class LogSession:
             warnings=(
                 *self.warnings,
                 *tokenizer.caveats,
+                *dict.fromkeys(filter(None, (tokenizer.caveat(part.text) for part in parts))),
                 *_excess(walk.counted, chosen.reported, tokenizer.basis),
                 *_repeats(parts),
                 *self._stale(parts),

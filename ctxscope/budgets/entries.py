@@ -61,7 +61,7 @@ def _pinned(file: ConfigFile, name: str, *table: str | int) -> str:
     beside = file.path.parent / name
     is_file = name.lower() not in choice.NAMES and os.path.exists(beside)
     try:
-        return _available(str(beside) if is_file else name)
+        return _available(str(beside) if is_file else name, may_download=False)
     except CtxscopeError as error:
         raise file.error((*table, "tokenizer"), str(error)) from None
 
@@ -70,9 +70,9 @@ def entries(file: ConfigFile) -> list[Entry]:
     return [Entry(file, index) for index in range(len(file.config.budget))]
 
 
-def _available(name: str) -> str:
+def _available(name: str, *, may_download: bool = True) -> str:
     """Other commands fall back on an estimate. A gate would then hold other figures."""
-    tokenizer = choice.by_name(name)
+    tokenizer = choice.by_name(name, may_download=may_download)
     if tokenizer.basis is Basis.ESTIMATED and tokenizer.name in choice.CLAUDE_NAMES:
         raise CtxscopeError(f"the tokenizer {name} is unavailable. {tokenizer.caveats[0]}")
     return name

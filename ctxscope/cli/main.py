@@ -117,8 +117,6 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         cli(prog_name="ctxscope")
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
     except (OSError, MemoryError, SystemExit) as error:
         if surroundings.is_closed_pipe(error):
             surroundings.drop_output()

@@ -36,9 +36,9 @@ def command(
     texts = ((path, _read(path)) for path in files or [STANDARD_INPUT])
     result = tally(texts, chosen, split=split)
     if as_json:
-        print_json(report.fields(result), chosen.caveats)
+        print_json(report.fields(result), result.caveats)
     else:
-        print_text(report.TallyView(result), chosen.caveats)
+        print_text(report.TallyView(result), result.caveats)
 
 
 def _read(path: str) -> str:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from ctxscope.analysis.parts import Group, largest
 from ctxscope.model.document import Document, Part
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis, Kind
+from ctxscope.model.vocabulary import Basis, Fidelity, Kind
 from ctxscope.report import common, figures, grid, setups, terminal, wording
 from ctxscope.report.blocks import Block, Heading, Say, Table, View
 from ctxscope.report.lines import BOLD, DIM, Cell, Line, Lines
@@ -148,7 +148,8 @@ def _since(group: Group) -> str:
 
 
 def _small_print(document: Document) -> Iterator[str]:
-    yield wording.authorship(document)
+    if document.fidelity is not Fidelity.PREDICTED:  # Nobody has typed anything yet.
+        yield wording.authorship(document)
     yield f"{document.fidelity.capitalize()}: {wording.FIDELITY[document.fidelity]}."
     estimates = any(part.basis is Basis.ESTIMATED for part in document.parts)
     yield (

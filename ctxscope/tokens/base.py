@@ -22,7 +22,10 @@ class Tokenizer(Protocol):
 
     @property
     def caveats(self) -> Sequence[str]:
-        """One line for each reason that its counts so far are less than exact."""
+        """One line for each reason that all its counts are less than exact."""
+
+    def caveat(self, text: str) -> str | None:
+        """Why this one text's count is an estimate, if it is."""
 
     def count(self, text: str) -> int:
         """Tokens of a text on its own, with no message framing."""

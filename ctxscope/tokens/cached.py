@@ -31,17 +31,16 @@ class CachedTokenizer:
     """Looks in memory, then on disk, and only then counts."""
 
     basis = Basis.COUNTED
+    caveats: Sequence[str] = ()
 
     def __init__(self, name: str, vocabulary: Vocabulary) -> None:
         self.name = name
         self._vocabulary = vocabulary
-        self._caveats: dict[str, None] = {}
         self._alone = Memo(partial(self._look_up, "alone", vocabulary.count))
         self._embedded: dict[Edges, Memo] = {}
 
-    @property
-    def caveats(self) -> Sequence[str]:
-        return tuple(self._caveats)
+    def caveat(self, text: str) -> str | None:
+        return self._vocabulary.caveat(text)
 
     def count(self, text: str) -> int:
         return self._alone[text] if text else 0
@@ -56,7 +55,5 @@ class CachedTokenizer:
         return self._vocabulary.split(text) if text else []
 
     def _look_up(self, setting: str, count: Callable[[str], int], text: str) -> int:
-        if caveat := self._vocabulary.caveat(text):
-            self._caveats[caveat] = None
         key = f"count {self._vocabulary.identity} {setting} {facts.digest(text).hex()}"
         return facts.number(key, partial(count, text))

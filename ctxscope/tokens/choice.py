@@ -44,7 +44,7 @@ def pinnable(name: str) -> str:
     return f"{name}-{_ESTIMATE}" if name in CLAUDE_NAMES else name
 
 
-def by_name(name: str) -> Tokenizer:
+def by_name(name: str, *, may_download: bool = True) -> Tokenizer:
     """One of `NAMES`, a `tokenizer.json` or its folder, or a Hugging Face repository."""
     lowered = name.strip().lower()
     if (built_in := _SHORT_NAMES.get(lowered, lowered)) in NAMES:
@@ -55,6 +55,11 @@ def by_name(name: str) -> Tokenizer:
     if os.path.lexists(path) or lowered.endswith(".json"):
         return _from_file(Path(path).absolute())
     if _HUB_NAME.fullmatch(name):
+        if not may_download and not huggingface.local_copy(name):
+            raise CtxscopeError(
+                f"{name} is not on this machine, and a config cannot start a download. "
+                f"Give `--tokenizer {name}` once, or commit its {huggingface.FILE_NAME}."
+            )
         return _from_hub(name)
     raise _unknown(name)
 

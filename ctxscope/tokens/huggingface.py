@@ -1,6 +1,7 @@
 """Any `tokenizer.json`, from disk or the Hugging Face Hub, through tokenizers."""
 
 import hashlib
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,15 +61,22 @@ class HuggingFaceVocabulary:
             raise CtxscopeError(f"{self._path} is not a {FILE_NAME}: {error}") from error
 
 
+def local_copy(repository: str) -> Path | None:
+    import huggingface_hub
+
+    with suppress(OSError, ValueError):
+        if isinstance(found := huggingface_hub.try_to_load_from_cache(repository, FILE_NAME), str):
+            return Path(found)
+    return None
+
+
 def fetch(repository: str) -> Path:
     """A Hub repository's tokenizer file. The network is used only if there is no local copy."""
     import huggingface_hub
 
     try:
-        local = huggingface_hub.try_to_load_from_cache(repository, FILE_NAME)
-        if isinstance(local, str):
-            return Path(local)
-        return Path(huggingface_hub.hf_hub_download(repository, FILE_NAME))
+        local = local_copy(repository)
+        return local or Path(huggingface_hub.hf_hub_download(repository, FILE_NAME))
     except Exception as error:  # Disk, HTTP and name errors have no common base.
         raise CtxscopeError(
             f"{repository} is not a path here, and its {FILE_NAME} could not be fetched from "

@@ -85,7 +85,7 @@ class Meter(ABC):
             return Count(segment.extent[0] * _PDF_PAGE, Basis.ESTIMATED)
         return self._special(segment) or Count(
             self.tokenizer.count_embedded(segment.text, self._edges(segment, role)),
-            self.tokenizer.basis,
+            Basis.ESTIMATED if self.tokenizer.caveat(segment.text) else self.tokenizer.basis,
         )
 
     def _share_out(

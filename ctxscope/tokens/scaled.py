@@ -25,7 +25,10 @@ class ScaledTokenizer:
     def caveats(self) -> Sequence[str]:
         method = f"{self.stand_in.name} x {self.factor}"
         own = f"{self.reason}, so counts are estimates ({method}). For exact counts, {self.remedy}."
-        return (own, *self.stand_in.caveats)
+        return (own,)
+
+    def caveat(self, text: str) -> str | None:
+        return self.stand_in.caveat(text)
 
     def count(self, text: str) -> int:
         return round(self.stand_in.count(text) * self.factor)

@@ -30,6 +30,7 @@ class Tally:
     """Whether the model's own tokens may be cut elsewhere than the pieces are."""
     free_line_break: bool
     """Whether some text ends in a line break that Claude's message frame absorbs."""
+    caveats: tuple[str, ...]
 
     @property
     def total(self) -> int:
@@ -41,6 +42,7 @@ def tally(texts: Iterable[tuple[str, str]], tokenizer: Tokenizer, *, split: bool
     estimated = tokenizer.basis is Basis.ESTIMATED
     reconstructed = tokenizer.name in CLAUDE_NAMES
     files = []
+    sampled: list[str] = []
     free_line_break = False
     for path, text in texts:
         if split and len(text) > _LONGEST_SPLIT:
@@ -49,13 +51,15 @@ def tally(texts: Iterable[tuple[str, str]], tokenizer: Tokenizer, *, split: bool
             )
         pieces = tuple(tokenizer.split(text)) if split else None
         files.append(FileCount(path=well_formed(path), tokens=tokenizer.count(text), pieces=pieces))
+        sampled += filter(None, [tokenizer.caveat(text)])
         free_line_break |= reconstructed and not estimated and _ends_for_free(text, tokenizer)
     return Tally(
         tokenizer=tokenizer.name,
-        basis=tokenizer.basis,
+        basis=Basis.ESTIMATED if sampled else tokenizer.basis,
         files=tuple(files),
         illustrative=reconstructed or estimated,
         free_line_break=free_line_break,
+        caveats=(*tokenizer.caveats, *dict.fromkeys(sampled)),
     )
 
 

@@ -78,6 +78,9 @@ class ProjectPaths:
         full = recorded_path(path)
         if not self.root.parts:
             return path
+        # The usual case, spared pathlib's slow comparison.
+        if full.parts[: len(self.root.parts)] == self.root.parts:
+            return "/".join(full.parts[len(self.root.parts) :]) or "."
         if full.is_relative_to(self.root):
             return full.relative_to(self.root).as_posix()
         if isinstance(self.root, PureWindowsPath) and not PureWindowsPath(path).anchor:

@@ -89,6 +89,14 @@ def test_a_named_claude_tokenizer_counts_exactly_or_stops_the_check(tmp_path):
     assert said in ran.out + ran.err
 
 
+def test_a_config_cannot_start_a_download(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *given: asked.append(given))
+    ran = run("check", cwd=project(tmp_path, ROOMY + 'tokenizer = "some-org/some-model"\n'))
+    assert (ran.code, asked) == (2, [])
+    assert "--tokenizer some-org/some-model" in ran.err
+
+
 def test_the_annotation_is_on_the_heading_that_grew(tmp_path):
     root = project(tmp_path, budget("startup", max=150))
     write(root, {"CLAUDE.md": FILES["CLAUDE.md"] + "## Testing\n" + words(90)})

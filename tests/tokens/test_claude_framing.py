@@ -6,7 +6,9 @@ from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.vocabulary import Basis, Kind, Origin
 from ctxscope.tokens.claude_framing import CLAUDE_3, ClaudeMeter, image_tokens
 
-WORDS = SimpleNamespace(basis=Basis.COUNTED, count_embedded=lambda text, *_: len(text.split()))
+WORDS = SimpleNamespace(
+    basis=Basis.COUNTED, caveat=lambda text: None, count_embedded=lambda text, *_: len(text.split())
+)
 
 
 def segment(form, text="", kind=Kind.HISTORY, **facts):

@@ -42,13 +42,13 @@ def test_a_lone_surrogate_counts_as_a_replacement_character():
 
 @each_encoding
 def test_a_huge_whitespace_run_is_counted_with_a_caveat_cold_and_warm(name):
-    ask = f"[(t := choice.by_name({name!r})).count('a' + ' ' * 990_000 + 'b'), t.caveats]"
-    (tokens, caveats), _ = in_new_process(ask)
+    text = "'a' + ' ' * 990_000 + 'b'"
+    ask = f"[(t := choice.by_name({name!r})).count({text}), t.caveat({text})]"
+    (tokens, caveat), _ = in_new_process(ask)
     # The longest token is 128 spaces.
     assert tokens == pytest.approx(990_000 / 128, rel=0.01)
-    assert len(caveats) == 1
-    assert "approximate" in caveats[0]
-    assert in_new_process(ask) == ([tokens, caveats], [])
+    assert "approximate" in caveat
+    assert in_new_process(ask) == ([tokens, caveat], [])
 
 
 def test_long_runs_within_the_limit_earn_no_caveat():

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
-from ctxscope.tokens import oversize
+import ctxscope
+from ctxscope.tokens import choice, oversize
 from tests.running import run
-from tests.tokens.support import in_new_process
 
 
 @pytest.mark.parametrize("unit", ["x", " ", "-", "漢字"])
@@ -26,12 +28,29 @@ def test_text_with_words_is_counted_whole_up_to_the_limit():
 
 @pytest.mark.parametrize("tokenizer", ["claude-4.8", "o200k_base"])
 def test_a_sampled_count_is_close_and_warns(tokenizer):
-    # In a process of its own, since a tokenizer keeps its caveats.
-    counts = "t.count('xyz' * 5_000), t.count('xyz' * 500_000), t.caveats"
-    ask = f"[(t := choice.by_name({tokenizer!r})).name, {counts}]"
-    (_, small, large, caveats), _ = in_new_process(ask)
-    assert large == pytest.approx(small * 100, rel=0.02)
-    assert "from a sample" in caveats[-1]
+    counter = choice.by_name(tokenizer)
+    small, large = "xyz" * 5_000, "xyz" * 500_000
+    assert counter.count(large) == pytest.approx(counter.count(small) * 100, rel=0.02)
+    assert "from a sample" in counter.caveat(large)
+    assert counter.caveat(small) is None
+
+
+def test_a_sampled_part_is_an_estimate_and_the_next_document_is_not_blamed():
+    def document(text):
+        body = {"model": "gpt-5", "messages": [{"role": "user", "content": text}]}
+        return ctxscope.load(body).document()
+
+    sampled, plain = document("xyz" * 500_000), document("xyz")
+    assert [part.basis for part in sampled.parts if part.text] == ["estimated"]
+    assert any("from a sample" in warning for warning in sampled.warnings)
+    assert [part.basis for part in plain.parts if part.text] == ["counted"]
+    assert not any("from a sample" in warning for warning in plain.warnings)
+
+
+def test_a_sampled_file_is_an_estimate():
+    ran = run("tokens", "--json", "--tokenizer", "o200k_base", stdin="xyz" * 500_000)
+    assert json.loads(ran.out)["basis"] == "estimated"
+    assert "from a sample" in ran.err
 
 
 def test_too_much_to_split_is_refused():
