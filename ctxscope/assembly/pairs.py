@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ctxscope.assembly import references
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo_view import open_repo
+from ctxscope.assembly.repo_view import RepoView, open_repo
 from ctxscope.assembly.sources import open_any, refuse_unused_flags
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
@@ -32,10 +32,10 @@ def open_pair(a: str | None, b: str | None, options: Options) -> Pair:
     if b is None:
         parent = session.turns[turn - 1].parent
         if parent is None:
-            raise CtxscopeError(
-                f"turn {turn} of {session.ref} grew from no other; "
-                "name two documents, or a revision with --base"
-            )
+            cause = f"turn {turn} of {session.ref} grew from no other"
+            if isinstance(session, RepoView):
+                cause = " ".join([*notes[:1], "The repo view has no earlier turn"])
+            raise CtxscopeError(f"{cause}; name two documents, or a revision with --base")
         return Pair(session.document(parent), session.document(turn), session, notes)
     if second is None:
         other = session.document(-1 if other_turn is None else other_turn)

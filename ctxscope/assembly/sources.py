@@ -36,6 +36,11 @@ class Opened(NamedTuple):
     notes: tuple[str, ...] = ()
     """What was chosen on the user's behalf."""
 
+    def require_log(self, needed_by: str) -> LogSession:
+        if isinstance(self.session, RepoView):
+            raise CtxscopeError(" ".join([*self.notes[:1], f"{needed_by} needs a session."]))
+        return self.session
+
 
 def open_ref(ref: str | None, options: Options) -> Opened:
     opened = open_any(ref, options)

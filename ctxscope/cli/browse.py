@@ -11,7 +11,17 @@ from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
 from ctxscope.cli.progress import PROGRESS
 
 
-@click.command(context_settings=TAKES_NEGATIVE_TURNS)
+class _Nameless(click.Context):
+    @property
+    def command_path(self) -> str:
+        return super().command_path.rstrip()
+
+
+class _Default(click.Command):
+    context_class = _Nameless
+
+
+@click.command(cls=_Default, context_settings=TAKES_NEGATIVE_TURNS)
 @json_option
 @source
 def command(opened: Opened, options: Options, as_json: bool) -> None:

@@ -6,7 +6,6 @@ import click
 
 from ctxscope.analysis.handoff import gather
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo_view import RepoView
 from ctxscope.assembly.sources import Opened, is_log
 from ctxscope.cli import output
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
@@ -39,9 +38,7 @@ def command(
       ctxscope handoff demo
       ctxscope handoff -o HANDOFF.md
     """
-    session, turn = opened.session, opened.turn or -1
-    if isinstance(session, RepoView):
-        raise CtxscopeError(" ".join([*opened.notes[:1], "A handoff needs a session."]))
+    session, turn = opened.require_log("A handoff"), opened.turn or -1
     tokenizer = session.tokenizer(turn)
     note = handoff.write(gather(session, turn), max_tokens, tokenizer.count)
     tokens, warnings = tokenizer.count(note.text), [*session.warnings, *tokenizer.caveats]

@@ -25,7 +25,11 @@ _LIMIT = 4_000
 def command(ref: str | None, preview: bool) -> None:
     """Put the rules that you typed back into the window after a compaction.
 
-    Your agent runs this as its SessionStart hook, and it never fails. docs/hook.md has the set-up.
+    Your agent runs this as its SessionStart hook, and it never fails. In its settings:
+
+    \b
+      "hooks": {"SessionStart": [{"matcher": "compact",
+        "hooks": [{"type": "command", "command": "ctxscope hook"}]}]}
 
     \b
     Example:
@@ -45,5 +49,6 @@ def command(ref: str | None, preview: bool) -> None:
 
 
 def _carried(opened: Opened) -> str:
-    text = hook_text(standing_words(opened.session.segments(opened.turn or -1)), _LIMIT)
+    segments = opened.require_log("The hook").segments(opened.turn or -1)
+    text = hook_text(standing_words(segments), _LIMIT)
     return printable(text) + "\n" * bool(text)

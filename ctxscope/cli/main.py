@@ -49,8 +49,16 @@ class Commands(click.Group):
         if args[0] in COMMANDS:
             return super().resolve_command(ctx, args)
         if not ctx.resilient_parsing and not os.path.exists(args[0]):
+            if args[0] == "help":
+                return self._help(ctx, args[1:])
             _refuse_a_misspelt_command(args[0])
         return "", _load(_DEFAULT_COMMAND), args
+
+    def _help(self, ctx: click.Context, topic: list[str]) -> tuple[str, click.Command, list[str]]:
+        if not topic or topic[0] not in COMMANDS:
+            click.echo(ctx.get_help())
+            ctx.exit()
+        return topic[0], _load(topic[0]), ["--help"]
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from ctxscope.cli.options import complete_reference

@@ -17,6 +17,7 @@ from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.amounts import parse_amount
 
 EVERY_AGENT = "all"
+_TAKE_EVERY_AGENT = ("show", "sessions")
 
 Command = Callable[..., None]
 
@@ -95,6 +96,8 @@ def overrides(command: Command) -> Command:
     def with_options(**given: Any) -> None:
         chosen = {key: given.pop(key) for key in ("agent", "model", "window", "tokenizer")}
         if chosen["agent"] == EVERY_AGENT:
+            if click.get_current_context().info_name not in _TAKE_EVERY_AGENT:
+                raise click.UsageError(f"--agent {EVERY_AGENT} is for `show` and `sessions`")
             chosen["agent"] = None
         options = Options(**chosen, prices=given.pop("prices") or {}, progress=PROGRESS)
         try:

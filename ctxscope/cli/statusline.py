@@ -18,7 +18,10 @@ from ctxscope.report import status
 def command(ref: str | None) -> None:
     """Print window use, the largest kind and the room left before compaction, on one line.
 
-    Your agent runs this with its JSON on standard input. docs/hook.md has the set-up.
+    Your agent runs this with its JSON on standard input. In its settings:
+
+    \b
+      "statusLine": {"type": "command", "command": "ctxscope statusline"}
 
     \b
     Example:

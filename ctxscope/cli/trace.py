@@ -14,7 +14,8 @@ from ctxscope.report import analysis_fields
 
 
 @click.command(
-    context_settings=TAKES_NEGATIVE_TURNS, short_help="Follow a sentence or a file through turns."
+    context_settings={**TAKES_NEGATIVE_TURNS, "allow_extra_args": True},
+    short_help="Follow a sentence or a file through turns.",
 )
 @click.argument("text", required=False)
 @click.argument("ref", type=Reference(), required=False)
@@ -44,8 +45,13 @@ def command(
       ctxscope trace db/schema.sql 3f2a@40
       ctxscope trace demo
     """
+    context = click.get_current_context()
     if text is not None and text.startswith("-") and len(text.split()) == 1:
-        Reference().convert(text, None, click.get_current_context())
+        Reference().convert(text, None, context)
+    for word in context.args:
+        Reference().convert(word, None, context)
+    if context.args:
+        raise click.UsageError("TEXT is one argument: put a sentence in quotes")
     if text and ref is None and is_reference(text):
         text, ref = None, text
     opened = open_turn(ref, turn, options)

@@ -50,12 +50,13 @@ def _map(
     indexes = [index_at(document, (at + 0.5) / room) for at in range(room)]
     if None not in indexes:
         yield [_name("prior"), *(_heat(index or 0) for index in indexes)]
+    row = _marks(document, present, marks, room)
     if present:
-        yield [_name("rules"), (_marks(document, present, marks, room), BOLD)]
+        yield [_name("rules"), (row, BOLD)]
     low, high = (round(bound * room) for bound in prior.MIDDLE)
     middle = f"├{' middle '.center(high - low - 2, '─')}┤"
     yield [_name(""), (f"{'0':{low}}{middle}{figures.rounded(document.size):>{room - high}}", DIM)]
-    yield from _legend(document, room, view.colour)
+    yield from _legend(document, room, view.colour, _SEVERAL in row)
 
 
 def _name(row: str) -> Cell:
@@ -76,10 +77,10 @@ def _marks(document: Document, present: Sequence[Reading], marks: dict[str, str]
     return "".join(row).rstrip()
 
 
-def _legend(document: Document, room: int, colour: bool) -> Iterator[Line]:
+def _legend(document: Document, room: int, colour: bool, crowded: bool) -> Iterator[Line]:
     entries = [(grid.swatch(kind, colour), LOOKS[kind].name) for kind in document.kinds]
     line, used = [_name("")], 0
-    for swatch, name in [*entries, (_SEVERAL, "Several rules")]:
+    for swatch, name in [*entries, *[(_SEVERAL, "Several rules")] * crowded]:
         if used + len(name) + 2 > room:
             yield line
             line, used = [_name("")], 0

@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 
 import ctxscope
@@ -72,8 +74,10 @@ def test_vendors_text_comes_from_the_newest_log_of_that_model_else_is_estimated(
 def test_diff_with_a_base_shows_what_an_edit_saved(repo):
     write(repo, {"CLAUDE.md": "# Shop\n"})
     diff = run("diff", "--base", "HEAD", "--json", cwd=repo).json
-    (change,) = diff["changes"]
-    assert (change["path"], change["delta"]) == ("CLAUDE.md", diff["delta"])
+    (change,) = (each for each in diff["changes"] if each["path"])
+    assert change["path"] == "CLAUDE.md"
+    # Estimates are rounded, which can move a token between a file and the words around it.
+    assert abs(change["delta"] - diff["delta"]) <= (0 if find_spec("ctok") else 2)
     assert diff["delta"] < 0
     assert "-Use tabs." in change["patch"]
 

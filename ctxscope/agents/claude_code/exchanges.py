@@ -13,7 +13,6 @@ from ctxscope.wire import anthropic
 from ctxscope.wire.values import as_time
 
 _ENDS_A_REQUEST = (Role.REPLY, Role.SYNTHETIC_REPLY, Role.BOUNDARY, Role.SUMMARY)
-_REPLY, _ENDS_A_STRETCH = int(Role.REPLY), int(Role.SUMMARY)
 
 _Sent = tuple[int, str, bool]
 """A request's offset, its reply's id or else its own, and whether it has a reply."""
@@ -58,8 +57,7 @@ class Exchanges:
         self._outline: list[Outline] = []
         self._turn_of: dict[str, int] = {}
         self._broken: set[int] = set()
-        for _, key, has_reply in self._sent:
-            self._add(key, has_reply)
+        self._link_turns()
         self.turns = LazyList(self._outline, cache(self._turn))
 
     def __getitem__(self, turn: int) -> Exchange:
@@ -84,29 +82,22 @@ class Exchanges:
         reply, outline = self._sources(turn)[0], self._outline[turn - 1]
         return anthropic.passes(reply.usage, outline.model)[0] if reply and outline.reported else ()
 
-    def _add(self, key: str, has_reply: bool) -> None:
-        turn, index = len(self._outline) + 1, self._index
-        row = index.reply_rows[key] if has_reply else None
-        previous = self._plainly_before(row[0][0]) if row else None
-        if previous is not None:
-            parent, compacted = self._turn_of.get(previous), False
-        else:
-            parent, compacted = self._parent(turn, self._gap(key, has_reply))
-        if parent in self._broken and not compacted:
-            self._broken.add(turn)
-        model, size = (row[1], row[8]) if row else (index.requests[key].model, 0)
-        self._outline.append(Outline(turn, parent, _model_name(model), size or None, compacted))
-        if has_reply:
-            self._turn_of[key] = turn
-
-    def _plainly_before(self, position: int) -> str | None:
-        """The reply before a record, in the usual case: a whole chain, written in order."""
-        rows, positions = self._index.node_rows, self._index.positions
-        while (earlier := positions.get(rows[position][2], position)) < position:
-            if rows[earlier][3] >= _ENDS_A_STRETCH:
-                return rows[earlier][5] if rows[earlier][3] == _REPLY else None
-            position = earlier
-        return None
+    def _link_turns(self) -> None:
+        replies, turn_of, broken = self._index.reply_rows, self._turn_of, self._broken
+        for turn, (_, key, has_reply) in enumerate(self._sent, 1):
+            if has_reply:
+                _, model, _, _, _, _, _, _, size, _, _, follows = replies[key]
+            else:
+                model, size, follows = self._index.requests[key].model, 0, ""
+            if follows:
+                parent, compacted = turn_of.get(follows), False
+            else:
+                parent, compacted = self._parent(turn, self._gap(key, has_reply))
+            if parent in broken and not compacted:
+                broken.add(turn)
+            self._outline.append(Outline(turn, parent, _model_name(model), size or None, compacted))
+            if has_reply:
+                turn_of[key] = turn
 
     def _parent(self, turn: int, gap: Gap) -> tuple[int | None, bool]:
         if gap.broken:

@@ -16,7 +16,7 @@ from ctxscope.model.lazy import LazyList, LazyMap
 from ctxscope.wire import anthropic
 from ctxscope.wire.values import Json, as_count, as_object, as_text, as_texts
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -46,10 +46,10 @@ class Role(IntEnum):
 
 
 _ROLES = tuple(Role)
-_RESULT, _REPLY = int(Role.RESULT), int(Role.REPLY)
+_RESULT, _REPLY, _ENDS_A_STRETCH = int(Role.RESULT), int(Role.REPLY), int(Role.SUMMARY)
 
 NodeRow = tuple[Span, str, str, int, bool, str]
-ReplyRow = tuple[list[int], str, str, str, str, str, bool, bytes, int, bool, bool]
+ReplyRow = tuple[list[int], str, str, str, str, str, bool, bytes, int, bool, bool, str]
 
 
 class Node(NamedTuple):
@@ -78,6 +78,8 @@ class Reply(NamedTuple):
     finished: bool
     """Without a stop reason, the output figure is a placeholder from mid-stream."""
     calls_tools: bool
+    follows: str
+    """The id of the reply before it in the usual case: a whole chain, written in order."""
 
     @property
     def usage(self) -> Json:
@@ -165,13 +167,24 @@ class Index:
         rows.append((span, uuid, parent, role, record.get("isSidechain") is True, link))
 
     def _add_reply(self, id_: str, record: Json) -> None:
-        message, row = record["message"], self.reply_rows.get(id_) or _first_facts(record)
+        message, row = record["message"], self.reply_rows.get(id_)
+        if row is None:
+            row = _first_facts(record, self._plainly_before(as_text(record.get("parentUuid"))))
         row[0].append(len(self.node_rows))
         packed, size = row[7:9]
         if usage := as_object(message.get("usage")):
             packed, size = marshal.dumps(usage), anthropic.size(usage)
         finished, calls = bool(message.get("stop_reason")), row[10] or _holds(message, "tool_use")
-        self.reply_rows[id_] = (*row[:7], packed, size, finished, calls)
+        self.reply_rows[id_] = (*row[:7], packed, size, finished, calls, row[11])
+
+    def _plainly_before(self, parent: str) -> str:
+        position = len(self.node_rows)
+        while (earlier := self.positions.get(parent, position)) < position:
+            _, _, parent, role, _, link = self.node_rows[earlier]
+            if role >= _ENDS_A_STRETCH:
+                return link if role == _REPLY else ""
+            position = earlier
+        return ""
 
     def _note(self, span: Span, role: int, record: Json) -> str:
         """Notes what a record says of the session, and gives its link."""
@@ -212,13 +225,13 @@ def _shared(value: object) -> str:
     return sys.intern(as_text(value))
 
 
-def _first_facts(record: Json) -> ReplyRow:
+def _first_facts(record: Json, follows: str) -> ReplyRow:
     session = record.get("sessionId")
     inherited = (record.get("requestSessionId") or session) != session or "forkedFrom" in record
     return (
         [], _shared(record["message"].get("model")), _shared(record.get("requestedModel")),
         as_text(record.get("timestamp")), _shared(record.get("version")),
-        as_text(record.get("requestRef")), inherited, b"", 0, False, False,
+        as_text(record.get("requestRef")), inherited, b"", 0, False, False, follows,
     )  # fmt: skip
 
 

@@ -28,7 +28,7 @@ class Missing:
         self._files = files
 
     def named_in(self, file: File) -> Iterator[tuple[str, int, str]]:
-        """Each missing path once, with its offset and the words around it."""
+        """Each missing path once, with its offset and the line that names it."""
         seen = set()
         for block in blocks(file.text) if is_inside(file.path) else ():
             text = file.text[block.start : block.end]
@@ -37,7 +37,7 @@ class Missing:
             for found in _MENTION.finditer(text):
                 name = found[1] or found[2]
                 if name not in seen and self._is_missing(name, posixpath.dirname(file.path)):
-                    yield name, block.start + found.start(), text
+                    yield name, block.start + found.start(), _line_at(text, found.start())
                 seen.add(name)
 
     def _is_missing(self, name: str, folder: str) -> bool:
@@ -59,3 +59,7 @@ class Missing:
     def _listing(self) -> str:
         """People leave out the leading folders, so any file that ends the same will do."""
         return "".join(f"/{path}\n" for path in self._files.paths)
+
+
+def _line_at(text: str, offset: int) -> str:
+    return text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0].strip()

@@ -1,0 +1,28 @@
+"""What a newcomer types, and the answer that sets them right."""
+
+import pytest
+
+from tests.running import run
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["hook", "--preview"], "No session found"),
+        (["diff"], "No session found"),
+        (["diff", "."], "The repo view has no earlier turn"),
+        (["check", "--agent", "all"], "is for `show` and `sessions`"),
+        (["trace", "never", "edit", "migrations"], "put a sentence in quotes"),
+        (["trace", "never", "demo", "--jsno"], "--json"),
+        (["demo", "--jsno"], "Try 'ctxscope --help'"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, words, said):
+    ran = run(*words, cwd=tmp_path)
+    assert ran.code == 2
+    assert said in ran.err
+
+
+@pytest.mark.parametrize("topic", [[], ["trace"]])
+def test_help_is_a_word_too(tmp_path, topic):
+    assert run("help", *topic, cwd=tmp_path).out == run(*topic, "--help", cwd=tmp_path).out
