@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.turn import Usage
-from ctxscope.model.vocabulary import Action, Kind, Origin
-from ctxscope.wire import media
-from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text, spell
-
-LABEL_LENGTH = 80
+from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.wire.segments import LABEL_LENGTH as LABEL_LENGTH
+from ctxscope.wire.segments import image, one_string, pdf, spelled, tool_call, tool_result
+from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text
 
 
 class Labels(Protocol):
@@ -69,13 +68,14 @@ def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
     for index, block in enumerate(blocks(message.get("content"))):
         kind = block.get("type")
         if kind == "tool_use":
-            segments.append(_call(block, labels.call(block)))
+            arguments = as_object(block.get("input"))
+            segments.append(tool_call(labels.call(block), spelled(arguments), arguments))
         elif kind == "tool_result":
             segments += _result(block, labels)
         elif role == "assistant":
             segments.append(_reply_block(block, f"{key}:{index}"))
         elif kind == "text":
-            segments += _one_string(labels.text(well_formed(as_text(block.get("text"))), role))
+            segments += one_string(labels.text(well_formed(as_text(block.get("text"))), role))
         else:
             attached = Segment(
                 id=f"{key}:{index}", kind=Kind.FILES, label="", origin=Origin.USER, text=""
@@ -123,10 +123,6 @@ def _pass(usage: Json, model: str, fast: bool) -> Usage:
     )
 
 
-def _json(value: object) -> str:
-    return well_formed(spell(value))
-
-
 def _schema(tool: Json) -> Segment:
     name = one_line(as_text(tool.get("name")) or as_text(tool.get("type")))
     server = server_of(name)
@@ -135,27 +131,9 @@ def _schema(tool: Json) -> Segment:
         kind=Kind.TOOLS,
         label=name,
         origin=Origin.TOOL if server else Origin.AGENT,
-        text=_json({key: value for key, value in tool.items() if key != "cache_control"}),
+        text=spelled({key: value for key, value in tool.items() if key != "cache_control"}),
         form=Form.SCHEMA,
         call=ToolCall(id="", tool=name, server=server),
-    )
-
-
-def _describe(call: ToolCall) -> str:
-    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
-
-
-def _call(block: Json, call: ToolCall) -> Segment:
-    arguments = as_object(block.get("input"))
-    return Segment(
-        id=f"call:{call.id}",
-        kind=Kind.HISTORY,
-        label=f"Call: {_describe(call)}",
-        origin=Origin.MODEL,
-        text=_json(arguments),
-        form=Form.CALL,
-        call=call,
-        arguments=tuple((_json(key), _json(value)) for key, value in arguments.items()),
     )
 
 
@@ -163,20 +141,10 @@ def _result(block: Json, labels: Labels) -> Iterator[Segment]:
     call = labels.call(block)
     if block.get("is_error"):
         call = replace(call, failed=True)
-    path = call.path if call.action is Action.READ and not call.failed else None
-    own = Segment(
-        id=f"result:{call.id}",
-        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
-        label=path or _describe(call),
-        origin=Origin.TOOL,
-        text="",
-        path=path,
-        form=Form.RESULT,
-        call=call,
-    )
+    own = tool_result(call)
     for inner in blocks(block.get("content")) or [text_block("")]:
         if inner.get("type") == "text":
-            yield from _one_string(labels.result(well_formed(as_text(inner.get("text"))), own))
+            yield from one_string(labels.result(well_formed(as_text(inner.get("text"))), own))
         else:
             yield _other(inner, own)
 
@@ -202,18 +170,9 @@ def _other(block: Json, like: Segment) -> Segment:
     """An image, a document, or a block of a type we don't know, which is kept as its JSON."""
     kind, source = as_text(block.get("type")), as_object(block.get("source"))
     data = as_text(source.get("data"))
-    extent: tuple[Any, ...]
     if kind == "image":
-        extent = media.image_size(data)
-        name = "Image {}×{}".format(*extent) if extent else "Image"
-        return replace(like, label=like.label or name, form=Form.IMAGE, extent=extent)
+        return image(data, like)
     if kind == "document" and source.get("type") == "base64":
-        extent = (media.pdf_pages(data),)
-        return replace(like, label=like.label or "PDF", form=Form.PDF, extent=extent)
-    text = well_formed(data) if kind == "document" and data else _json(block)
+        return pdf(data, like)
+    text = well_formed(data) if kind == "document" and data else spelled(block)
     return replace(like, label=like.label or one_line(kind) or "Unknown block", text=text)
-
-
-def _one_string(segments: Sequence[Segment]) -> Iterator[Segment]:
-    for index, segment in enumerate(segments):
-        yield replace(segment, continues=True) if index else segment

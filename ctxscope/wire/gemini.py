@@ -5,10 +5,17 @@ from dataclasses import replace
 
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Action, Kind, Origin
-from ctxscope.wire import media
-from ctxscope.wire.anthropic import LABEL_LENGTH
-from ctxscope.wire.values import Json, as_object, as_objects, as_text, spell
+from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.wire.segments import (
+    LABEL_LENGTH,
+    image,
+    one_string,
+    pdf,
+    spelled,
+    tool_call,
+    tool_result,
+)
+from ctxscope.wire.values import Json, as_object, as_objects, as_text
 
 
 class Labels:
@@ -77,18 +84,9 @@ def message(content: Json, key: str, labels: Labels | None = None) -> Message:
     return Message(role="assistant" if is_reply else "user", segments=tuple(segments))
 
 
-def one_string(segments: Sequence[Segment]) -> list[Segment]:
-    """Segments that are sent as a single string."""
-    return [replace(each, continues=True) if at else each for at, each in enumerate(segments)]
-
-
 def _field(holder: Json, camel: str, snake: str) -> object:
     """The API takes each name in both spellings."""
     return holder.get(camel, holder.get(snake))
-
-
-def _json(value: object) -> str:
-    return well_formed(spell(value))
 
 
 def _schemas(tool: Json) -> Iterator[Segment]:
@@ -101,7 +99,7 @@ def _schemas(tool: Json) -> Iterator[Segment]:
             kind=Kind.TOOLS,
             label=one_line(name),
             origin=Origin.AGENT,
-            text=_json(schema),
+            text=spelled(schema),
             form=Form.SCHEMA,
             call=ToolCall(id="", tool=one_line(name)),
         )
@@ -109,7 +107,8 @@ def _schemas(tool: Json) -> Iterator[Segment]:
 
 def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Segment]:
     if function := as_object(_field(part, "functionCall", "function_call")):
-        return [_call(function, labels.call(function, key))]
+        arguments = as_object(function.get("args"))
+        return [tool_call(labels.call(function, key), spelled(arguments), arguments)]
     if function := as_object(_field(part, "functionResponse", "function_response")):
         return _result(function, labels.call(function, key), labels)
     kind, origin = (Kind.HISTORY, Origin.MODEL) if is_reply else (Kind.FILES, Origin.USER)
@@ -123,24 +122,6 @@ def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Seg
     return [replace(plain, label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, form=form)]
 
 
-def _describe(call: ToolCall) -> str:
-    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
-
-
-def _call(function: Json, call: ToolCall) -> Segment:
-    arguments = as_object(function.get("args"))
-    return Segment(
-        id=f"call:{call.id}",
-        kind=Kind.HISTORY,
-        label=f"Call: {_describe(call)}",
-        origin=Origin.MODEL,
-        text=_json(arguments),
-        form=Form.CALL,
-        call=call,
-        arguments=tuple((_json(key), _json(value)) for key, value in arguments.items()),
-    )
-
-
 def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
     response = function.get("response", "")
     fields = as_object(response)
@@ -148,19 +129,9 @@ def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
         call = replace(call, failed=True)
     if fields.keys() in ({"output"}, {"error"}):
         (response,) = fields.values()
-    path = call.path if call.action is Action.READ and not call.failed else None
-    own = Segment(
-        id=f"result:{call.id}",
-        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
-        label=path or _describe(call),
-        origin=Origin.TOOL,
-        text="",
-        path=path,
-        form=Form.RESULT,
-        call=call,
-    )
+    own = tool_result(call)
     attached = (_other(part, own) for part in as_objects(function.get("parts")))
-    return [*one_string(labels.result(_json(response), own)), *attached]
+    return [*one_string(labels.result(spelled(response), own)), *attached]
 
 
 def _other(part: Json, like: Segment) -> Segment:
@@ -168,13 +139,10 @@ def _other(part: Json, like: Segment) -> Segment:
     inline = as_object(_field(part, "inlineData", "inline_data"))
     if not inline:
         name = one_line(next(iter(part), "")) or "Empty part"
-        return replace(like, label=like.label or name, text=_json(part))
+        return replace(like, label=like.label or name, text=spelled(part))
     kind, data = as_text(_field(inline, "mimeType", "mime_type")), as_text(inline.get("data"))
     if kind.startswith("image/"):
-        extent = media.image_size(data)
-        name = "Image {}×{}".format(*extent) if extent else "Image"
-        return replace(like, label=like.label or name, form=Form.IMAGE, extent=extent)
+        return image(data, like)
     if kind == "application/pdf":
-        pages = (media.pdf_pages(data),)
-        return replace(like, label=like.label or "PDF", form=Form.PDF, extent=pages)
+        return pdf(data, like)
     return replace(like, label=f"Attachment {one_line(kind)}, not counted", form=Form.TEXT)

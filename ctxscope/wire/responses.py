@@ -1,4 +1,4 @@
-"""OpenAI's Responses format: its items as messages of segments, and its usage figures."""
+"""OpenAI's Responses format: its items as messages of segments."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,11 +6,10 @@ from itertools import groupby
 
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.turn import Usage
-from ctxscope.model.vocabulary import Action, Kind, Origin
-from ctxscope.wire import media
-from ctxscope.wire.anthropic import LABEL_LENGTH, server_of
-from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text, spell
+from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.wire.anthropic import server_of
+from ctxscope.wire.segments import LABEL_LENGTH, image, one_string, spelled, tool_call, tool_result
+from ctxscope.wire.values import Json, as_object, as_objects, as_text, spell
 
 _TOOL_LISTS = ("additional_tools", "tool_search_output")
 _SUMMARIES = ("compaction", "compaction_summary")
@@ -89,7 +88,7 @@ def schemas(tools: object, namespace: str = "") -> Iterator[Segment]:
             kind=Kind.TOOLS,
             label=label,
             origin=Origin.TOOL if server else Origin.AGENT,
-            text=well_formed(spell(tool)),
+            text=spelled(tool),
             form=Form.SCHEMA,
             call=ToolCall(id="", tool=name, server=server),
         )
@@ -113,27 +112,8 @@ def messages(
     return found
 
 
-def usage(figures: Json, model: str) -> Usage:
-    """From Codex's flat figures. Unlike Anthropic's, the input includes what was cached."""
-    whole = as_count(figures.get("input_tokens"))
-    read = min(as_count(figures.get("cached_input_tokens")), whole)
-    written = min(as_count(figures.get("cache_write_input_tokens")), whole - read)
-    output = as_count(figures.get("output_tokens"))
-    return Usage(
-        model=model,
-        uncached=whole - read - written,
-        cache_read=read,
-        cache_write=written,
-        output=output,
-    )
-
-
 def _id(item: Json, name: str) -> str:
     return f"message:{one_line(as_text(item.get('id'))) or name}"
-
-
-def _describe(call: ToolCall) -> str:
-    return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
 
 
 def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
@@ -148,10 +128,8 @@ def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
         text = text_of(item)
         yield replace(own, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
     else:
-        call = labels.call(item)
         given = next((item[key] for key in ("arguments", "input", "action") if key in item), "")
-        label, text = f"Call: {_describe(call)}", well_formed(spell(given))
-        yield replace(own, id=f"call:{call.id}", label=label, text=text, form=Form.CALL, call=call)
+        yield tool_call(labels.call(item), spelled(given), {})
 
 
 def _input(item: Json, id_: str, labels: Labels, calls: dict[str, ToolCall]) -> Message:
@@ -195,30 +173,18 @@ def _message(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
             )
             continue
         pieces = labels.text(well_formed(as_text(content["text"])), item, position, id_)
-        yield from (replace(piece, continues=at > 0) for at, piece in enumerate(pieces))
+        yield from one_string(pieces)
 
 
 def _result(item: Json, call: ToolCall) -> Iterator[Segment]:
-    path = call.path if call.action is Action.READ and not call.failed else None
-    own = Segment(
-        id=f"result:{call.id}",
-        kind=Kind.FILES if path else Kind.TOOL_OUTPUT,
-        label=path or _describe(call),
-        origin=Origin.TOOL,
-        text="",
-        path=path,
-        form=Form.RESULT,
-        call=call,
-    )
+    own = tool_result(call)
     output = item.get("output")
-    for content in contents(spell(output) if isinstance(output, dict) else output) or [
-        {"text": ""}
-    ]:
-        yield (
-            replace(own, text=well_formed(as_text(content["text"])))
-            if "text" in content
-            else _other(content, own)
-        )
+    pieces = contents(spell(output) if isinstance(output, dict) else output)
+    for content in pieces or [{"text": ""}]:
+        if "text" in content:
+            yield replace(own, text=well_formed(as_text(content["text"])))
+        else:
+            yield _other(content, own)
 
 
 def _other(content: Json, like: Segment) -> Segment:
@@ -226,10 +192,8 @@ def _other(content: Json, like: Segment) -> Segment:
     kind = one_line(as_text(content.get("type")))
     if kind == "input_image":
         url = content.get("image_url")
-        extent = media.image_size(
-            (as_text(url) or as_text(as_object(url).get("url"))).partition("base64,")[2]
-        )
-        return replace(like, label=like.label or "Image", form=Form.IMAGE, extent=extent)
+        data = (as_text(url) or as_text(as_object(url).get("url"))).partition("base64,")[2]
+        return image(data, replace(like, label=like.label or "Image"))
     if kind == "encrypted_content":
         return replace(
             like,
@@ -239,6 +203,4 @@ def _other(content: Json, like: Segment) -> Segment:
             form=Form.SIZED,
             extent=(0,),
         )
-    return replace(
-        like, label=like.label or kind or "Unknown item", text=well_formed(spell(content))
-    )
+    return replace(like, label=like.label or kind or "Unknown item", text=spelled(content))

@@ -127,9 +127,7 @@ class CodexLog:
 
     def usage(self, turn: int) -> Sequence[Usage]:
         request, model = self._requests[turn - 1], self.turns[turn - 1].model
-        return [
-            responses.usage(each, model) for each in (*request.summarising, request.usage) if each
-        ]
+        return [_usage(each, model) for each in (*request.summarising, request.usage) if each]
 
     def window(self, turn: int, model: str) -> Window:
         request = self._requests[turn - 1]
@@ -206,7 +204,7 @@ class CodexLog:
 
 def _turn(request: Request, numbers: dict[Request, int]) -> Turn:
     model = request.model or "unknown"
-    usage = responses.usage(request.usage, model)
+    usage = _usage(request.usage, model)
     known = usage.input > 0
     return Turn(
         turn=numbers[request],
@@ -218,6 +216,21 @@ def _turn(request: Request, numbers: dict[Request, int]) -> Turn:
         cache_write=usage.cache_write if known else None,
         output=usage.output if known else None,
         compacted=request.compacted,
+    )
+
+
+def _usage(figures: Json, model: str) -> Usage:
+    """The input includes what was cached."""
+    whole = as_count(figures.get("input_tokens"))
+    read = min(as_count(figures.get("cached_input_tokens")), whole)
+    written = min(as_count(figures.get("cache_write_input_tokens")), whole - read)
+    output = as_count(figures.get("output_tokens"))
+    return Usage(
+        model=model,
+        uncached=whole - read - written,
+        cache_read=read,
+        cache_write=written,
+        output=output,
     )
 
 

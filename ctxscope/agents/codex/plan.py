@@ -17,6 +17,7 @@ from ctxscope.model.setup import Cause, Note
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.wire import responses
+from ctxscope.wire.segments import one_string
 from ctxscope.wire.values import Json, as_object, as_text, parse, spell
 from ctxscope.workspace.tree import Tree
 
@@ -73,8 +74,7 @@ class CodexPlan:
             ),
             _sized("permissions.instructions", Kind.REMINDERS, "Permissions and modes", notices),
         ]
-        context = instructions.credit(self._joined, self._files) if self._files else []
-        context = [replace(segment, continues=at > 0) for at, segment in enumerate(context)]
+        context = one_string(instructions.credit(self._joined, self._files) if self._files else [])
         context.append(
             _sized(
                 "environments.environment_context",

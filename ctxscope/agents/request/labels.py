@@ -8,6 +8,7 @@ from ctxscope.model.segment import Message, Segment, ToolCall
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Kind
 from ctxscope.wire import anthropic, gemini, responses
+from ctxscope.wire.segments import LABEL_LENGTH
 from ctxscope.wire.values import Json, as_object, as_text
 
 _SYSTEM_ROLES = ("system", "developer")
@@ -85,5 +86,5 @@ def _named(segment: Segment, role: str) -> Segment:
         return responses.system_prompt(segment.text)
     if role == "user":
         return responses.prompt(segment.text, f"prompt:{mark}")
-    label = one_line(f"{role}: {segment.text}", anthropic.LABEL_LENGTH)
+    label = one_line(f"{role}: {segment.text}", LABEL_LENGTH)
     return replace(segment, id=f"{role}:{mark}", kind=Kind.HISTORY, label=label, typed=False)

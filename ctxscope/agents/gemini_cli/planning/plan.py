@@ -19,7 +19,7 @@ from ctxscope.model.segment import Form, Message, Segment
 from ctxscope.model.setup import Note
 from ctxscope.model.text import well_formed
 from ctxscope.model.vocabulary import Kind, Origin
-from ctxscope.wire import gemini
+from ctxscope.wire.segments import one_string
 from ctxscope.wire.values import Json
 from ctxscope.workspace.tree import Tree
 
@@ -101,7 +101,7 @@ class GeminiPlan:
         text = self._files.blocks([*self._files.users, *filter(None, [self._site.private_memory])])
         around = labels.frame("user-context", "Around the user's context files")
         files = self._labels({}).with_files(text, around)
-        return tuple(gemini.one_string([*(skill.entry for skill in self._skills), *files]))
+        return tuple(one_string([*(skill.entry for skill in self._skills), *files]))
 
     def _entries(self, opening: Opening) -> Iterator[Entry]:
         yield Entry("context", "user", [{"text": self._session_context}])
