@@ -45,7 +45,7 @@ class RepoCheck:
     def _directories(self, entry: Entry) -> list[str]:
         if entry.budget.directories is None:
             return [self.directory]
-        found = patterns.directories(entry, self.anchor, self.project.folders)
+        found = patterns.directories(entry, self.anchor, self.project.tree.folders)
         if self.directory == self.anchor:
             return found
         return [each for each in found if PurePosixPath(each).is_relative_to(self.directory)]

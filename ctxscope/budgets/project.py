@@ -84,15 +84,6 @@ class Project:
     def relative(self, directory: Path) -> str:
         return directory.relative_to(self.tree.root).as_posix()
 
-    @cached_property
-    def folders(self) -> list[str]:
-        """Those that hold a file which git does not ignore."""
-        found = {"."}
-        for path in self.tree.files:
-            while (path := path.rpartition("/")[0]) and path not in found:
-                found.add(path)
-        return sorted(found)
-
 
 def _loads(waiting: Iterable[OnDemand]) -> list[Load]:
     own = (each for each in waiting if is_inside(each.path))

@@ -55,6 +55,19 @@ class Tree:
         """Every file of the project that git does not ignore: sorted, relative and with `/`."""
         return self._listing.files
 
+    @property
+    def folders(self) -> list[str]:
+        """The root, as `.`, and every folder that holds one of `files`, sorted."""
+        return sorted(self._listing.folders)
+
+    def down_to(self, folder: Path) -> list[Path]:
+        """The folders from the root to one of the project's, both included."""
+        return [f for f in (*reversed(folder.parents), folder) if f.is_relative_to(self.root)]
+
+    def has_on_the_way(self, folder: Path, *names: str) -> bool:
+        """Whether any folder from the root to this one holds one of these names."""
+        return any(self.entry(each / name) for each in self.down_to(folder) for name in names)
+
     def name(self, path: Path) -> str:
         """A path as reports write it."""
         return self.paths.relative(str(path))

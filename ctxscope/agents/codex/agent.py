@@ -37,10 +37,7 @@ class _Planner:
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
         """AGENTS.md alone does not tell, as other agents read it too."""
-        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
-        return any(
-            tree.entry(f / name) for f in folders for name in (".codex", "AGENTS.override.md")
-        )
+        return tree.has_on_the_way(directory, ".codex", "AGENTS.override.md")
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.codex.plan import CodexPlan

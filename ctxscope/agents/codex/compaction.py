@@ -1,16 +1,15 @@
 """What Codex keeps, sends again and drops when it compacts."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from ctxscope.agents.codex.instructions import NAME
 from ctxscope.agents.codex.labels import SKILL_BODY
+from ctxscope.agents.codex.truncation import rough_tokens
 from ctxscope.model.compaction import Fate, Outcome, Outlook
 from ctxscope.model.document import Part
 from ctxscope.model.vocabulary import Kind, Origin
 
 _PROMPTS_KEPT, _PROMPTS_KEPT_BY_OTHER_PROVIDERS = 64_000, 20_000
-_BYTES_A_TOKEN = 4
 _USUAL_SUMMARY = 2_000
 """An allowance, not a measurement: OpenAI's summaries are encrypted."""
 _CONTEXT_KINDS = (Kind.INSTRUCTIONS, Kind.REMINDERS, Kind.SKILLS, Kind.TOOLS)
@@ -41,7 +40,7 @@ def _prompts(parts: Sequence[Part], budget: int) -> Iterator[Outcome]:
     """Newest first. The one that crosses the budget loses its middle, so nothing in it is safe."""
     left = budget
     for part in (part for part in reversed(parts) if part.typed):
-        size = math.ceil(len(part.text.encode()) / _BYTES_A_TOKEN)
+        size = rough_tokens(len(part.text.encode()))
         if size <= left:
             why = f"the newest prompts are kept, up to about {budget:,} tokens"
             yield Outcome(part=part, fate=Fate.KEPT, why=why, returning=part.tokens)

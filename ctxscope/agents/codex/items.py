@@ -5,10 +5,9 @@ from itertools import groupby
 
 from ctxscope.agents.codex import truncation
 from ctxscope.agents.codex.index import Item
+from ctxscope.agents.codex.labels import PASSTHROUGH
 from ctxscope.wire import responses
 from ctxscope.wire.values import Json, as_object, as_objects, as_text
-
-PASSTHROUGH = "internal_chat_message_metadata_passthrough"
 
 _NEEDING_OUTPUT = ("function_call", "custom_tool_call")
 

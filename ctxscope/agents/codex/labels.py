@@ -12,6 +12,7 @@ from ctxscope.wire import responses
 from ctxscope.wire.values import Json, as_list, as_object, as_text
 from ctxscope.workspace.projects import ProjectPaths
 
+PASSTHROUGH = "internal_chat_message_metadata_passthrough"
 SKILL_LISTING, SKILL_BODY = "skills_instructions", "skill-body:"
 
 _LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| name=)")
@@ -35,7 +36,7 @@ _CLIENTS_TAGS = (
 
 def nature(text: str, item: Json, position: int) -> str:
     """What a text is: by the client's own label, or in older rollouts by how it begins."""
-    labels = as_object(item.get("internal_chat_message_metadata_passthrough"))
+    labels = as_object(item.get(PASSTHROUGH))
     kinds = as_list(labels.get("content_item_kinds"))
     kind = as_text(kinds[position]) if position < len(kinds) else ""
     tag = found[1] if (found := _LEADING_TAG.match(text)) else ""

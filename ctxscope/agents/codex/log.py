@@ -10,7 +10,7 @@ from ctxscope.agents.codex import compaction, instructions, items, shell, store
 from ctxscope.agents.codex.index import Item, Request
 from ctxscope.agents.codex.labels import CodexLabels
 from ctxscope.agents.codex.rollout import Rollout
-from ctxscope.agents.codex.settings import Settings
+from ctxscope.agents.codex.settings import Settings, has_built_in_provider
 from ctxscope.agents.protocol import About
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
@@ -182,7 +182,7 @@ class CodexLog:
 
     @property
     def _is_built_in(self) -> bool:
-        return self._meta.get("model_provider") in ("openai", None)
+        return has_built_in_provider(self._meta)
 
     @cached_property
     def _tree(self) -> Tree:

@@ -7,12 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from ctxscope.agents.codex import compaction, instructions, items, shell, skills, truncation
-from ctxscope.agents.codex.labels import SKILL_BODY, CodexLabels, listed_skill
-from ctxscope.agents.codex.settings import Settings
+from ctxscope.agents.codex.labels import PASSTHROUGH, SKILL_BODY, CodexLabels, listed_skill
+from ctxscope.agents.codex.settings import Settings, has_built_in_provider
+from ctxscope.agents.groundwork import sized
 from ctxscope.agents.planning import Opening
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
-from ctxscope.model.segment import Form, Message, Segment
+from ctxscope.model.segment import Message, Segment
 from ctxscope.model.setup import Cause, Note
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Kind, Origin
@@ -51,17 +52,17 @@ class CodexPlan:
 
     def head(self) -> Message:
         tools, prompt, _, _ = self._sizes
-        sized = (
-            _sized("tool:built-in", Kind.TOOLS, "Built-in tools", tools),
-            _sized("system", Kind.SYSTEM, "System prompt", prompt),
+        segments = (
+            sized("tool:built-in", Kind.TOOLS, "Built-in tools", tools),
+            sized("system", Kind.SYSTEM, "System prompt", prompt),
         )
-        return Message(role="developer", segments=sized)
+        return Message(role="developer", segments=segments)
 
     def messages(self, opening: Opening) -> Sequence[Message]:
         _, _, listing, notices = self._sizes
         developer = [
             *self._developer_instructions(),
-            _sized(
+            sized(
                 "host_skills.instructions",
                 Kind.SKILLS,
                 "Skill listing header and built-in skills",
@@ -72,11 +73,11 @@ class CodexPlan:
                 for skill in self._skills
                 if skill.is_listed
             ),
-            _sized("permissions.instructions", Kind.REMINDERS, "Permissions and modes", notices),
+            sized("permissions.instructions", Kind.REMINDERS, "Permissions and modes", notices),
         ]
         context = one_string(instructions.credit(self._joined, self._files) if self._files else [])
         context.append(
-            _sized(
+            sized(
                 "environments.environment_context",
                 Kind.REMINDERS,
                 "Environment context",
@@ -121,7 +122,7 @@ class CodexPlan:
         return self._settings.threshold(window)
 
     def outlook(self, parts: Sequence[Part]) -> Outlook:
-        built_in = self._settings.values.get("model_provider") in ("openai", None)
+        built_in = has_built_in_provider(self._settings.values)
         return compaction.outlook(parts, (), built_in_provider=built_in)
 
     @property
@@ -152,7 +153,7 @@ class CodexPlan:
         if opening.prompt:
             yield {
                 **items.message("user", opening.prompt),
-                items.PASSTHROUGH: {"content_item_kinds": ["user.text"]},
+                PASSTHROUGH: {"content_item_kinds": ["user.text"]},
             }
         for number, file in enumerate(opening.reads):
             call = {"call_id": f"read-{number}"}
@@ -179,18 +180,6 @@ class CodexPlan:
             if content := self._tree.read_bytes(file):
                 message = f"hooks ({hashlib.sha256(content).hexdigest()[:6]}) are not measured"
                 yield Note(cause=Cause.UNMEASURED, path=self._tree.name(file), message=message)
-
-
-def _sized(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
-    return Segment(
-        id=id_,
-        kind=kind,
-        label=label,
-        origin=Origin.AGENT,
-        text="",
-        form=Form.SIZED,
-        extent=(tokens,),
-    )
 
 
 def _read_event(call: Json) -> Json:

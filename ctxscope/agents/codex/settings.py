@@ -20,6 +20,10 @@ def home(environment: Mapping[str, str] = os.environ) -> Path:
     return Path(environment.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
 
 
+def has_built_in_provider(config_or_meta: Json) -> bool:
+    return config_or_meta.get("model_provider") in ("openai", None)
+
+
 class Settings:
     """The user's `config.toml`, under those of the project if the user trusts it."""
 

@@ -1,19 +1,19 @@
 """The skills that Codex lists, and the allowance that their descriptions share."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents.codex.settings import Settings
+from ctxscope.agents.codex.truncation import rough_tokens
 from ctxscope.model.setup import Cause, Note
 from ctxscope.wire.values import as_object, as_text
 from ctxscope.workspace import front_matter
 from ctxscope.workspace.tree import Tree
 
 _LONGEST_DESCRIPTION = 1024
-_SHARE_OF_WINDOW, _BYTES_A_TOKEN, _ROOT_TABLE_TOKENS = 0.02, 4, 40
+_SHARE_OF_WINDOW, _ROOT_TABLE_TOKENS = 0.02, 40
 _BUILT_IN = ((41, 570), (47, 624), (51, 106), (55, 225))
 """The characters of each built-in skill's line: around its description, and in it."""
 
@@ -58,7 +58,7 @@ def longest_description(skills: list[Skill], window: int) -> int:
     def tokens(longest: int) -> int:
         own = (len(skill.line(longest).encode()) for skill in skills if skill.is_listed)
         built_in = (around + min(length, longest) + 1 for around, length in _BUILT_IN)
-        return sum(math.ceil(size / _BYTES_A_TOKEN) for size in (*own, *built_in))
+        return sum(map(rough_tokens, (*own, *built_in)))
 
     allowance = window * _SHARE_OF_WINDOW - _ROOT_TABLE_TOKENS
     return max(bisect_right(range(_LONGEST_DESCRIPTION + 1), allowance, key=tokens) - 1, 0)

@@ -14,6 +14,11 @@ class Limit(NamedTuple):
     """Older clients can measure in bytes; otherwise in tokens of four bytes."""
 
 
+def rough_tokens(size: int) -> int:
+    """The client's own measure of this many bytes."""
+    return math.ceil(size / _BYTES_A_TOKEN)
+
+
 def as_sent(output: object, limit: Limit) -> object:
     if isinstance(output, str):
         return _cut(output, limit)
@@ -48,7 +53,7 @@ def _cut(text: str, limit: Limit) -> str:
 
 
 def _measure(size: int, limit: Limit) -> int:
-    return size if limit.in_bytes else math.ceil(size / _BYTES_A_TOKEN)
+    return size if limit.in_bytes else rough_tokens(size)
 
 
 def _encoded(text: str) -> bytes:

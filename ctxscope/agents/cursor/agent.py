@@ -11,9 +11,7 @@ class _Planner:
     default_model = "auto"
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
-        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
-        names = (".cursor/rules", ".cursorrules")
-        return any(tree.entry(f / name) for f in folders for name in names)
+        return tree.has_on_the_way(directory, ".cursor/rules", ".cursorrules")
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.cursor.plan import CursorPlan

@@ -2,7 +2,7 @@
 
 import re
 
-from ctxscope.wire.values import as_texts
+from ctxscope.agents.groundwork import one_or_many
 
 _PATTERN = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -11,7 +11,7 @@ _MOST_PATTERNS = 1_000
 
 def listed(value: object) -> list[str]:
     """Commas part patterns, except inside braces. People also write lists, valid or not."""
-    texts = as_texts(value if isinstance(value, list) else [value])
+    texts = one_or_many(value)
     bare = (text[1:-1] if text[:1] + text[-1:] == "[]" else text for text in texts)
     patterns = (each.strip(" \t\r\n\"'") for text in bare for each in _PATTERN.findall(text))
     return list(filter(None, patterns))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents.cursor import patterns
+from ctxscope.agents.groundwork import owner
 from ctxscope.model.segment import Segment
 from ctxscope.model.setup import Cause, Note
 from ctxscope.model.text import one_line, well_formed
@@ -47,13 +48,10 @@ class Rules:
         return [rule for rule in self._all if rule.applied in ways]
 
     def _folders(self) -> list[Path]:
-        root = self._tree.root
-        folders = {f for f in (self._directory, *self._directory.parents) if f.is_relative_to(root)}
-        for file in self._tree.files:
-            if _RULES in file or file.endswith("AGENTS.md"):
-                before, is_rule, _ = f"/{file}/".partition(f"/{_RULES}/")
-                folders.add(root / (before if is_rule else f"/{file}".rpartition("/")[0])[1:])
-        return sorted(folders)
+        tree = self._tree
+        files = (file for file in tree.files if _RULES in file or file.endswith("AGENTS.md"))
+        owners = (tree.root / owner(file, _RULES) for file in files)
+        return sorted({*tree.down_to(self._directory), *owners})
 
     def _in(self, folder: Path) -> Iterator[Rule]:
         for name in ("AGENTS.md", ".cursorrules") if folder == self._tree.root else ("AGENTS.md",):

@@ -34,8 +34,7 @@ class _Planner:
     default_model = "gemini-3.1-pro-preview"
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
-        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
-        return any(tree.entry(f / name) for f in folders for name in ("GEMINI.md", ".gemini"))
+        return tree.has_on_the_way(directory, "GEMINI.md", ".gemini")
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.gemini_cli.planning.plan import GeminiPlan

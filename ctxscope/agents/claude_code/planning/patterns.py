@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning.site import Site, line_of
+from ctxscope.agents.groundwork import one_or_many
 from ctxscope.model.setup import Cause
 from ctxscope.model.text import one_line
-from ctxscope.wire.values import as_texts
 from ctxscope.workspace import globs
 
 _MOST_EXPANSIONS, _MOST_CHARACTERS = 1000, 4 << 20
@@ -23,7 +23,7 @@ def read(value: object) -> tuple[str, ...]:
         return ()
     patterns: list[str] = []
     allowance = _MOST_EXPANSIONS
-    for text in as_texts(value if isinstance(value, list) else [value]):
+    for text in one_or_many(value):
         for pattern in filter(None, map(str.strip, split_outside(text, "{", "}"))):
             expanded = _expanded(pattern, allowance)
             allowance -= len(expanded) * (len(expanded) > 1)

@@ -48,7 +48,7 @@ class ClaudePlan:
         oversights.note_all(self._site, self._loader, self._startup, self._triggers.waiting)
         listing.entries(self._site, self._skills.every)
         unmeasured.note_all(self._site)
-        return sorted(self._site.notes, key=lambda note: (note.path, note.line or 0, note.message))
+        return self._site.notes
 
     def head(self) -> Message:
         return self._vendor.head()

@@ -11,8 +11,8 @@ from ctxscope.agents.claude_code.settings import (
     managed_folder,
     read_object,
 )
-from ctxscope.model.setup import Cause, Note
-from ctxscope.model.text import one_line, well_formed
+from ctxscope.agents.groundwork import Notebook, owner
+from ctxscope.model.setup import Cause
 from ctxscope.model.vocabulary import Origin
 from ctxscope.wire.values import Json, as_object
 from ctxscope.workspace import front_matter
@@ -23,16 +23,15 @@ from ctxscope.workspace.tree import LARGEST_FILE, Tree
 _LARGEST_LOADED = 4 << 20
 
 
-class Site:
+class Site(Notebook):
     def __init__(self, tree: Tree, directory: Path, model: str) -> None:
-        self.tree = tree
+        super().__init__(tree)
         self.directory = directory
         self.model = model
         self.settings = Settings(str(directory), tree)
         self.window = limits.window(model, self.settings)
         self.user_folder = None if tree.project_only else config_folder().absolute()
         self.managed_folder = None if tree.project_only else managed_folder().absolute()
-        self.notes: dict[Note, None] = {}
 
     @property
     def window_characters(self) -> int:
@@ -56,8 +55,7 @@ class Site:
         found = set()
         for file in self.tree.files:
             if ".claude" in file or file.endswith(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")):
-                folder, own, _ = f"/{file}/".partition("/.claude/")
-                found.add((folder if own else f"/{file}".rpartition("/")[0])[1:])
+                found.add(owner(file, ".claude"))
         folders = (self.tree.root / name for name in sorted(found))
         return [folder for folder in folders if self.directory in folder.parents]
 
@@ -75,13 +73,6 @@ class Site:
     def project_state(self) -> Json:
         return as_object(as_object(self.state.get("projects")).get(self.tree.root.as_posix()))
 
-    def name(self, path: Path) -> str:
-        return well_formed(self.tree.name(path))
-
-    def spelled(self, path: Path) -> str:
-        """As the client writes a path, unless figures must not depend on where the checkout is."""
-        return self.name(path) if self.tree.project_only else well_formed(str(path))
-
     def origin(self, folder: Path) -> Origin:
         return Origin.USER if folder == self.user_folder else Origin.REPO
 
@@ -98,13 +89,6 @@ class Site:
             self.note(Cause.SKIPPED, path, "is over 4 MiB, so none of it is loaded", text or "")
             return None
         return text
-
-    def note(
-        self, cause: Cause, path: Path, message: str, unsent: str = "", line: int | None = None
-    ) -> None:
-        message = one_line(message, 400)
-        note = Note(cause=cause, path=self.name(path), message=message, line=line, unsent=unsent)
-        self.notes[note] = None
 
 
 def matter_of(text: str) -> FrontMatter:

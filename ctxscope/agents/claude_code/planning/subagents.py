@@ -6,9 +6,10 @@ from ctxscope.agents.claude_code.planning import vendor
 from ctxscope.agents.claude_code.planning.listing import Entry
 from ctxscope.agents.claude_code.planning.patterns import split_outside
 from ctxscope.agents.claude_code.planning.site import Site, collated, matter_of
+from ctxscope.agents.groundwork import one_or_many
 from ctxscope.model.setup import Cause
 from ctxscope.model.text import well_formed
-from ctxscope.wire.values import Json, as_text, as_texts
+from ctxscope.wire.values import Json, as_text
 
 
 def entries(site: Site) -> list[Entry]:
@@ -42,6 +43,6 @@ def _tools(fields: Json) -> str:
 
 
 def _names(value: object) -> list[str]:
-    texts = as_texts(value if isinstance(value, list) else [value])
+    texts = one_or_many(value)
     names = [name.strip() for text in texts for name in split_outside(text, "(", ")", ", ")]
     return [] if "*" in names else list(filter(None, names))

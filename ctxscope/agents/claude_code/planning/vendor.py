@@ -9,8 +9,9 @@ from dataclasses import replace
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.attachments import PREAMBLE
+from ctxscope.agents.groundwork import sized
 from ctxscope.model.segment import Form, Message, Segment, ToolCall
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.model.vocabulary import Kind
 
 _COLUMNS = ("opus", "sonnet", "haiku", "4.8", "4.7", "older", "other")
 _TOKENS = {
@@ -90,12 +91,12 @@ class Vendor:
     def head(self) -> Message:
         tools = (id_.removeprefix("tool:") for id_ in self._tokens if id_.startswith("tool:"))
         segments = [
-            replace(_blank(f"tool:{name}", Kind.TOOLS, name), call=ToolCall(id="", tool=name))
+            replace(self._own(f"tool:{name}", Kind.TOOLS, name), call=ToolCall(id="", tool=name))
             for name in tools
         ]
-        segments.append(_blank("system:extra", Kind.SYSTEM, "Identity line"))
-        segments.append(_blank("system", Kind.SYSTEM, "System prompt"))
-        return Message(role="system", segments=tuple(self._size(s, s.id) for s in segments))
+        segments.append(self._own("system:extra", Kind.SYSTEM, "Identity line"))
+        segments.append(self._own("system", Kind.SYSTEM, "System prompt"))
+        return Message(role="system", segments=tuple(segments))
 
     def sized(self, segments: Iterable[Segment]) -> tuple[Segment, ...]:
         """One message's segments, with a size in place of each stand-in."""
@@ -111,6 +112,9 @@ class Vendor:
             done.append(segment)
         return tuple(done)
 
+    def _own(self, id_: str, kind: Kind, label: str) -> Segment:
+        return sized(id_, kind, label, self._tokens[id_])
+
     def _size(self, segment: Segment, id_: str) -> Segment:
         extent = (self._tokens[id_],)
         return replace(segment, text="", form=Form.SIZED, extent=extent, continues=False)
@@ -122,10 +126,6 @@ def _stands_for(segment: Segment) -> str | None:
     is_closing = segment.id == "agent_listing_delta" and "…" in segment.text
     name = segment.id.partition(":")[0]
     return name if is_closing or name in _NOTICES else None
-
-
-def _blank(id_: str, kind: Kind, label: str) -> Segment:
-    return Segment(id=id_, kind=kind, label=label, origin=Origin.AGENT, text="")
 
 
 def _column(model: str) -> str:

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ctxscope.agents.gemini_cli.planning.site import Site
+from ctxscope.agents.groundwork import one_or_many
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import Cause
 from ctxscope.model.text import one_line
-from ctxscope.wire.values import as_texts
 from ctxscope.workspace.tree import LARGEST_FILE
 
 _DEEPEST_IMPORT = 5
@@ -27,8 +27,7 @@ class ContextFiles:
         self._texts: dict[Path, str] = {}
         self._imports = 0
         self.imported: set[Path | None] = set()
-        chosen = site.settings.value("context", "fileName")
-        given = as_texts(chosen if isinstance(chosen, list) else [chosen])
+        given = one_or_many(site.settings.value("context", "fileName"))
         # The setting adds names. It never takes the usual one away.
         self.names = list(dict.fromkeys(filter(None, [*map(str.strip, given), "GEMINI.md"])))
 
@@ -40,12 +39,12 @@ class ContextFiles:
     @cached_property
     def at_start(self) -> list[Path]:
         """From the git root to the starting directory, sorted as text and not by depth."""
-        return sorted(self._in(self._down_to(self._site.directory), self.users), key=str)
+        return sorted(self._in(self._tree.down_to(self._site.directory), self.users), key=str)
 
     def on_touching(self, folder: Path, sent: Iterable[Path] = ()) -> list[Path]:
         if not folder.is_relative_to(self._site.directory):
             return []
-        return self._in(self._down_to(folder), [*self.users, *self.at_start, *sent])
+        return self._in(self._tree.down_to(folder), [*self.users, *self.at_start, *sent])
 
     def blocks(self, files: Iterable[Path]) -> str:
         named = ((self._site.spelled(file), self.text(file)) for file in files)
@@ -60,10 +59,6 @@ class ContextFiles:
             self._imports = 0
             self._texts[file] = self._with_imports(file, ()).strip(_SPACE)
         return self._texts[file]
-
-    def _down_to(self, folder: Path) -> list[Path]:
-        above = (each for each in reversed(folder.parents) if each.is_relative_to(self._tree.root))
-        return [*above, folder]
 
     def _in(self, folders: Iterable[Path], loaded: Iterable[Path]) -> list[Path]:
         """A file that links to one already found is not loaded twice."""

@@ -12,13 +12,14 @@ from ctxscope.agents.gemini_cli.planning.context_files import ContextFiles
 from ctxscope.agents.gemini_cli.planning.folder_tree import folder_tree
 from ctxscope.agents.gemini_cli.planning.site import Site
 from ctxscope.agents.gemini_cli.planning.skills import skills
+from ctxscope.agents.groundwork import sized
 from ctxscope.agents.planning import Opening
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Part, Window
-from ctxscope.model.segment import Form, Message, Segment
+from ctxscope.model.segment import Message, Segment
 from ctxscope.model.setup import Note
 from ctxscope.model.text import well_formed
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.model.vocabulary import Kind
 from ctxscope.wire.segments import one_string
 from ctxscope.wire.values import Json
 from ctxscope.workspace.tree import Tree
@@ -42,19 +43,19 @@ class GeminiPlan:
         for file in (*self._files.users, *self._files.at_start, *self._nested):
             self._files.text(file)
         oversights.note_all(self._site, self._files)
-        return sorted(self._site.notes, key=lambda note: (note.path, note.line or 0, note.message))
+        return self._site.notes
 
     def head(self) -> Message:
-        tools = _sized("tools", Kind.TOOLS, "Built-in tools", _TOOLS)
+        tools = sized("tools", Kind.TOOLS, "Built-in tools", _TOOLS)
         size = _OLDER_SYSTEM if self._model.startswith("gemini-2") else _SYSTEM
-        system = _sized("system", Kind.SYSTEM, "System prompt", size)
+        system = sized("system", Kind.SYSTEM, "System prompt", size)
         return Message(role="system", segments=(tools, system))
 
     def messages(self, opening: Opening) -> Sequence[Message]:
         planned = list(self._entries(opening))
         calls = {id_: call for entry in planned for id_, call in entry.calls.items()}
         first, *rest = entries.messages(planned, self._labels(calls))
-        preamble = _sized(labels.SESSION_CONTEXT, Kind.REMINDERS, "Session context", _PREAMBLE)
+        preamble = sized(labels.SESSION_CONTEXT, Kind.REMINDERS, "Session context", _PREAMBLE)
         history = [replace(first, segments=(preamble, *first.segments)), *rest]
         own = self._system_additions()
         return [Message(role="system", segments=own), *history] if own else history
@@ -148,15 +149,3 @@ class GeminiPlan:
     @cached_property
     def _starts(self) -> list[tuple[str, Path]]:
         return [(f"{self._site.tree.name(file.parent)}/", file) for file in self._nested]
-
-
-def _sized(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
-    return Segment(
-        id=id_,
-        kind=kind,
-        label=label,
-        origin=Origin.AGENT,
-        text="",
-        form=Form.SIZED,
-        extent=(tokens,),
-    )
