@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import Enum, auto
+from typing import NamedTuple
 
+from ctxscope.model.document import Part
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Turn
 
@@ -10,11 +13,36 @@ _SMALLEST_MISS, _SMALLEST_SHARE = 1024, 0.05
 _LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
 
+class Reason(Enum):
+    MODEL = auto()
+    IDLE = auto()
+    COMPACTION = auto()
+    EDIT = auto()
+    UNKNOWN = auto()
+
+
+class Edit(NamedTuple):
+    """The first difference between a turn's document and its parent's."""
+
+    label: str
+    what: str
+    """What follows the label, such as `was removed`."""
+    part: Part | None = None
+
+    def told(self, name: str | None = None) -> str:
+        """A label can quote the conversation, so a report may have another `name` for it."""
+        return f"{self.label if name is None else name} {self.what}"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CacheMiss:
     tokens: int
     """What the parent left in the cache and this turn did not read from it, by their usage."""
+    reason: Reason
     cause: str
+    """The reason in words."""
+    edit: Edit | None
+    """Where the reason is an edit."""
     cost: float | None
     """The dollars paid above the price of reading them."""
 
@@ -28,7 +56,7 @@ def missed(before: Turn, after: Turn) -> int:
     return tokens if tokens >= max(_SMALLEST_MISS, cached * _SMALLEST_SHARE) else 0
 
 
-def explain(session: Session, turn: int, shared: int, first_change: str | None) -> CacheMiss | None:
+def explain(session: Session, turn: int, shared: int, edit: Edit | None) -> CacheMiss | None:
     """`shared` is the prefix that a turn has in common with its parent."""
     after = session.turns[turn - 1]
     before = session.turns[after.parent - 1] if after.parent else None
@@ -38,14 +66,22 @@ def explain(session: Session, turn: int, shared: int, first_change: str | None) 
     # A change cannot explain the loss of what came before it.
     lost_prefix = (after.cache_read or 0) < shared - _SMALLEST_MISS
     if after.model != before.model:
-        cause = f"the model changed from {before.model}"
-    elif idle and (lost_prefix or not first_change):
-        cause = idle
-    elif first_change:
-        cause = "the compaction rewrote the history" if after.compacted else first_change
+        reason, cause = Reason.MODEL, f"the model changed from {before.model}"
+    elif idle and (lost_prefix or not edit):
+        reason, cause = Reason.IDLE, idle
+    elif edit and after.compacted:
+        reason, cause = Reason.COMPACTION, "the compaction rewrote the history"
+    elif edit:
+        reason, cause = Reason.EDIT, edit.told()
     else:
-        cause = "nothing in the log explains it"
-    return CacheMiss(tokens=tokens, cause=cause, cost=_cost(session, turn, tokens))
+        reason, cause = Reason.UNKNOWN, "nothing in the log explains it"
+    return CacheMiss(
+        tokens=tokens,
+        reason=reason,
+        cause=cause,
+        edit=edit if reason is Reason.EDIT else None,
+        cost=_cost(session, turn, tokens),
+    )
 
 
 def _idle(session: Session, before: Turn, after: Turn) -> str | None:

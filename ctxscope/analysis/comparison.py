@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ctxscope.analysis import cache_miss, patches
-from ctxscope.analysis.cache_miss import CacheMiss
+from ctxscope.analysis.cache_miss import CacheMiss, Edit
 from ctxscope.model.document import Document, Part
 from ctxscope.model.session import Session
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
@@ -69,7 +69,7 @@ def compare(a: Document, b: Document, session: Session | None = None) -> Diff:
     both_reported = a.reported is not None and b.reported is not None
     return replace(
         diff,
-        cache_miss=cache_miss.explain(session, b.turn, shared, _name_change(changes, first)),
+        cache_miss=cache_miss.explain(session, b.turn, shared, _first_edit(changes, first)),
         shrank=both_reported and b.total < a.total and not session.turns[b.turn - 1].compacted,
     )
 
@@ -178,8 +178,8 @@ def _shared_prefix(old: Sequence[Part], new: Sequence[Part]) -> tuple[int, list[
     )
 
 
-def _name_change(changes: Sequence[Change], first: list[Part]) -> str | None:
+def _first_edit(changes: Sequence[Change], first: list[Part]) -> Edit | None:
     for change in changes:
         if any(part is change.before or part is change.after for part in first):
-            return f"{change.label} was {change.change}"
-    return f"{first[0].label} changed" if first else None
+            return Edit(change.label, f"was {change.change}", change.after or change.before)
+    return Edit(first[0].label, "changed", first[0]) if first else None

@@ -9,6 +9,9 @@ from ctxscope.model.segment import Segment
 from ctxscope.model.session import Moment, Session
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
 
+COMPACTION = "compaction"
+"""As the cause of a loss."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Directive:
@@ -70,7 +73,7 @@ def follow(session: Session, turn: int, pins: Sequence[str] = ()) -> Standing:
 
 def cause_of_loss(moment: Moment, previous: int | None, lost: Iterable[Segment]) -> str:
     if moment.turn.compacted:
-        return "compaction"
+        return COMPACTION
     if moment.turn.parent != previous:
         return (
             f"rewind to turn {moment.turn.parent}" if moment.turn.parent else "rewind to the start"

@@ -13,11 +13,12 @@ from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Segment
 from ctxscope.model.session import Moment, Session
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Fidelity, Kind
+from ctxscope.model.vocabulary import Fidelity, Kind
 
 Lines = tuple[tuple[int, int], ...]
 
 _WHOLE = 1 << 62
+_FROM_A_FILE = {Kind.INSTRUCTIONS: "loaded", Kind.RULES: "injected", Kind.FILES: "read"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +42,8 @@ class Event:
     event: str
     """`entered`, `lost` or `returned`."""
     cause: str
+    quotes: bool = False
+    """Whether the cause holds a label that can quote the conversation."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,7 +137,7 @@ class _Trail(ABC):
         turn = moment.turn.turn
         if self._hits and not was_there:
             event = "returned" if self.events else "entered"
-            self.events.append(Event(turn=turn, event=event, cause=_arrival(new[0].segment)))
+            self.events.append(_arrival(turn, event, new[0].segment))
         elif was_there and not self._hits:
             cause = cause_of_loss(moment, self.sightings[-1].turn, (hit.segment for hit in gone))
             self.events.append(Event(turn=turn, event="lost", cause=cause))
@@ -206,11 +209,13 @@ def _comparable(path: str) -> str:
     return "/" + plain(path).replace("\\", "/").removeprefix("./").lstrip("/")
 
 
-def _arrival(segment: Segment) -> str:
+def _arrival(turn: int, event: str, segment: Segment) -> Event:
     if segment.typed:
-        return "typed by the user"
-    if segment.kind in INSTRUCTION_KINDS:
-        return f"{'injected' if segment.kind is Kind.RULES else 'loaded'} from {segment.label}"
-    if segment.kind is Kind.FILES:
-        return f"read from {segment.label}"
-    return "quoted by the summary" if segment.kind is Kind.SUMMARY else f"in {segment.label}"
+        cause = "typed by the user"
+    elif segment.kind in _FROM_A_FILE:
+        cause = f"{_FROM_A_FILE[segment.kind]} from {segment.label}"
+    elif segment.kind is Kind.SUMMARY:
+        cause = "quoted by the summary"
+    else:
+        return Event(turn=turn, event=event, cause=f"in {segment.label}", quotes=True)
+    return Event(turn=turn, event=event, cause=cause)

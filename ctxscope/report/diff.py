@@ -83,10 +83,8 @@ def _cache(diff: Diff, view: View) -> Iterator[Block]:
     if diff.changes:
         yield Say(f"Shared prefix: {prefix} tokens. Nothing after it can come from the cache.")
     if miss := diff.cache_miss:
-        parts = (*diff.a.parts, *diff.b.parts)
-        named = (part for part in parts if part.label and miss.cause.startswith(f"{part.label} "))
-        part = max(named, key=lambda each: len(each.label), default=None)
-        cause = miss.cause.replace(part.label, view.name(part), 1) if part else miss.cause
+        edit = miss.edit
+        cause = edit.told(view.name(edit.part)) if edit and edit.part else miss.cause
         yield Say(f"{phrases.cache_miss(miss)}: {cause}.", common.WARY)
     if diff.shrank:
         yield Say(phrases.SHRANK, common.WARY)

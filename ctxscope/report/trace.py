@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ctxscope.analysis.trace import Event, Trace
+from ctxscope.analysis.standing import COMPACTION
+from ctxscope.analysis.trace import Trace
 from ctxscope.model.vocabulary import Origin
 from ctxscope.report import common, phrases, sightings, wording
 from ctxscope.report.blocks import Block, Gap, Heading, Hint, Quote, Say, Table, View, more
@@ -27,7 +28,7 @@ def render(trace: Trace, view: View) -> Iterator[Block]:
     yield from () if view.shared else _later(trace, view)
     caveats = [] if is_there or trace.path else [phrases.WORD_FOR_WORD]
     yield from common.small_print(document, *caveats, phrases.DEPTH)
-    if not is_there and trace.events[-1].cause == "compaction":
+    if not is_there and trace.events[-1].cause == COMPACTION:
         ref = f"{document.source}@{trace.events[-1].turn}"
         yield Hint("See what that compaction dropped", wording.command("compaction", ref))
 
@@ -57,17 +58,12 @@ def _events(trace: Trace, view: View) -> Iterator[Block]:
         [
             f"{each.turn}",
             (each.event, common.BAD if each.event == "lost" else common.GOOD),
-            _cause(each, view),
+            "in the conversation" if view.shared and each.quotes else each.cause,
         ]
         for each in shown
     ]
     yield from (Gap(), Table(["turn", "event", "cause"], rows, "><*"))
     yield from more(trace.events, shown, "events in between")
-
-
-def _cause(event: Event, view: View) -> str:
-    """`in ...` goes on with a label, which can quote the conversation."""
-    return "in the conversation" if view.shared and event.cause.startswith("in ") else event.cause
 
 
 def _later(trace: Trace, view: View) -> Iterator[Block]:
