@@ -64,6 +64,13 @@ def index_at(document: Document, depth: float) -> float | None:
     return prior.index(depth, document.size, document.window)
 
 
+def index_range(document: Document) -> tuple[float, float] | None:
+    """The lowest and highest index along a document. Both lie on the curve's knots."""
+    indexes = (index_at(document, depth) for depth, _ in prior.POSITION)
+    known = [index for index in indexes if index is not None]
+    return (min(known), max(known)) if known else None
+
+
 def _presence(copies: list[Placed], document: Document, age: dict[int, int]) -> Presence:
     indexes = [index for copy in copies if (index := index_at(document, copy.depth)) is not None]
     return Presence(
@@ -76,4 +83,4 @@ def _presence(copies: list[Placed], document: Document, age: dict[int, int]) -> 
 
 
 def _order(reading: Reading) -> tuple[bool, bool]:
-    return not (reading.directive.typed or reading.directive.pinned), reading.presence is not None
+    return not reading.directive.is_own, reading.presence is not None

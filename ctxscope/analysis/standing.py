@@ -31,6 +31,11 @@ class Directive:
     def key(self) -> str:
         return key_of(self.text)
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the user's own word, with no file to come back from."""
+        return self.typed or self.pinned
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Loss:
@@ -138,7 +143,7 @@ class _Follower:
                 lines = lines or self._session.file_lines(moment.part(segment))
             self._directives[key] = Directive(
                 text=" ".join(text.split()),
-                kind=Kind.HISTORY if segment.kind is Kind.PROMPT else segment.kind,
+                kind=_lasting_kind(segment),
                 path=segment.path,
                 line=lines[min(line, len(lines)) - 1] if lines and line else None,
                 turn=moment.turn.turn,
@@ -183,6 +188,10 @@ class _Follower:
             yield self._losses[key]
 
 
+def _lasting_kind(segment: Segment) -> Kind:
+    return Kind.HISTORY if segment.kind is Kind.PROMPT else segment.kind
+
+
 def _rank(directive: Directive) -> tuple[bool, bool]:
     return not directive.pinned, not directive.typed
 
@@ -192,7 +201,5 @@ def _left(moment: Moment, tokens: dict[int, int]) -> dict[Kind, int]:
     left = dict.fromkeys(Kind, 0)
     for segment in moment.removed:
         if segment.id not in again:
-            left[Kind.HISTORY if segment.kind is Kind.PROMPT else segment.kind] += tokens[
-                id(segment)
-            ]
+            left[_lasting_kind(segment)] += tokens[id(segment)]
     return {kind: total for kind, total in left.items() if total}

@@ -27,23 +27,19 @@ def render(forecast: Forecast, view: View) -> Iterator[Block]:
     lost = [loss.directive for past in forecast.past for loss in past.lost]
     yield from common.small_print(document, *([phrases.WORD_FOR_WORD] if lost else []))
     if worth_tracing := [*lost, *(risk.directive for risk in forecast.at_risk)]:
-        yield common.trace_hint(max(worth_tracing, key=_is_own), document)
-
-
-def _is_own(directive: Directive) -> bool:
-    return directive.typed or directive.pinned
+        yield common.trace_hint(max(worth_tracing, key=lambda each: each.is_own), document)
 
 
 def _fold(directives: Sequence[Directive], view: View) -> list[Directive]:
     """The user's own words have no other home, so more of them are shown."""
-    own, others = ([d for d in directives if _is_own(d) is mine] for mine in (True, False))
+    own, others = ([d for d in directives if d.is_own is mine] for mine in (True, False))
     return [*view.fold(own, _TYPED), *view.fold(others, _FROM_FILES)]
 
 
 def _history(forecast: Forecast, view: View) -> Iterator[Block]:
     shown = view.fold(forecast.past[::-1], _PAST)[::-1]
     if earlier := forecast.past[: len(forecast.past) - len(shown)]:
-        own = sum(_is_own(loss.directive) for past in earlier for loss in past.lost)
+        own = sum(loss.directive.is_own for past in earlier for loss in past.lost)
         yield Gap()
         lost = figures.plural(own, "typed directive")
         yield Say(f"{len(earlier):,} earlier compactions lost {lost}; --all lists them", DIM)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
 from ctxscope.analysis import prior
-from ctxscope.analysis.dilution import Dilution, Reading, index_at
+from ctxscope.analysis.dilution import Dilution, Reading, index_at, index_range
 from ctxscope.analysis.trace import Trace
 from ctxscope.model.document import Document
 from ctxscope.model.vocabulary import Basis, WindowSource
@@ -90,9 +90,8 @@ def _legend(document: Document, room: int, colour: bool, crowded: bool) -> Itera
 
 
 def _range(document: Document) -> str:
-    indexes = [index_at(document, depth) for depth, _ in prior.POSITION]
-    if known := [index for index in indexes if index is not None]:
-        low, high = phrases.index(min(known)), phrases.index(max(known))
+    if ends := index_range(document):
+        low, high = map(phrases.index, ends)
         return f"The index (a prior) runs from {low} to {high} along this document."
     if document.window_source is WindowSource.GUESS:
         return "No index: the window is a guess. Set it with --window."

@@ -33,6 +33,10 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
+def table_row(inert_cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in inert_cells) + " |"
+
+
 def _lines(block: Block) -> Iterator[str]:
     match block:
         case Heading(text):
@@ -49,4 +53,4 @@ def _lines(block: Block) -> Iterator[str]:
 
 
 def _row(cells: Iterable[Cell]) -> str:
-    return "| " + " | ".join(inert(styled(cell)[0]).replace("|", "\\|") for cell in cells) + " |"
+    return table_row(inert(styled(cell)[0]) for cell in cells)

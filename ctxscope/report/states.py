@@ -29,11 +29,7 @@ def groups(
         ("Typed or pinned", True, _TYPED),
         ("From files", False, _FROM_FILES),
     ):
-        readings = [
-            each
-            for each in dilution.readings
-            if (each.directive.typed or each.directive.pinned) is is_own
-        ]
+        readings = [each for each in dilution.readings if each.directive.is_own is is_own]
         if readings:
             absent = sum(not each.presence for each in readings)
             state = f", {absent:,} absent" if absent else ""

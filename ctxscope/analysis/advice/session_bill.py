@@ -72,12 +72,16 @@ class Bill:
             cost=sum(costs) if costs else None,
         )
 
+    def cost(self, tokens: int, first: int, end: int, *, is_new: bool = True) -> float | None:
+        """Of tokens in the requests from `first` up to `end`. New ones are not yet cached."""
+        cost = tokens * (self._carried_before[end] - self._carried_before[first])
+        if is_new and (rates := self._rates[first]):
+            cost += min(tokens, rates.new_tokens) * (rates.new - rates.carried)
+        return cost or None
+
     def _cost(self, span: Span) -> float | None:
         stay, first = span
-        cost = stay.tokens * (self._carried_before[stay.end] - self._carried_before[first])
-        if first == stay.first and (rates := self._rates[first]):
-            cost += min(stay.tokens, rates.new_tokens) * (rates.new - rates.carried)
-        return cost or None
+        return self.cost(stay.tokens, first, stay.end, is_new=first == stay.first)
 
     @cached_property
     def _carried_before(self) -> list[float]:

@@ -1,6 +1,5 @@
 """A set-up as its rules see it: each file once, and what the session paid to carry it."""
 
-from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.session_bill import Bill, whole
-from ctxscope.analysis.advice.session_stays import Stay
+from ctxscope.analysis.advice.session_bill import Bill
 from ctxscope.model.document import Document, Part
-from ctxscope.model.segment import Form, Segment
+from ctxscope.model.segment import Segment
 from ctxscope.model.session import Session
 from ctxscope.model.setup import Cause, Note, Setup
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind, Origin
@@ -72,15 +70,10 @@ class Survey:
         part = self._part(file.path, file.text) if file else None
         if part is None:
             return replace(finding, turns=0)
-        first = bisect_left(self._branch, part.entered)
-        stay = Stay(
-            part=part.id, id=part.id, kind=part.kind, origin=part.origin, form=Form.TEXT,
-            label=part.label, path=part.path, call=None, tokens=finding.tokens,
-            digest=hash(part.text), lines=array("q"), order=0,
-            turn=self._document.turn, first=first, end=len(self._branch),
-        )  # fmt: skip
-        paid = self._bill.finding(finding.rule, whole([stay]), finding.message, finding.fix)
-        return replace(finding, part=paid.part, turn=paid.turn, turns=paid.turns, cost=paid.cost)
+        first, end = bisect_left(self._branch, part.entered), len(self._branch)
+        cost = self._bill.cost(finding.tokens, first, end)
+        turn = self._document.turn
+        return replace(finding, part=part.id, turn=turn, turns=end - first, cost=cost)
 
     def _part(self, path: str | None, text: str | None) -> Part | None:
         kinds = (*INSTRUCTION_KINDS, Kind.SKILLS)

@@ -7,6 +7,7 @@ from ctxscope.budgets.verdicts import Outcome, Place, Status, Verdict
 from ctxscope.model.text import printable
 from ctxscope.report.budgets import sentences, text
 from ctxscope.report.budgets.sentences import plain
+from ctxscope.report.lines import styled
 
 _LEVELS = {Status.FAIL: "error", Status.WARN: "warning"}
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -27,7 +28,7 @@ def render(outcome: Outcome) -> Iterator[str]:
         place = Place(note.path, note.line)
         yield _annotation("warning", place, "New and not measured", plain(note.message))
     for line in text.render(outcome):
-        yield inert("".join(cell if isinstance(cell, str) else cell[0] for cell in line)) + "\n"
+        yield inert("".join(styled(cell)[0] for cell in line)) + "\n"
 
 
 def inert(line: str) -> str:

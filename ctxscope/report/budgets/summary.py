@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ctxscope.budgets.verdicts import Outcome, RuleVerdict, Status, Verdict
 from ctxscope.report.budgets import sentences
 from ctxscope.report.budgets.sentences import LABELS, amount
-from ctxscope.report.markdown import inert
+from ctxscope.report.markdown import inert, table_row
 
 
 def render(outcome: Outcome) -> Iterator[str]:
@@ -43,7 +43,7 @@ def _row(verdict: Verdict, others: int) -> str:
         sentences.change(verdict),
         sentences.subject(verdict, inert, others),
     )
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    return table_row(cells)
 
 
 def _label(verdict: Verdict | RuleVerdict) -> str:

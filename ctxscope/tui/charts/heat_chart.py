@@ -6,7 +6,7 @@ from rich.style import Style
 from rich.text import Text
 
 from ctxscope.analysis import prior
-from ctxscope.analysis.dilution import Dilution, Reading, index_at
+from ctxscope.analysis.dilution import Dilution, Reading, index_at, index_range
 from ctxscope.model.vocabulary import WindowSource
 from ctxscope.report import phrases
 from ctxscope.report.cells import cell_at
@@ -23,9 +23,8 @@ def heat(index: float, ink: Ink) -> Style:
 
 def span(dilution: Dilution) -> str:
     document = dilution.document
-    indexes = [index_at(document, depth / 100) for depth in range(101)]
-    if known := [index for index in indexes if index is not None]:
-        return f"index {phrases.index(min(known))} to {phrases.index(max(known))}"
+    if ends := index_range(document):
+        return f"index {phrases.index(ends[0])} to {phrases.index(ends[1])}"
     if document.window_source is WindowSource.GUESS:
         return "no index, since the window is a guess; set it with --window"
     return f"no index for a document under {prior.SHORTEST:,} tokens"

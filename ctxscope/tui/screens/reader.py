@@ -53,7 +53,7 @@ class Reader(Screen[None]):
     def on_text_view_scrolled(self) -> None:
         lines, pager = self._text.lines, self._text.pager
         last = lines[-1]
-        end = Place(last.place.part, last.place.offset + len(last.text))
+        end = _end_of(last.place, last.text)
         first = pager.token_at(lines[0].place)
         self._map.show(self._document, [(first, pager.token_at(end) - first)])
         self._heading.redraw()

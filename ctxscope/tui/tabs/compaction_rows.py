@@ -25,7 +25,7 @@ _COMPACTIONS_SHOWN = 3
 def past(ahead: Forecast, back: Collection[str], ink: Ink) -> Iterator[Entry]:
     """Those that dropped the user's own words come first, and then the newest."""
     ranked = sorted(
-        ahead.past, key=lambda each: (not any(_own(x.directive) for x in each.lost), -each.turn)
+        ahead.past, key=lambda each: (not any(x.directive.is_own for x in each.lost), -each.turn)
     )
     for compaction in ranked[:_COMPACTIONS_SHOWN]:
         yield from _compaction(compaction, back, ink)
@@ -147,13 +147,9 @@ def _folded(path: str, count: int, inside: list[Entry], state: str, ink: Ink) ->
     return Entry(words, Text(state, ink.muted), key=(path, state), inside=inside, sentence=path)
 
 
-def _own(directive: Directive) -> bool:
-    return directive.typed or directive.pinned
-
-
 def _file(directive: Directive) -> str | None:
     """The file under which a directive is folded away."""
-    return None if _own(directive) else directive.path
+    return None if directive.is_own else directive.path
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

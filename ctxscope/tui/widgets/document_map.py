@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
-from textual.content import Content
 from textual.message import Message
 
 from ctxscope.model.document import Document, Part
@@ -14,6 +13,7 @@ from ctxscope.report.cells import covered
 from ctxscope.tui.charts.strips import map_cells, map_strip
 from ctxscope.tui.grouping import BY_KIND, Group, Grouping, look
 from ctxscope.tui.widgets.canvas import Canvas, fitting
+from ctxscope.tui.widgets.panel import entitle
 
 
 class DocumentMap(Canvas):
@@ -58,8 +58,7 @@ class DocumentMap(Canvas):
             *(document.kinds if by_kind else document.origins).items()
         ]
         scale = figures.rounded(max(round(document.size / self.size.width), 1))
-        words = f"  start to end, about {scale} tokens a cell"
-        self.border_title = Content.assemble("Document", (words, "$muted not bold"))
+        entitle(self, "Document", f"start to end, about {scale} tokens a cell")
         legend = (
             Text.assemble(ink.swatch(group), f" {look(group).name}")
             for group, _ in sorted(sizes, key=lambda each: -each[1])

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.content import Content
 from textual.message import Message
 
 from ctxscope.model.document import Document
@@ -18,6 +17,7 @@ from ctxscope.tui.charts.strips import BLANK, EIGHTHS, Axis, joined
 from ctxscope.tui.theme import Ink
 from ctxscope.tui.view import SessionView, TurnView
 from ctxscope.tui.widgets.canvas import Canvas
+from ctxscope.tui.widgets.panel import entitle
 
 _WIDEST_TURN = 6
 _LINES_BELOW_CHART = 2
@@ -43,8 +43,7 @@ class Timeline(Canvas):
             self._compactions = sum(each.compacted for each in session.turns)
             self._summary = _summary(session)
         if view:
-            words = " · ".join(_limits(view.document))
-            self.border_title = Content.assemble("Turns", (f"  {words}", "$muted not bold"))
+            entitle(self, "Turns", " · ".join(_limits(view.document)))
         self._turn, self._view = turn, view
         self._fit(self.size.width)
         self.redraw()
