@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from wcmatch import glob
-from wcmatch._wcparse import PatternLimitException
 
 from ctxscope.budgets.entries import Entry
+from ctxscope.workspace.globs import alternatives
 
-_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX | glob.CASE
+_FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
 
 
 def directories(entry: Entry, anchor: str, folders: Collection[str]) -> list[str]:
@@ -41,11 +41,10 @@ def _select(
     chosen: list[str] = []
     for pattern in patterns:
         plain = posixpath.normpath(posixpath.join(anchor, pattern))
-        anchored = posixpath.normpath(posixpath.join(literal(anchor), pattern))
-        try:
-            found = [plain] if plain in names else glob.globfilter(names, anchored, flags=flags)
-        except PatternLimitException:
-            raise entry.error(key, f"the `{key}` pattern has too many alternatives") from None
+        anchored = alternatives(posixpath.normpath(posixpath.join(literal(anchor), pattern)))
+        if anchored is None:
+            raise entry.error(key, f"the `{key}` pattern has too many alternatives")
+        found = [plain] if plain in names else glob.globfilter(names, anchored, flags=flags)
         if not found:
             below = "" if anchor == "." else f", from {anchor!r}"
             raise entry.error(key, f"the `{key}` pattern {pattern!r} matches no {noun}{below}")

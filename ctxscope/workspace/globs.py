@@ -1,4 +1,4 @@
-"""Patterns in gitignore's syntax, matched against one path or against a whole project."""
+"""Patterns for paths: their limits, and gitignore's syntax matched against a whole project."""
 
 import re
 import warnings
@@ -8,6 +8,7 @@ from functools import cache
 _WILDCARDS = re.compile(r"\[.*\]|\\.|[*?/\s]")
 _STARS = re.compile(r"\*+")
 _MOST_STARS_IN_A_NAME, _MOST_STARS, _LONGEST = 4, 7, 4096
+_MOST_ALTERNATIVES = 1000
 
 
 def is_too_complex(pattern: str) -> bool:
@@ -20,6 +21,16 @@ def can_match(pattern: str) -> bool:
     """False for a comment, bad syntax, or a `.` or `..` folder, which no tidy path holds."""
     names = pattern.removeprefix("!").strip("/").split("/")
     return _compiled(pattern) is not None and not {"", ".", ".."} & set(names)
+
+
+def alternatives(pattern: str) -> list[str] | None:
+    """A shell pattern's braces, written out. None if there are too many."""
+    import bracex
+
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=_MOST_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, RecursionError):
+        return None
 
 
 class Paths:

@@ -174,3 +174,8 @@ def test_a_revision_is_checked_without_the_work_tree(project):
     root = project(budget("startup", max=300))
     write(root, {"CLAUDE.md": words(900)})
     assert (statuses(root), statuses(root, "--rev", "HEAD")) == ({".": "fail"}, {".": "pass"})
+
+
+def test_braces_in_a_pattern_name_each_alternative(project):
+    root = project(budget("startup", max="6k", from_="apps/{web,api,none}"))
+    assert statuses(root) == {"apps/api": "pass", "apps/web": "pass"}

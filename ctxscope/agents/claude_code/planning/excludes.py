@@ -1,5 +1,6 @@
 """The `claudeMdExcludes` setting: patterns over absolute paths."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning.site import Site
@@ -7,10 +8,9 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import Cause
 from ctxscope.model.text import one_line
 from ctxscope.wire.values import as_texts
-from ctxscope.workspace.globs import is_too_complex
+from ctxscope.workspace.globs import alternatives, is_too_complex
 
 _SETTING = "claudeMdExcludes"
-_MOST_EXPANSIONS = 1000
 _ANY_CHECKOUT = "/checkout"
 
 
@@ -33,15 +33,13 @@ class Excludes:
 
     def _matches(self, name: str, file: Path, pattern: str) -> bool:
         from wcmatch import glob
-        from wcmatch._wcparse import PatternLimitException
 
-        flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.FORCEUNIX
+        flags = glob.GLOBSTAR | glob.EXTGLOB | glob.DOTGLOB | glob.FORCEUNIX
         repeats_a_group = "+(" in pattern or "*(" in pattern
-        try:
-            if not is_too_complex(pattern) and not repeats_a_group:
-                return glob.globmatch(name, pattern, flags=flags, limit=_MOST_EXPANSIONS)
-        except (PatternLimitException, RecursionError):
-            pass
+        patterns = None if repeats_a_group or is_too_complex(pattern) else alternatives(pattern)
+        if patterns is not None:
+            with suppress(RecursionError):
+                return glob.globmatch(name, patterns, flags=flags)
         raise CtxscopeError(
             f"{self._site.name(file)}: {_named(pattern)} is too complex to match; simplify it"
         )
