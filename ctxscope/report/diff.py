@@ -48,7 +48,7 @@ def _title(diff: Diff) -> Iterator[Block]:
 
 def _caveats(diff: Diff) -> Iterator[str]:
     if diff.a.tokenizer != diff.b.tokenizer:
-        yield f"A is counted with {diff.a.tokenizer}, so the same text can differ in size."
+        yield f"A is {wording.method(diff.a)}, so the same text can differ in size."
     if diff.delta != diff.b.total - diff.a.total:
         yield "The parts count to more than was reported, so their total differs from the above."
 

@@ -37,6 +37,13 @@ def total_basis(document: Document) -> Basis:
     return Basis.ESTIMATED if has_estimates else document.basis
 
 
+def method(document: Document) -> str:
+    """How the parts were sized. An estimate's name is a setting, not the vocabulary it uses."""
+    is_estimate = document.basis is Basis.ESTIMATED
+    tokenizer = "a stand-in tokenizer" if is_estimate else one_line(document.tokenizer)
+    return f"{document.basis} with {tokenizer}"
+
+
 def occupancy(document: Document) -> str:
     basis = total_basis(document)
     return (
@@ -56,11 +63,14 @@ def room(document: Document) -> str:
     return f"{left:,} tokens left before compaction at {document.threshold:,}"
 
 
+def not_written(document: Document) -> str:
+    foreign = document.size - document.origins.get(Origin.USER, 0)
+    return f"You did not write {figures.share(foreign, document.size)} of it"
+
+
 def authorship(document: Document) -> str:
-    origins = document.origins
-    foreign = figures.share(document.size - origins.get(Origin.USER, 0), document.size)
-    from_tools = figures.share(origins.get(Origin.TOOL, 0), document.size)
-    return f"You did not write {foreign} of it; {from_tools} came from tools."
+    from_tools = figures.share(document.origins.get(Origin.TOOL, 0), document.size)
+    return f"{not_written(document)}; {from_tools} came from tools."
 
 
 def ref(document: Document) -> str:

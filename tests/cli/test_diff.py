@@ -1,3 +1,5 @@
+import json
+
 from fixtures.claude_log import ClaudeLog, usage
 from tests.running import run
 
@@ -38,3 +40,11 @@ def test_small_changes_are_folded_until_all_is_given():
 def test_the_turn_flag_names_the_turn_of_a():
     assert run("diff", "demo", "--turn", "5", "--json").json["b"]["turn"] == 5
     assert run("diff", "demo@4", "--turn", "5").code == 2
+
+
+def test_an_estimate_is_not_called_a_count_when_the_tokenizers_differ(tmp_path):
+    for model in ("unheard-of", "gpt-5"):
+        body = {"model": model, "messages": [{"role": "user", "content": "Hello."}]}
+        (tmp_path / f"{model}.json").write_text(json.dumps(body))
+    out = run("diff", tmp_path / "unheard-of.json", tmp_path / "gpt-5.json").out
+    assert "A is estimated with a stand-in tokenizer, so" in out

@@ -6,6 +6,7 @@ from pathlib import Path
 from ctxscope.agents.codex import settings, store
 from ctxscope.agents.planning import Plan
 from ctxscope.agents.protocol import Agent, Log, StoredLog
+from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress
 from ctxscope.wire.values import Json, as_text
 from ctxscope.workspace.tree import Tree
@@ -29,6 +30,8 @@ class _Logs:
     def open(self, log: Path, thread: str | None, progress: Progress) -> Log:
         from ctxscope.agents.codex.log import CodexLog
 
+        if thread is not None:
+            raise CtxscopeError(f"{log} holds one session, so it has no {thread!r}")
         return CodexLog(log, progress)
 
 

@@ -44,14 +44,14 @@ def large_output(stays: Iterable[Stay], bill: Bill) -> Iterator[Finding]:
 def unused_tool(stays: Sequence[Stay], bill: Bill, last_action: str) -> Iterator[Finding]:
     """`last_action` names the calls of the last reply, which no request holds yet."""
     servers: dict[str, dict[str, list[Stay]]] = {}
-    called = set()
+    called = set(last_action.replace(",", " ").split())
     for stay in stays:
         if stay.call and stay.call.server and stay.form is Form.SCHEMA:
             servers.setdefault(stay.call.server, {}).setdefault(stay.call.tool, []).append(stay)
         elif stay.call and stay.form is Form.CALL:
             called.add(stay.call.tool)
     for server, tools in servers.items():
-        idle = [tool for tool in tools if tool not in called and tool not in last_action]
+        idle = [tool for tool in tools if tool not in called]
         spans = whole([stay for tool in idle for stay in tools[tool]])
         tokens = sum(tools[tool][-1].tokens for tool in idle)
         is_idle = len(idle) == len(tools)

@@ -39,7 +39,7 @@ def _facts(view: TurnView) -> Iterator[tuple[str, str | None]]:
     yield "Fidelity", f"{document.fidelity}: {wording.FIDELITY[document.fidelity]}"
     yield "Total", wording.occupancy(document)
     counted = figures.tokens(document.counted, document.basis)
-    yield "Parts", f"{counted} tokens, {document.basis} with {document.tokenizer}"
+    yield "Parts", f"{counted} tokens, {wording.method(document)}"
     yield "Window", f"{document.window:,}, {wording.WINDOW_SOURCE[document.window_source]}"
     yield "Room", wording.room(document)
     usage = {"read from": turn.cache_read, "written to": turn.cache_write}

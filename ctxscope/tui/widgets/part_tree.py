@@ -96,8 +96,7 @@ class PartTree(RowList[Row]):
         self.border_title = f"Parts by {order}" if by_kind else f"Who wrote it, by {order}"
         self.border_subtitle = "tokens · share of the document"
         if not by_kind:
-            # Its first clause fits any frame, and the rows say the rest.
-            self.border_subtitle = wording.authorship(self.document).partition(";")[0]
+            self.border_subtitle = wording.not_written(self.document)
         self.post_message(self.Moved())
         self._count_sections(self.document.turn)
 

@@ -216,3 +216,9 @@ def test_damaged_rollout_adds_up_or_is_refused(tmp_path, random, junks):
     for junk in junks:
         damage(rollout.records, random, junk)
     check_damaged(rollout.write(tmp_path))
+
+
+def test_a_subagent_mark_on_a_rollout_is_refused(tmp_path):
+    ran = run("show", f"{working().write(tmp_path)}#helper")
+    assert ran.code == 2
+    assert "holds one session" in ran.err

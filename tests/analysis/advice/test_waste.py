@@ -151,6 +151,16 @@ def test_a_call_in_the_last_reply_counts_as_use(advise):
     assert advise(log, more=0) == []
 
 
+def test_a_tool_is_not_used_by_a_call_to_one_with_a_longer_name(advise):
+    log = started()
+    tools = [tool("mcp__db__get", RULEBOOK * 10), tool("mcp__db__get_row", RULEBOOK)]
+    log.prompt_snapshot(["Be brief."], tools)
+    assert advise(log, more=3)
+    log.prompt("Ask the database.")
+    log.reply(calls=[Call("mcp__db__get_row", {})])
+    assert [found.evidence for found in advise(log, more=0)] == ["mcp__db__get"]
+
+
 @pytest.mark.parametrize(
     ("path", "text", "words"),
     [
