@@ -45,11 +45,12 @@ def searched(agent: str | None) -> str:
     return ", ".join(str(folder) for folder in folders if folder)
 
 
-def nothing_found(directory: Path | None, agent: str | None) -> str:
+def nothing_found(directory: Path | None, agent: str | None) -> tuple[str, str]:
     """Where sessions were looked for, and what to try next."""
     where = f" for {Project(directory).root}" if directory else ""
     others = ", or `ctxscope sessions --all` for other projects" if directory else ""
-    return f"No session found{where} (looked in {searched(agent)}).\nTry `ctxscope demo`{others}."
+    looked = f"No session found{where} (looked in {searched(agent)})."
+    return looked, f"Try `ctxscope demo`{others}."
 
 
 class Project:

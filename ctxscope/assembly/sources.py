@@ -151,7 +151,7 @@ def _default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
             notes = [f"This project's latest session: {found.log.id}"]
             notes += [f"Also live: {', '.join(live[:_CANDIDATES_LISTED])}"] if live else []
             return session, tuple(notes)
-    looked, advice = discovery.nothing_found(Path.cwd(), options.agent).split("\n")
+    looked, advice = discovery.nothing_found(Path.cwd(), options.agent)
     return open_repo(Path(), options), (looked, f"This is the repo view. {advice}")
 
 

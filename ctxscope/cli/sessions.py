@@ -26,7 +26,7 @@ def command(options: Options, everywhere: bool, as_json: bool) -> None:
     directory = None if everywhere else Path.cwd()
     summaries, warnings = list_sessions(directory, options)
     if not summaries:
-        warnings.append(discovery.nothing_found(directory, options.agent))
+        warnings.append("\n".join(discovery.nothing_found(directory, options.agent)))
     if as_json:
         output.print_json(fields.sessions(summaries), warnings)
     elif summaries:

@@ -46,7 +46,7 @@ def command(
     opened = open_turn(ref, turn, options)
     as_json = format_ is Format.JSON
     if format_ is Format.MARKDOWN:
-        _print_markdown(opened, name, with_text)
+        _print_markdown(opened, name, with_text, unfold)
     elif name is None:
         print_document(opened, as_json=as_json, with_text=with_text, unfold=unfold)
     else:
@@ -91,7 +91,7 @@ def _print_every_agent(
     output.print_report(partial(setups.side_by_side, documents), format_, warnings, unfold=unfold)
 
 
-def _print_markdown(opened: Opened, name: str | None, with_text: bool) -> None:
+def _print_markdown(opened: Opened, name: str | None, with_text: bool, unfold: bool) -> None:
     if with_text:
         raise click.UsageError("--markdown holds no conversation text; `cat --redact` prints it")
     from ctxscope.report import show
@@ -102,7 +102,7 @@ def _print_markdown(opened: Opened, name: str | None, with_text: bool) -> None:
         if name is None
         else partial(show.parts_summary, document, find_parts(document, name))
     )
-    output.print_report(report, Format.MARKDOWN, document.warnings)
+    output.print_report(report, Format.MARKDOWN, document.warnings, unfold=unfold)
 
 
 def _print_parts(opened: Opened, name: str, as_json: bool, with_text: bool) -> None:

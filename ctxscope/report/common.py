@@ -35,7 +35,7 @@ def small_print(document: Document, *notes: str) -> Iterator[Block]:
     if document.fidelity is Fidelity.PARTIAL:
         yield Say(f"Partial: {wording.FIDELITY[Fidelity.PARTIAL]}.", DIM)
     mark = "; ~ marks an estimate" if document.basis is Basis.ESTIMATED else ""
-    yield Say(f"Parts {document.basis} with {document.tokenizer}{mark}.", DIM)
+    yield Say(f"Parts {wording.method(document)}{mark}.", DIM)
 
 
 def trace_hint(directive: "Directive", document: Document) -> Hint:

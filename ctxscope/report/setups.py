@@ -56,7 +56,7 @@ def side_by_side(documents: Sequence[Document], view: View) -> Iterator[Block]:
     yield Gap()
     yield Say("(n) loads on demand; - is never loaded; ~ marks an estimate.", DIM)
     for each in documents:
-        yield Say(f"{wording.heading(each)}, {each.basis} ({each.tokenizer})", DIM)
+        yield Say(f"{wording.heading(each)}, {wording.method(each)}", DIM)
 
 
 def _files(document: Document) -> dict[str, str]:

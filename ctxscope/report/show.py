@@ -5,7 +5,6 @@ from itertools import zip_longest
 
 from ctxscope.analysis.parts import Group, largest
 from ctxscope.model.document import Document, Part
-from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis, Fidelity, Kind
 from ctxscope.report import common, figures, grid, setups, terminal, wording
 from ctxscope.report.blocks import Block, Heading, Say, Table, View
@@ -153,7 +152,7 @@ def _small_print(document: Document) -> Iterator[str]:
     yield f"{document.fidelity.capitalize()}: {wording.FIDELITY[document.fidelity]}."
     estimates = any(part.basis is Basis.ESTIMATED for part in document.parts)
     yield (
-        f"Parts {document.basis} with {one_line(document.tokenizer)}"
+        f"Parts {wording.method(document)}"
         + ("; unseen is reported minus that" if Kind.UNSEEN in document.kinds else "")
         + ("; ~ marks an estimate." if estimates else ".")
     )

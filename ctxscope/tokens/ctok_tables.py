@@ -11,6 +11,7 @@ from ctxscope.storage import facts, installed
 BEGIN, END, SHIFT, CAPS = "\ufdd0", "\ufdd1", "\ufdd3", "\ufdd4"
 _MARKERS = {"⟨bow⟩": BEGIN, "⟨eow⟩": END, "⟨shift⟩": SHIFT, "⟨caps⟩": CAPS}
 _LONGEST_KEPT = 40
+_FORMAT = 1
 
 
 @cache
@@ -27,7 +28,7 @@ class Tables:
 
     def __init__(self, version: str) -> None:
         self._version = version
-        key = f"pieces {identity(version)} {sys.version_info[:2]}"
+        key = f"pieces {_FORMAT} {identity(version)} {sys.version_info[:2]}"
         if stored := facts.get(key):
             self.pieces, self.prefixes = marshal.loads(stored)
         else:
@@ -51,7 +52,7 @@ def _marked_pieces(version: str) -> set[str]:
     import ctok
 
     listing = "\0".join(
-        piece
+        piece + END * (evidence["kind"] == "contraction")
         for piece, evidence in ctok.pieces(version).items()
         if evidence["kind"] != "prefix" and "⟨0x" not in piece
     )

@@ -27,11 +27,12 @@ _WORD = re.compile(
     rf"({_LETTER}(?<![^{_BORDERS}].)(?!{_CONTRACTION}){_LETTER}*+)(?=[{_BORDERS}]|\r\n|\Z)"
 )
 # An apostrophe, a space or a line break at either end of a text has rules of its own.
-_PLAIN_HEAD = re.compile(rf"(?!'){_PUNCTUATION}[{_BORDERS}]*")
-_PLAIN_TAIL = re.compile(rf"[{_BORDERS}]*(?!'){_PUNCTUATION}")
+_PLAIN_EDGE = re.compile(rf"(?!'){_PUNCTUATION}")
 _PLAIN_GAP = re.compile(rf"[{_BORDERS}\r]+")
 _PUNCTUATION_START = re.compile(rf"(?<= )(?={_PUNCTUATION})(?!'\Z)")
 _PUNCTUATION_END = re.compile(rf"(?<={_PUNCTUATION})(?= (?! ))")
+_SUFFIX = re.compile(r"(?<=')([stdm]|ll|re|ve)")
+_AFTER_PUNCTUATION = re.compile(rf"{_PUNCTUATION}\r*'\Z")
 # No piece mixes white space, digits and punctuation.
 _RUN = re.compile(r"[ \t\n]+|0+|[^ \t\n0]+")
 # All digits cost alike, so one memo entry serves every number of a length.
@@ -83,20 +84,31 @@ class WordCounter:
         return self._fewest_pieces(f"{case}{BEGIN}{word.lower() if case else word}{END}") - 1
 
     def _gap_cost(self, gap: str) -> int:
-        if not _PLAIN_GAP.fullmatch(gap):
+        stretches = _SUFFIX.split(gap)
+        if not all(map(_PLAIN_GAP.fullmatch, stretches[::2])):
             return self._beyond_one_word(f"a{gap}a")
+        contractions = map(self._contraction_cost, stretches[:-1:2], stretches[1::2])
+        return sum(contractions) + self._plain_gap_cost(stretches[-1])
+
+    def _contraction_cost(self, gap: str, suffix: str) -> int:
+        """An apostrophe that stands alone begins the word, in the place of the marker."""
+        if _AFTER_PUNCTUATION.search(gap):
+            return self._gaps[gap] + self._words[suffix]
+        return self._gaps[gap] - 2 + self._runs[f"'{suffix}{END}"]
+
+    def _plain_gap_cost(self, gap: str) -> int:
         marked = _PUNCTUATION_END.sub(END, _PUNCTUATION_START.sub(BEGIN, gap.replace("\r", "")))
         # One space between two markers is implied by them.
         stream = f"{END}{marked}{BEGIN}".replace(f"{END} {BEGIN}", END + BEGIN)
         return sum(map(self._runs.__getitem__, _RUN.findall(stream))) - 1
 
     def _head_cost(self, head: str) -> int:
-        if _PLAIN_HEAD.fullmatch(head):
+        if _PLAIN_EDGE.match(head):
             return self._gaps[self._frame_end + head] - 1
         return self._beyond_one_word(f"{head}a")
 
     def _tail_cost(self, tail: str) -> int:
-        if _PLAIN_TAIL.fullmatch(tail):
+        if _PLAIN_EDGE.match(tail[-1:]):
             return self.frame + self._gaps[tail]
         return self._ask_ctok(f"a{tail}")
 

@@ -8,8 +8,15 @@ from ctxscope.model.segment import Form, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.turn import Usage
 from ctxscope.model.vocabulary import Kind, Origin
-from ctxscope.wire.segments import LABEL_LENGTH as LABEL_LENGTH
-from ctxscope.wire.segments import image, one_string, pdf, spelled, tool_call, tool_result
+from ctxscope.wire.segments import (
+    LABEL_LENGTH,
+    image,
+    one_string,
+    pdf,
+    spelled,
+    tool_call,
+    tool_result,
+)
 from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text
 
 

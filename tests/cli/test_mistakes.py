@@ -26,3 +26,12 @@ def test_a_mistake_is_named(tmp_path, words, said):
 @pytest.mark.parametrize("topic", [[], ["trace"]])
 def test_help_is_a_word_too(tmp_path, topic):
     assert run("help", *topic, cwd=tmp_path).out == run(*topic, "--help", cwd=tmp_path).out
+
+
+def test_all_unfolds_markdown_too(tmp_path):
+    rules = tmp_path / ".claude" / "rules"
+    rules.mkdir(parents=True)
+    for number in range(12):
+        (rules / f"{number}.md").write_text("---\npaths: ['*.py']\n---\nUse tabs.\n")
+    assert "--all lists them" in run("show", ".", "--markdown", cwd=tmp_path).out
+    assert "--all lists them" not in run("show", ".", "--markdown", "--all", cwd=tmp_path).out

@@ -78,7 +78,7 @@ def test_a_final_line_break_costs_a_token_only_when_embedded(vocabulary):
 
 def test_plain_text_is_counted_without_ctok_once_its_tables_are_kept(version, monkeypatch):
     ClaudeVocabulary(version).count_embedded("one → two")
-    text = "fresh_words(1234):\n    pass → on\n"
+    text = "fresh_words(1234):\n    pass → on it's\n"
     around = ctok.token_count(">a</", version) - 1
     expected = ctok.token_count(f">{text}</", version) - around
     monkeypatch.delattr(ctok, "token_count")

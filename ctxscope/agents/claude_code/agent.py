@@ -37,8 +37,7 @@ class _Planner:
     default_model = models.DEFAULT_MODEL
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
-        folders = (f for f in (directory, *directory.parents) if f.is_relative_to(tree.root))
-        return any(tree.entry(f / name) for f in folders for name in ("CLAUDE.md", ".claude"))
+        return tree.has_on_the_way(directory, "CLAUDE.md", ".claude")
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.claude_code.planning.plan import ClaudePlan

@@ -14,6 +14,12 @@ from ctxscope.wire.values import as_time
 
 _ENDS_A_REQUEST = (Role.REPLY, Role.SYNTHETIC_REPLY, Role.BOUNDARY, Role.SUMMARY)
 
+# Passes over a whole log read its rows as they are, which is several times faster than naming them.
+_SPAN, _ROLE, _SIDECHAIN = map(Node._fields.index, ("span", "role", "sidechain"))
+_NODES, _MODEL, _REQUEST, _INHERITED, _SIZE, _FOLLOWS = map(
+    Reply._fields.index, ("nodes", "model", "request", "inherited", "size", "follows")
+)
+
 _Sent = tuple[int, str, bool]
 """A request's offset, its reply's id or else its own, and whether it has a reply."""
 
@@ -38,7 +44,7 @@ def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
     threads: dict[Node, list[str]] = {}
     roots: dict[str, Node] = {}
     for id_, row in index.reply_rows.items():
-        if index.node_rows[row[0][0]][4]:
+        if index.node_rows[row[_NODES][0]][_SIDECHAIN]:
             reply = index.replies[id_]
             gap = chain.before(reply)
             earlier = roots.get(gap.previous.nodes[0].link) if gap.previous else None
@@ -86,7 +92,8 @@ class Exchanges:
         replies, turn_of, broken = self._index.reply_rows, self._turn_of, self._broken
         for turn, (_, key, has_reply) in enumerate(self._sent, 1):
             if has_reply:
-                _, model, _, _, _, _, _, _, size, _, _, follows = replies[key]
+                row = replies[key]
+                model, size, follows = row[_MODEL], row[_SIZE], row[_FOLLOWS]
             else:
                 model, size, follows = self._index.requests[key].model, 0, ""
             if follows:
@@ -120,7 +127,7 @@ class Exchanges:
     @cached_property
     def _boundaries(self) -> list[tuple[int, int]]:
         boundary = int(Role.BOUNDARY)
-        return [row[0] for row in self._index.node_rows if row[3] == boundary]
+        return [row[_SPAN] for row in self._index.node_rows if row[_ROLE] == boundary]
 
     def _gap(self, key: str, has_reply: bool) -> Gap:
         if has_reply:
@@ -159,21 +166,22 @@ def _model_name(logged: str) -> str:
 
 def _is_subagents(index: Index) -> bool:
     """Whether the whole file is one subagent's."""
-    return bool(index.node_rows) and all(row[4] for row in index.node_rows)
+    return bool(index.node_rows) and all(row[_SIDECHAIN] for row in index.node_rows)
 
 
 def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
     nodes, replies, requests = index.node_rows, index.reply_rows, index.request_rows
     if thread is not None:
-        return [(nodes[replies[id_][0][0]][0][0], id_, True) for id_ in thread]
+        return [(index.replies[id_].nodes[0].span[0], id_, True) for id_ in thread]
     is_subagent = _is_subagents(index)
     answered = [
-        (first[0][0], id_, True)
+        (first[_SPAN][0], id_, True)
         for id_, row in replies.items()
-        if (first := nodes[row[0][0]])[4] == is_subagent and (not row[6] or row[5] in requests)
+        if (first := nodes[row[_NODES][0]])[_SIDECHAIN] == is_subagent
+        if not row[_INHERITED] or row[_REQUEST] in requests
     ]
     unanswered = (
-        index.requests[id_] for id_ in requests.keys() - {row[5] for row in replies.values()}
+        index.requests[id_] for id_ in requests.keys() - {row[_REQUEST] for row in replies.values()}
     )
     return answered + [
         (each.span[0], each.id, False) for each in unanswered if is_subagent or not each.sidechain

@@ -48,8 +48,8 @@ class Role(IntEnum):
 _ROLES = tuple(Role)
 _RESULT, _REPLY, _ENDS_A_STRETCH = int(Role.RESULT), int(Role.REPLY), int(Role.SUMMARY)
 
-NodeRow = tuple[Span, str, str, int, bool, str]
-ReplyRow = tuple[list[int], str, str, str, str, str, bool, bytes, int, bool, bool, str]
+Row = tuple[Any, ...]
+"""The fields of a `Node` or a `Reply`, in order. A reply's nodes are given by position."""
 
 
 class Node(NamedTuple):
@@ -107,9 +107,9 @@ class Index:
     def __init__(self, stored: Sequence[Any] | None = None) -> None:
         """`stored` is what `rows` gave."""
         rows = stored or ([], {}, {}, {}, {}, [], [], {}, {}, {})
-        self.node_rows: list[NodeRow] = rows[0]
-        self.reply_rows: dict[str, ReplyRow] = rows[1]
-        self.request_rows: dict[str, tuple[Any, ...]] = rows[2]
+        self.node_rows: list[Row] = rows[0]
+        self.reply_rows: dict[str, Row] = rows[1]
+        self.request_rows: dict[str, Row] = rows[2]
         self.shapes: dict[str, Span] = rows[3]
         self.blobs: dict[str, Span] = rows[4]
         self.snapshots: list[tuple[Span, bool]] = rows[5]
@@ -150,7 +150,7 @@ class Index:
         elif kind not in _NEVER_SENT:
             self.unknown[kind[:40] or "untyped"] += 1
 
-    def _reply(self, row: ReplyRow) -> Reply:
+    def _reply(self, row: Row) -> Reply:
         return Reply([self.nodes[position] for position in row[0]], *row[1:])
 
     def _add_node(self, span: Span, uuid: str, kind: str, record: Json) -> None:
@@ -216,7 +216,7 @@ class Index:
         self.request_rows.setdefault(request.id, tuple(request))
 
 
-def _node(row: NodeRow) -> Node:
+def _node(row: Row) -> Node:
     span, uuid, parent, role, sidechain, link = row
     return Node(span, uuid, parent, _ROLES[role], sidechain, link)
 
@@ -225,7 +225,7 @@ def _shared(value: object) -> str:
     return sys.intern(as_text(value))
 
 
-def _first_facts(record: Json, follows: str) -> ReplyRow:
+def _first_facts(record: Json, follows: str) -> Row:
     session = record.get("sessionId")
     inherited = (record.get("requestSessionId") or session) != session or "forkedFrom" in record
     return (

@@ -6,7 +6,7 @@ from ctxscope.agents.claude_code.attachments import SKILL_FOLDER, skill_body
 from ctxscope.model.segment import Segment
 from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Kind, Origin
-from ctxscope.wire.anthropic import LABEL_LENGTH
+from ctxscope.wire.segments import LABEL_LENGTH
 from ctxscope.wire.values import Json, as_object, as_text
 from ctxscope.workspace.projects import ProjectPaths
 
