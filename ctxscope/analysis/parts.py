@@ -1,7 +1,7 @@
 """Finding and ranking a document's parts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxscope.model.document import Document, Part
 from ctxscope.model.errors import CtxscopeError
@@ -9,8 +9,7 @@ from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Basis, Kind
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Group:
+class Group(NamedTuple):
     """A part, with the other parts that hold the same file."""
 
     parts: tuple[Part, ...]

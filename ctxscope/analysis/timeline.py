@@ -1,14 +1,13 @@
 """A session's turns, each with what it added and what happened on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxscope.model.session import Progress, Session
 from ctxscope.model.turn import Activity, Turn
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
+class Row(NamedTuple):
     turn: Turn
     activity: Activity
     growth: int | None

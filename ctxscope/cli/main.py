@@ -31,7 +31,7 @@ COMMANDS = (
     "statusline",
 )
 _DEFAULT_COMMAND = "browse"
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
 
 class Commands(click.Group):

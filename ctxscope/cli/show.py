@@ -60,7 +60,7 @@ def print_document(
     if as_json:
         output.print_json(fields.document(document, with_text), document.warnings)
         return
-    from ctxscope.report import show, transcript
+    from ctxscope.report import show
 
     report = show.render(
         document,
@@ -73,6 +73,8 @@ def print_document(
     )
     output.print_text(report, document.warnings)
     if with_text:
+        from ctxscope.report import transcript
+
         output.print_plain(["\n", *transcript.render(document.parts)])
 
 

@@ -1,7 +1,6 @@
 """Token amounts as people type them."""
 
 import re
-from decimal import Decimal
 
 _AMOUNT = re.compile(
     r"(\d{1,3}(?:[,_ ]\d{3})+|\d{1,15}(?:\.\d+)?) ?([km]?)", re.IGNORECASE | re.ASCII
@@ -11,6 +10,8 @@ _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 
 def parse_amount(text: str) -> int:
     """Read `6000`, `6,000`, `6k` or `1.5M`. Raises ValueError."""
+    from decimal import Decimal
+
     found = _AMOUNT.fullmatch(text.strip())
     if not found or ("." in found[1] and not found[2]):
         raise ValueError(f"{text!r} is not a number of tokens; write it as 6000, 6,000, 6k or 1.5M")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ctxscope.model.document import Part
 
@@ -30,8 +31,7 @@ class Outcome:
     """How many tokens it is expected to hold afterwards."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Outlook:
+class Outlook(NamedTuple):
     """An agent's own policy, applied to one turn."""
 
     outcomes: tuple[Outcome, ...]

@@ -87,8 +87,7 @@ class Message:
     """For a reply, the size of that thinking, where the provider reports it apart."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Step:
+class Step(NamedTuple):
     """One turn's request, written as a change to its parent's so that reading stays linear."""
 
     head: Message

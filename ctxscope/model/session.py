@@ -1,9 +1,8 @@
 """A conversation, as analyses and screens see it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ctxscope.model.compaction import Outlook
 from ctxscope.model.document import Document, Part, Section
@@ -20,16 +19,14 @@ def no_progress(task: str, done: int, total: int) -> None:
     """The progress listener for callers who don't listen."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Subagent:
+class Subagent(NamedTuple):
     """A session that another one started."""
 
     ref: str
     label: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SessionSummary:
+class SessionSummary(NamedTuple):
     """One row of a list of sessions."""
 
     ref: str

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Basis, Kind
@@ -29,8 +29,7 @@ class Cause(StrEnum):
     """An MCP server or a hook, which would have to be run."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Note:
+class Note(NamedTuple):
     cause: Cause
     path: str
     """The file to open."""
@@ -77,8 +76,7 @@ class ProjectFiles(Protocol):
         """A note for each of the project's rules whose patterns match none of its files."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Setup:
+class Setup(NamedTuple):
     """A project's instruction files as they are today, whatever a session once loaded."""
 
     loaded: tuple[Segment, ...]

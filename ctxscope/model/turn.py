@@ -63,8 +63,7 @@ class Usage:
         return self.uncached + self.cache_read + self.cache_write
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Activity:
+class Activity(NamedTuple):
     """What happened on a turn, to recognise it by."""
 
     prompt: str | None

@@ -1,7 +1,6 @@
 """What a report is made of. The terminal and Markdown each lay the same blocks out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from ctxscope.model.document import Part
@@ -60,8 +59,7 @@ class Gap(NamedTuple):
 Block = Heading | Say | Quote | Table | Drawing | Hint | Gap
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class View:
+class View(NamedTuple):
     width: int = 80
     colour: bool = False
     unfold: bool = False

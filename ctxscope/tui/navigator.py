@@ -55,6 +55,9 @@ class Navigator:
         self._parents: list[Opened] = []
         self._grew: float | None = None
         self._poll_error = ""
+        self._heading = 0
+        """1 or -1 after a single step, which the next key is likely to repeat."""
+        self._ahead: TurnView | None = None
         self._changed, self._tell, self._warn = changed, tell, warn
 
     @property
@@ -106,8 +109,20 @@ class Navigator:
             return
         turn = max(1, min(turn, len(self.overview.turns)))
         if turn != self.turn:
+            self._heading = turn - self.turn if abs(turn - self.turn) == 1 else 0
             self.turn = turn
             self._load(self.overview)
+
+    def look_ahead(self) -> None:
+        """Count the turn that another step would show, while this one is being read."""
+        overview, turn = self.overview, self.turn + self._heading
+
+        def keep(view: TurnView) -> None:
+            self._ahead = view
+
+        if overview and self._heading and 1 <= turn <= len(overview.turns):
+            work = self._viewing(overview, turn)
+            self.ask("ahead", "", work, keep, lambda _: None, Urgency.SOON)
 
     def open(self, ref: str, *, subagent: bool = False) -> None:
         parents = [*self._parents, self._here()] if subagent else []
@@ -171,7 +186,7 @@ class Navigator:
 
     def _enter(self, opened: Opened, parents: list[Opened], touch: Touch | None = None) -> None:
         self._opened, self._parents, self.touched = opened, parents, touch
-        self.overview, self.activities, self._grew = None, [], None
+        self.overview, self.activities, self._grew, self._heading = None, [], None, 0
         for note in opened.notes:
             self._tell(note)
 
@@ -190,9 +205,16 @@ class Navigator:
                 self.turn = view.document.turn
             self._fail(error)
 
-        work = partial(view_turn, overview=overview, turn=turn, touch=self.touched)
+        self.worker.abandon("ahead")
+        work = self._viewing(overview, turn)
         self.ask("turn", f"Counting turn {turn:,}", work, self._show, fail)
         self._changed()
+
+    def _viewing(self, overview: SessionView, turn: int) -> Callable[[Session], TurnView]:
+        ahead = self._ahead
+        if ahead and ahead.session is overview and ahead.document.turn == turn:
+            return lambda _: ahead
+        return partial(view_turn, overview=overview, turn=turn, touch=self.touched)
 
     def _show(self, view: TurnView) -> None:
         self.view = view

@@ -52,9 +52,21 @@ async def test_a_slow_turn_blocks_no_key_and_only_the_newest_request_is_served()
         assert "Parts by position" in user.screen
         session.gate.set()
         await user.poll()
-    assert session.asked == [1, 2, 7]
+    assert [turn for turn in session.asked if turn <= 7] == [1, 2, 7]
     assert len(session.threads) == 1
     assert threading.main_thread() not in session.threads
+
+
+async def test_the_next_turn_is_counted_ahead_of_a_second_step_and_only_once():
+    session = FakeSession()
+    async with using(session, turn=10) as user:
+        await user.press("<")
+        user.app.navigator.look_ahead()
+        await user.wait()
+        assert session.asked == [10, 9, 8]
+        await user.press("<")
+        assert "turn 8/30" in user.screen
+        assert session.asked.count(8) == 1
 
 
 async def test_the_selection_follows_a_prompt_into_history_and_waits_through_its_absence():

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from decimal import Decimal
 
 _string = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -30,6 +29,8 @@ def canonical(value: object) -> bytes:
 
 
 def _number(value: float) -> str:
+    from decimal import Decimal
+
     if not math.isfinite(value):
         return "null"
     if value == 0:

@@ -25,6 +25,7 @@ from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
 
 _TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab, AdviceTab)
+_FRAME_SECONDS = 0.02
 _UNNOTICED_SECONDS = 0.08
 _NEED_TURNS = {key.action.partition("(")[0] for key in keys.TURNS}
 
@@ -78,6 +79,9 @@ class MainScreen(Screen[None]):
     def update(self) -> None:
         """Bring every widget up to date with the navigator."""
         navigator = self._navigator
+        if self._drawn is not navigator.view:
+            # Any sooner, and it would compete with the drawing of this frame.
+            self.set_timer(_FRAME_SECONDS, navigator.look_ahead)
         self._drawn = navigator.view
         self._masthead.redraw()
         if overview := navigator.overview:
