@@ -8,6 +8,8 @@ from ctxscope.wire.anthropic import blocks, text_block
 from ctxscope.wire.values import Json, as_object, as_text
 
 _TOOL_LOADED = "Tool loaded."
+_OWN_HOOK = "tool.call"
+"""The client sends a nested AGENTS.md as the output of this hook."""
 _THINKING = ("thinking", "redacted_thinking")
 _JOINED_LIKE_PROMPTS = ("nested_memory", "file", "directory")
 
@@ -139,8 +141,12 @@ def _join(content: list[Json], more: list[Json]) -> None:
 def _may_fold(record: Json) -> bool:
     if "rendered" not in record or record.get("renderedBesideToolResult"):
         return False
-    event = as_object(record.get("attachment")).get("hookEvent")
-    return not rendering.type_of(record).startswith("hook_") or event == "SessionStart"
+    hook = as_object(record.get("attachment"))
+    return (
+        not rendering.type_of(record).startswith("hook_")
+        or hook.get("hookEvent") == "SessionStart"
+        or hook.get("hookName") == _OWN_HOOK
+    )
 
 
 def _fold(content: list[Json], text: str) -> bool:

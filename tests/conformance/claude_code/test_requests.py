@@ -51,6 +51,14 @@ def test_no_turn_is_verified_without_the_ledger(record, scenario, copies):
     assert [ref for ref in turns if document_of(ref)["fidelity"] == "verified"] == []
 
 
+@for_each(named("links-and-folders"))
+def test_a_nested_agents_file_is_folded_into_its_result_without_the_ledger(
+    record, scenario, copies
+):
+    recording = record(scenario)
+    assert not_rebuilt(recording, without_ledger(recording, copies), messages_view) == []
+
+
 def test_98_percent_of_requests_are_rebuilt_without_the_ledger(record, copies):
     sent, missed = 0, []
     for recording in map(record, LOGGED):
