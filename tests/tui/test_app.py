@@ -60,8 +60,12 @@ async def test_a_slow_turn_blocks_no_key_and_only_the_newest_request_is_served()
 async def test_the_next_turn_is_counted_ahead_of_a_second_step_and_only_once():
     session = FakeSession()
     async with using(session, turn=10) as user:
+        await user.pilot.pause(0.1)
         await user.press("<")
-        user.app.navigator.look_ahead()
+        for _ in range(200):
+            if 8 in session.asked:
+                break
+            await user.pilot.pause(0.05)
         await user.wait()
         assert session.asked == [10, 9, 8]
         await user.press("<")
