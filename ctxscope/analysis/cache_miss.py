@@ -99,5 +99,5 @@ def _cost(session: Session, turn: int, tokens: int) -> float | None:
     if not usage or not prices:
         return None
     written = min(tokens, usage.cache_write)
-    rate = prices.cache_write_1h if usage.cache_write_1h else prices.cache_write
+    rate = prices.write_rate(usage)
     return (written * rate + (tokens - written) * prices.input - tokens * prices.cache_read) / 1e6

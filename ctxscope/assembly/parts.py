@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ctxscope.assembly.tally import Counted, Walk
 from ctxscope.assembly.unseen import Unseen
-from ctxscope.model.document import Part
+from ctxscope.model.document import Part, part_id, segment_id
 from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Basis, Kind, Origin
 from ctxscope.tokens.meter import Count
-
-_COPY_MARK = "#"
 
 
 class Layout:
@@ -20,13 +18,13 @@ class Layout:
         self.parts: list[Part] = []
         self._newest_prompt = newest_prompt
         self._start = after[-1].start + after[-1].tokens if after else 0
-        self._copies = Counter(part.id.partition(_COPY_MARK)[0] for part in after)
+        self._copies = Counter(map(segment_id, after))
 
     def add(self, counted: Counted, entered: Iterable[int]) -> None:
         message = counted.held.message
         for segment, turn, count in zip(message.segments, entered, counted.counts, strict=True):
             copy = self._copies[segment.id] = self._copies.get(segment.id, 0) + 1
-            id_ = segment.id if copy == 1 else f"{segment.id}{_COPY_MARK}{copy}"
+            id_ = part_id(segment.id, copy)
             self.append(
                 part(segment, id_, message.role, turn, self._start, count, self._newest_prompt)
             )

@@ -104,3 +104,12 @@ class Section:
     last_line: int
     text: str
     tokens: int = 0
+
+
+def part_id(id_: str, copy: int) -> str:
+    """The id of the first, second or later part that a segment's id has in one document."""
+    return id_ if copy == 1 else f"{id_}#{copy}"
+
+
+def segment_id(part: Part) -> str:
+    return part.id.partition("#")[0]

@@ -15,6 +15,10 @@ class Prices:
     cache_write_1h: float
     output: float
 
+    def write_rate(self, usage: Usage) -> float:
+        """The price of a cache write, at the lifetime that this request asked for."""
+        return self.cache_write_1h if usage.cache_write_1h else self.cache_write
+
     def cost(self, usage: Usage) -> float:
         return (
             usage.uncached * self.input

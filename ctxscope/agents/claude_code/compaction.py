@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.attachments import PREAMBLE, SKILL_BODY, STANDING
 from ctxscope.model.compaction import Fate, Outcome, Outlook
-from ctxscope.model.document import Part
+from ctxscope.model.document import Part, segment_id
 from ctxscope.model.vocabulary import Kind
 
 _USUAL_SUMMARY = 4_400
@@ -56,7 +56,7 @@ def _standing(parts: Sequence[Part]) -> Iterator[Outcome]:
     """What a conversation starts with is made anew, once."""
     newest = {part.path: part for part in parts if part.kind is Kind.INSTRUCTIONS}
     for part in parts:
-        name = part.id.partition("#")[0]
+        name = segment_id(part)
         if part.kind is Kind.INSTRUCTIONS:
             if newest[part.path] is part:
                 yield _whole(part, Fate.RELOADED, "is read from disk again")

@@ -95,7 +95,7 @@ class Bill:
         usage, prices = self._session.billing(turn) or (None, None)
         if not usage or not prices:
             return None
-        write = prices.cache_write_1h if usage.cache_write_1h else prices.cache_write
+        write = prices.write_rate(usage)
         new = write if usage.cache_write else prices.input
         carried = prices.cache_read if usage.cache_read else new
         return _Rates(new / 1e6, carried / 1e6, usage.uncached + usage.cache_write)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ctxscope.model.document import part_id
 from ctxscope.model.segment import Form, Segment, ToolCall
 from ctxscope.model.session import Moment
 from ctxscope.model.vocabulary import Kind, Origin
@@ -82,9 +83,8 @@ class Stays:
             yield segment, stay
 
     def _record(self, moment: Moment, segment: Segment, request: int) -> Stay:
-        copy = self._copies[segment.id]
         return Stay(
-            part=segment.id if copy == 1 else f"{segment.id}#{copy}",
+            part=part_id(segment.id, self._copies[segment.id]),
             id=segment.id,
             kind=segment.kind,
             origin=segment.origin,
