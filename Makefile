@@ -9,7 +9,7 @@ CLIENTS := tests/conformance/clients
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
 
-.PHONY: demo run test conformance clients lint screenshots bench
+.PHONY: demo run test conformance clients lint schemas screenshots bench
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/has-ctxscope
@@ -28,6 +28,10 @@ clients: $(CLIENTS)/node_modules/.package-lock.json
 
 lint: $(VENV)/has-dev
 	PATH="$(BIN):$$PATH" sh .ci/lint
+
+schemas: $(VENV)/has-ctxscope
+	"$(BIN)/python" -m ctxscope.budgets.schema > ctxscope.schema.json
+	"$(BIN)/python" -m ctxscope.report.json.schema > ctxscope-output.schema.json
 
 screenshots: $(VENV)/has-test
 	"$(BIN)/python" screenshots/generate.py

@@ -3,8 +3,8 @@ import dataclasses
 import pytest
 
 import ctxscope
-from tests.documents import busy_log
-from tests.running import run
+from tests.support.documents import busy_log
+from tests.support.running import run
 
 
 def test_session_gives_the_documents_that_show_prints(tmp_path):

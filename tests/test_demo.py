@@ -10,7 +10,7 @@ from ctxscope.model.vocabulary import Action, Kind
 from fixtures.demo.meter import PROVIDER_OVERHEAD
 from fixtures.demo.story import LOGGING_RULE, MIGRATION_RULE, TESTING_RULE
 from fixtures.make_demo import SHIPPED, generate
-from tests.running import run
+from tests.support.running import run
 
 needs_exact_counts = pytest.mark.skipif(
     find_spec("ctok") is None, reason="the demo's usage is counted with ctok (Python 3.12+)"

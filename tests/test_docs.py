@@ -14,10 +14,10 @@ from markdown_it import MarkdownIt
 import ctxscope
 from ctxscope.agents.registry import AGENTS
 from ctxscope.cli.main import COMMANDS
-from tests import bodies
-from tests.command_lines import parse, words_of
-from tests.repositories import committed, git, write
-from tests.running import run
+from tests.support import bodies
+from tests.support.command_lines import parse, words_of
+from tests.support.repositories import committed, git, write
+from tests.support.running import run
 
 ROOT = Path(__file__).parent.parent
 README, DOCS = ROOT / "README.md", ROOT / "docs"

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from ctxscope.analysis import cache_miss, patches
 from ctxscope.analysis.cache_miss import CacheMiss, Edit
@@ -12,12 +13,18 @@ from ctxscope.model.session import Session
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Kind
 
 
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    CHANGED = "changed"
+    MOVED = "moved"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
     """A part that differs. One that only has a new kind is no change."""
 
-    change: str
-    """`added`, `removed`, `changed` or `moved`."""
+    change: ChangeKind
     kind: Kind
     label: str
     path: str | None
@@ -116,20 +123,20 @@ def _changes(old: Sequence[Part], new: Sequence[Part], pairs: dict[int, int]) ->
     anchors = deque(sorted(in_order))
     for at, part in enumerate(new):
         while removed and (not anchors or removed[0] < anchors[0]):
-            yield _change("removed", old[removed.popleft()], None)
+            yield _change(ChangeKind.REMOVED, old[removed.popleft()], None)
         was = old[pairs[at]] if at in pairs else None
         if stayed := pairs.get(at) in in_order:
             anchors.popleft()
         if was is None:
-            yield _change("added", None, part)
+            yield _change(ChangeKind.ADDED, None, part)
         elif (was.text, was.tokens) != (part.text, part.tokens):
-            yield _change("changed", was, part)
+            yield _change(ChangeKind.CHANGED, was, part)
         elif not stayed and part.kind is not Kind.UNSEEN:
-            yield _change("moved", was, part)
-    yield from (_change("removed", old[at], None) for at in removed)
+            yield _change(ChangeKind.MOVED, was, part)
+    yield from (_change(ChangeKind.REMOVED, old[at], None) for at in removed)
 
 
-def _change(change: str, before: Part | None, after: Part | None) -> Change:
+def _change(change: ChangeKind, before: Part | None, after: Part | None) -> Change:
     part = after or before
     assert part
     delta = (after.tokens if after else 0) - (before.tokens if before else 0)

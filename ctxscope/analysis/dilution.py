@@ -1,6 +1,7 @@
 """Where each directive sits in a document, and how much surrounds it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from ctxscope.analysis import prior
 from ctxscope.analysis.matching import PartSearch, Placed
@@ -8,6 +9,12 @@ from ctxscope.analysis.standing import Directive, Loss, Standing
 from ctxscope.model.document import Document
 from ctxscope.model.session import Session
 from ctxscope.model.vocabulary import WindowSource
+
+
+class DirectiveState(StrEnum):
+    PRESENT = "present"
+    LOST = "lost"
+    NEVER = "never"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,6 +32,10 @@ class Presence:
     def middle(self) -> bool:
         return prior.MIDDLE[0] <= self.last.depth <= prior.MIDDLE[1]
 
+    @property
+    def band(self) -> prior.Band | None:
+        return None if self.index is None else prior.band(self.index)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
@@ -34,8 +45,10 @@ class Reading:
     """Why it is absent, if it was ever there."""
 
     @property
-    def state(self) -> str:
-        return "present" if self.presence else "lost" if self.directive.kind else "never"
+    def state(self) -> DirectiveState:
+        if self.presence:
+            return DirectiveState.PRESENT
+        return DirectiveState.LOST if self.directive.kind else DirectiveState.NEVER
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,6 +6,7 @@ docs/dilution.md gives the sources and the assumptions that join them.
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from enum import StrEnum
 
 Curve = Sequence[tuple[float, float]]
 
@@ -39,8 +40,16 @@ def index(depth: float, size: int, window: int) -> float | None:
     return 1 - position * along(LENGTH, math.log2(size))
 
 
-def band(value: float) -> str:
-    return "low" if value < RAISED else "raised" if value < HIGH else "high"
+class Band(StrEnum):
+    LOW = "low"
+    RAISED = "raised"
+    HIGH = "high"
+
+
+def band(value: float) -> Band:
+    if value < RAISED:
+        return Band.LOW
+    return Band.RAISED if value < HIGH else Band.HIGH
 
 
 def along(curve: Curve, x: float) -> float:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from ctxscope.analysis import absence
@@ -36,11 +37,16 @@ class Sighting:
     """For a file that was read, the lines that the document holds."""
 
 
+class EventKind(StrEnum):
+    ENTERED = "entered"
+    LOST = "lost"
+    RETURNED = "returned"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
     turn: int
-    event: str
-    """`entered`, `lost` or `returned`."""
+    event: EventKind
     cause: str
     quotes: bool = False
     """Whether the cause holds a label that can quote the conversation."""
@@ -71,7 +77,7 @@ class Trace:
                 "Not in the recorded part of the context" if is_partial else "Never in the context"
             )
         last = self.events[-1]
-        if last.event == "lost":
+        if last.event is EventKind.LOST:
             return f"Lost at turn {last.turn}: {last.cause}"
         return f"In the context since turn {last.turn}"
 
@@ -136,11 +142,11 @@ class _Trail(ABC):
         self._copies += sum(hit.copies for hit in new) - sum(hit.copies for hit in gone)
         turn = moment.turn.turn
         if self._hits and not was_there:
-            event = "returned" if self.events else "entered"
+            event = EventKind.RETURNED if self.events else EventKind.ENTERED
             self.events.append(_arrival(turn, event, new[0].segment))
         elif was_there and not self._hits:
             cause = cause_of_loss(moment, self.sightings[-1].turn, (hit.segment for hit in gone))
-            self.events.append(Event(turn=turn, event="lost", cause=cause))
+            self.events.append(Event(turn=turn, event=EventKind.LOST, cause=cause))
         self.sightings.append(self._sighting(moment))
 
     def _sighting(self, moment: Moment) -> Sighting:
@@ -209,7 +215,7 @@ def _comparable(path: str) -> str:
     return "/" + plain(path).replace("\\", "/").removeprefix("./").lstrip("/")
 
 
-def _arrival(turn: int, event: str, segment: Segment) -> Event:
+def _arrival(turn: int, event: EventKind, segment: Segment) -> Event:
     if segment.typed:
         cause = "typed by the user"
     elif segment.kind in _FROM_A_FILE:

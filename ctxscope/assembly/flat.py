@@ -24,6 +24,12 @@ class Flat(NamedTuple):
     tokens: int
     textless: int
 
+    @property
+    def typed_marks(self) -> int | None:
+        """Count the control marks that messages hold. Return None if that cannot be told."""
+        typed = [mark.typed for mark in self.rendering.marks]
+        return None if None in typed else typed.count(True)
+
 
 def flatten(session: LogSession, turn: int) -> Flat:
     tokenizer, document = session.tokenizer(turn), session.document(turn)

@@ -40,7 +40,7 @@ def _size(entry: Entry, actual: float, base: float | None, window: int) -> Itera
     for crossed, limit in ((Crossed.MAX, entry.budget.max), (Crossed.WARN, entry.budget.warn)):
         if limit and actual > (most := limit.of(window)):
             is_old = base is not None and actual <= base
-            yield Breach(crossed, entry.place(crossed.key), most, actual - most, is_old)
+            yield Breach(crossed, entry.place(crossed), most, actual - most, is_old)
             return
 
 

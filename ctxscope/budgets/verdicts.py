@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
@@ -20,17 +20,13 @@ class Status(StrEnum):
     FAIL = "fail"
 
 
-class Crossed(Enum):
-    """Which limit was passed."""
+class Crossed(StrEnum):
+    """Each value is the config key of the limit that was passed."""
 
-    MAX = auto()
-    WARN = auto()
-    MAX_GROWTH = auto()
-    TEXT = auto()
-
-    @property
-    def key(self) -> str:
-        return self.name.lower()
+    MAX = "max"
+    WARN = "warn"
+    MAX_GROWTH = "max_growth"
+    TEXT = "text"
 
 
 class Place(NamedTuple):

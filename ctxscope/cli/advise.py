@@ -7,6 +7,7 @@ from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, source
+from ctxscope.report.json import build
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="What to change, costliest first.")
@@ -32,7 +33,7 @@ def command(opened: Opened, options: Options, unfold: bool, format_: Format) -> 
     ruled = {str(note) for note in document.notes if note.cause in CAUSES}
     warnings = [each for each in document.warnings if each not in ruled]
     if format_ is Format.JSON:
-        output.print_json(report.fields(advice), warnings)
+        output.print_json(build.advise(advice), warnings)
         return
     output.print_report(
         lambda view: report.render(advice, view),

@@ -8,7 +8,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
-from ctxscope.report import fields
+from ctxscope.report.json import build
 from ctxscope.report.masking import mask, mask_json
 
 
@@ -44,7 +44,7 @@ def command(opened: Opened, options: Options, format_: str, redact: bool, as_jso
         return
     document = session.document(turn)
     if as_json:
-        whole = output.envelope(fields.document(document, with_text=True), document.warnings)
+        whole = build.with_envelope(build.show(document, with_text=True), document.warnings)
         _print_json(whole, document.warnings, redact)
         return
     from ctxscope.report import transcript

@@ -6,6 +6,7 @@ from ctxscope.assembly.flat import flatten
 from ctxscope.assembly.session import LogSession
 from ctxscope.cli import output
 from ctxscope.report import flat as report
+from ctxscope.report.json import build
 from ctxscope.report.masking import mask
 
 
@@ -13,7 +14,15 @@ def print_template(session: LogSession, turn: int, redact: bool, as_json: bool) 
     flat, hide = flatten(session, turn), mask if redact else str
     warnings = [*map(hide, (*session.warnings, *report.warnings(flat)))]
     if as_json:
-        output.print_json(report.fields(flat, hide), warnings)
+        output.print_json(
+            build.cat_template(
+                flat,
+                [*report.pieces(flat, hide)],
+                hide(flat.document.source),
+                hide(flat.document.tokenizer),
+            ),
+            warnings,
+        )
         return
     if sys.stdout.isatty():
         output.print_text(report.coloured(flat, hide))

@@ -12,6 +12,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.cli import output
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, json_option, overrides
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.report.json import build
 
 if TYPE_CHECKING:
     from ctxscope.budgets.verdicts import Outcome
@@ -80,12 +81,12 @@ def _check(ref: str | None, config: Path | None, base: str | None, flags: Option
 
 
 def _print(outcome: "Outcome", format_: str | None) -> None:
-    from ctxscope.report.budgets import fields, github, summary, text
+    from ctxscope.report.budgets import github, summary, text
     from ctxscope.report.lines import Lines
 
     match format_:
         case "json":
-            output.print_json(fields.outcome(outcome), (*outcome.warnings, *outcome.remarks))
+            output.print_json(build.check(outcome), (*outcome.warnings, *outcome.remarks))
         case "github":
             output.print_plain(github.render(outcome), list(map(github.inert, outcome.warnings)))
         case "markdown":

@@ -9,7 +9,7 @@ from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats, pin_option
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, source
-from ctxscope.report import analysis_fields
+from ctxscope.report.json import build
 
 
 @click.command(
@@ -34,7 +34,7 @@ def command(
     document = session.document(opened.turn or -1)
     result = forecast(session, document, follow(session, document.turn, pins))
     if format_ is Format.JSON:
-        output.print_json(analysis_fields.compaction(result), document.warnings)
+        output.print_json(build.compaction(result), document.warnings)
         return
     from ctxscope.report import compaction as report
 

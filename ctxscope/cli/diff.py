@@ -9,7 +9,7 @@ from ctxscope.assembly.pairs import open_edit, open_pair
 from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, overrides, repo_flags
-from ctxscope.report import analysis_fields
+from ctxscope.report.json import build
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="What differs between two turns.")
@@ -47,7 +47,7 @@ def command(
     diff = compare(pair.a, pair.b, pair.session)
     warnings = list(dict.fromkeys([*(() if base else pair.a.warnings), *pair.b.warnings]))
     if format_ is Format.JSON:
-        output.print_json(analysis_fields.diff(diff), warnings)
+        output.print_json(build.diff(diff), warnings)
         return
     from ctxscope.report import diff as report
 

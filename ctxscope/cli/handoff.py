@@ -13,6 +13,7 @@ from ctxscope.model.amounts import parse_amount
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
 from ctxscope.report import handoff
+from ctxscope.report.json import build
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="A note to resume work from.")
@@ -45,8 +46,7 @@ def command(
     if file:
         _save(file, note.text)
     if as_json:
-        facts = {"text": note.text, "tokens": tokens, "basis": tokenizer.basis}
-        output.print_json({"source": session.ref, **facts, "left_out": note.left_out}, warnings)
+        output.print_json(build.handoff(session.ref, note, tokens, tokenizer.basis), warnings)
     else:
         saved = f"Wrote {printable(str(file))}: {tokens:,} tokens, {tokenizer.basis}.\n"
         output.print_plain([saved if file else note.text], warnings)

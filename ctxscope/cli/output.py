@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ctxscope.cli.flags import Format
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.text import printable
+from ctxscope.report.json.build import with_envelope
 from ctxscope.report.lines import Lines
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from ctxscope.report.blocks import Block, View
 
-JSON_SCHEMA = 1
 _WIDTH_OF_A_PIPE, _NARROWEST, _WIDEST_PROSE = 100, 60, 100
 
 
@@ -26,11 +26,7 @@ def width() -> int:
 
 
 def print_json(fields: Mapping[str, object], warnings: Sequence[str] = ()) -> None:
-    print_raw_json(envelope(fields, warnings), warnings)
-
-
-def envelope(fields: Mapping[str, object], warnings: Sequence[str]) -> dict[str, object]:
-    return {"schema": JSON_SCHEMA, **fields, "warnings": list(warnings)}
+    print_raw_json(with_envelope(fields, warnings), warnings)
 
 
 def print_raw_json(value: object, warnings: Sequence[str] = ()) -> None:

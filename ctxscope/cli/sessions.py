@@ -9,7 +9,7 @@ from ctxscope.assembly.listing import list_sessions
 from ctxscope.assembly.options import Options
 from ctxscope.cli import output
 from ctxscope.cli.options import json_option, overrides
-from ctxscope.report import fields
+from ctxscope.report.json import build
 
 
 @click.command(short_help="List this project's sessions.")
@@ -28,7 +28,7 @@ def command(options: Options, everywhere: bool, as_json: bool) -> None:
     if not summaries:
         warnings.append("\n".join(discovery.nothing_found(directory, options.agent)))
     if as_json:
-        output.print_json(fields.sessions(summaries), warnings)
+        output.print_json(build.sessions(summaries), warnings)
     elif summaries:
         from ctxscope.report import sessions
 

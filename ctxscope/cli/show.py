@@ -13,7 +13,7 @@ from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, open_turn, reference, wants_every_agent
 from ctxscope.model.vocabulary import INSTRUCTION_KINDS
-from ctxscope.report import fields
+from ctxscope.report.json import build
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="A turn's parts and their shares.")
@@ -58,7 +58,7 @@ def print_document(
 ) -> None:
     document = opened.session.document(opened.turn or -1)
     if as_json:
-        output.print_json(fields.document(document, with_text), document.warnings)
+        output.print_json(build.show(document, with_text=with_text), document.warnings)
         return
     from ctxscope.report import show
 
@@ -84,9 +84,7 @@ def _print_every_agent(
     documents = [view.document() for view in open_for_every_agent(directory, options)]
     warnings = [f"{each.agent}: {warning}" for each in documents for warning in each.warnings]
     if format_ is Format.JSON:
-        output.print_json(
-            {"agents": [fields.document(each, with_text) for each in documents]}, warnings
-        )
+        output.print_json(build.show_all_agents(documents, with_text=with_text), warnings)
         return
     from ctxscope.report import setups
 
@@ -115,8 +113,8 @@ def _print_parts(opened: Opened, name: str, as_json: bool, with_text: bool) -> N
         p.id: session.sections(p, document.turn) for p in parts if p.kind in INSTRUCTION_KINDS
     }
     if as_json:
-        chosen = [fields.opened_part(part, outlines.get(part.id), with_text) for part in parts]
-        output.print_json({**fields.document(document, False), "parts": chosen}, document.warnings)
+        chosen = build.show_parts(document, parts, outlines, with_text=with_text)
+        output.print_json(chosen, document.warnings)
         return
     from ctxscope.report import part_view, transcript
 

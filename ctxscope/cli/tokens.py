@@ -7,6 +7,7 @@ from ctxscope.cli.options import json_option, model_option, tokenizer_option
 from ctxscope.cli.output import print_json, print_text
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.report import tokens as report
+from ctxscope.report.json import build
 from ctxscope.tokens.choice import choose
 from ctxscope.tokens.tally import STANDARD_INPUT, tally
 
@@ -36,7 +37,7 @@ def command(
     texts = ((path, _read(path)) for path in files or [STANDARD_INPUT])
     result = tally(texts, chosen, split=split)
     if as_json:
-        print_json(report.fields(result), result.caveats)
+        print_json(build.tokens(result, [*report.notes(result)]), result.caveats)
     else:
         print_text(report.TallyView(result), result.caveats)
 

@@ -10,7 +10,7 @@ from ctxscope.assembly.sources import Opened, is_reference
 from ctxscope.cli import output
 from ctxscope.cli.flags import Format, all_option, formats, pin_option
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, open_turn, overrides, repo_flags
-from ctxscope.report import analysis_fields
+from ctxscope.report.json import build
 
 
 @click.command(
@@ -66,7 +66,7 @@ def _print_states(opened: Opened, pins: tuple[str, ...], unfold: bool, format_: 
     document = session.document(opened.turn or -1)
     result = measure(session, document, follow(session, document.turn, pins))
     if format_ is Format.JSON:
-        output.print_json(analysis_fields.states(result), document.warnings)
+        output.print_json(build.trace_directives(result), document.warnings)
         return
     from ctxscope.report import states as report
 
@@ -87,7 +87,7 @@ def _print_trace(
     document = opened.session.document(opened.turn or -1)
     result = trace(opened.session, document, text)
     if format_ is Format.JSON:
-        output.print_json(analysis_fields.trace(result), document.warnings)
+        output.print_json(build.trace(result), document.warnings)
         return
     from ctxscope.report import trace as report
 

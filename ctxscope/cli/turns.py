@@ -7,7 +7,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import Opened
 from ctxscope.cli import output
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_option, source
-from ctxscope.report import fields
+from ctxscope.report.json import build
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="How size and cost climb.")
@@ -30,7 +30,7 @@ def command(opened: Opened, options: Options, count: bool, grep: str | None, as_
     basis = tokenizer.basis if tokenizer else None
     warnings = [*session.warnings, *(tokenizer.caveats if tokenizer else ())]
     if as_json:
-        output.print_json(fields.turns(session, rows, basis), warnings)
+        output.print_json(build.turns(session, rows, basis), warnings)
         return
     from ctxscope.report import turns
 

@@ -10,23 +10,11 @@ from ctxscope.model.text import one_line
 from ctxscope.model.vocabulary import Fidelity
 from ctxscope.report import common, figures
 from ctxscope.report.blocks import Block, Gap, Heading, Say, View
-from ctxscope.report.fields import Fields, pick
 from ctxscope.report.lines import BOLD, DIM
 
 _LEAST_COST = 0.0005
 _SHOWN_OF_A_RULE = 3
 _LONGEST_EVIDENCE = 160
-
-
-def fields(advice: Advice) -> Fields:
-    """Add fields; never rename or drop one."""
-    keys = "rule severity message path line turn tokens fix turns cost"
-    basis = advice.document.basis
-    return {
-        **pick(advice.document, "agent model source turn basis"),
-        "findings": [{**pick(each, keys), "basis": basis} for each in advice.findings],
-        "ignored": advice.ignored,
-    }
 
 
 def render(advice: Advice, view: View) -> Iterator[Block]:

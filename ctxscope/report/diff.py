@@ -66,7 +66,9 @@ def _maps(diff: Diff, width: int) -> Iterator[Line]:
     yield [" " * (margin + 1), (legend, DIM)]
 
 
-def _map(diff: Diff, document: Document, changed: list[tuple[str, Part]], room: int) -> list[Cell]:
+def _map(
+    diff: Diff, document: Document, changed: Sequence[tuple[str, Part]], room: int
+) -> list[Cell]:
     scale = max(diff.a.size, diff.b.size, 1)
     length = cells.cell_at(max(document.size - 1, 0), scale, room) + 1
     shared = length if diff.shared_prefix >= document.size else diff.shared_prefix * room // scale
@@ -91,7 +93,7 @@ def _cache(diff: Diff, view: View) -> Iterator[Block]:
 
 
 def _changes(diff: Diff, view: View) -> Iterator[Block]:
-    found = [change.change for change in diff.changes]
+    found = [str(change.change) for change in diff.changes]
     counts = (f"{found.count(name):,} {name}" for name in phrases.CHANGE_SIGNS if name in found)
     yield Heading(f"Parts: {', '.join(counts)}, {diff.unchanged:,} unchanged")
     shown = _most_telling(diff.changes, view)

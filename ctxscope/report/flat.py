@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ctxscope.assembly.flat import Flat
 from ctxscope.model.text import one_line, printable
-from ctxscope.model.vocabulary import Basis, Fidelity, Kind
+from ctxscope.model.vocabulary import Fidelity, Kind
 from ctxscope.report import figures
 from ctxscope.report.palette import LOOKS
 from ctxscope.wire.templates import Mark
@@ -42,36 +42,14 @@ def coloured(flat: Flat, mask: Mask) -> "Text":
 
 
 def summary(flat: Flat) -> str:
-    marks, typed = flat.rendering.marks, _typed(flat)
+    marks, typed = flat.rendering.marks, flat.typed_marks
     own = f"{figures.plural(len(marks) - (typed or 0), 'mark')}"
     split = own if typed is None else f"{own} from the template, {typed:,} typed inside messages"
     return f"{flat.tokens:,} tokens, counted with {one_line(flat.document.tokenizer)}; {split}"
 
 
-def fields(flat: Flat, mask: Mask) -> dict[str, object]:
-    text, marks = [], []
-    length = 0
-    for piece, mark in pieces(flat, mask):
-        if mark:
-            marks.append({"text": piece, "start": length, "typed": mark.typed})
-        text.append(piece)
-        length += len(piece)
-    return {
-        "source": mask(flat.document.source),
-        "turn": flat.document.turn,
-        "tokenizer": mask(flat.document.tokenizer),
-        "tokens": flat.tokens,
-        "basis": Basis.COUNTED,
-        "text": "".join(text),
-        "marks": marks,
-        "typed_marks": _typed(flat),
-        "left_out": flat.rendering.left_out,
-        "changes": flat.rendering.changes,
-    }
-
-
 def warnings(flat: Flat) -> Iterator[str]:
-    rendering, typed = flat.rendering, _typed(flat)
+    rendering, typed = flat.rendering, flat.typed_marks
     if rendering.changes:
         why = one_line(rendering.refusal or "")
         yield f"the template refused this document ({why}), so {'; '.join(rendering.changes)}"
@@ -88,8 +66,3 @@ def warnings(flat: Flat) -> Iterator[str]:
     elif typed:
         marks = figures.plural(typed, "mark")
         yield f"{marks} typed inside messages: the tokenizer gives them the ids of real ones"
-
-
-def _typed(flat: Flat) -> int | None:
-    typed = [mark.typed for mark in flat.rendering.marks]
-    return None if None in typed else typed.count(True)

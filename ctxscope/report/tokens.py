@@ -19,21 +19,6 @@ _NO_TEXT = "∅"
 _WHITESPACE_SIGNS = str.maketrans({"\n": "↵\n", "\t": "→"})
 
 
-def fields(tally: Tally) -> dict[str, object]:
-    files = [
-        {"path": file.path, "tokens": file.tokens}
-        | ({} if file.pieces is None else {"pieces": file.pieces})
-        for file in tally.files
-    ]
-    return {
-        "tokenizer": tally.tokenizer,
-        "basis": tally.basis,
-        "total": tally.total,
-        "files": files,
-        "notes": list(_notes(tally)),
-    }
-
-
 def source_name(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else one_line(path, 1000)
 
@@ -58,7 +43,7 @@ class TallyView:
             f" in {_subject(tally)}",
             (f" · {tally.basis} · {one_line(tally.tokenizer, 1000)}", "dim"),
         )
-        yield from (Text(note, "dim") for note in _notes(tally))
+        yield from (Text(note, "dim") for note in notes(tally))
         if any("" in (file.pieces or ()) for file in tally.files):
             yield Text(
                 f"{_NO_TEXT} is a token that marks what follows, or holds part of it.", "dim"
@@ -71,7 +56,7 @@ def _subject(tally: Tally) -> str:
     return figures.plural(len(tally.files), "file")
 
 
-def _notes(tally: Tally) -> Iterator[str]:
+def notes(tally: Tally) -> Iterator[str]:
     if tally.free_line_break:
         yield "A final line break is free: Claude's message frame absorbs it."
     if tally.illustrative and any(file.pieces for file in tally.files):

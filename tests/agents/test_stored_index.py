@@ -7,8 +7,8 @@ import ctxscope
 from ctxscope.agents import stored_index
 from ctxscope.agents.claude_code.index import Index
 from ctxscope.storage import folder
-from tests.documents import busy_log, say
-from tests.running import run
+from tests.support.documents import busy_log, say
+from tests.support.running import run
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import ctxscope
 from ctxscope.model.vocabulary import Kind
 from fixtures.claude_log import ClaudeLog, Result, tool, usage
-from tests.documents import busy_log, chat, load, say
+from tests.support.documents import busy_log, chat, load, say
 
 SOURCE = "\n".join(f"value_{number} = {number}" for number in range(40))
 

@@ -3,7 +3,7 @@ import pytest
 from ctxscope.analysis.forecast import forecast
 from ctxscope.analysis.standing import follow
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import busy_log, chat, open_session, say
+from tests.support.documents import busy_log, chat, open_session, say
 
 RULE = "Never touch the lock file."
 

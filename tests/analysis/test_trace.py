@@ -4,8 +4,8 @@ from ctxscope.analysis.trace import trace
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool, usage
-from tests.documents import busy_log, chat, open_session, say
-from tests.ledger import Ledger, said
+from tests.support.documents import busy_log, chat, open_session, say
+from tests.support.ledger import Ledger, said
 
 RULE = "Don't touch the migrations."
 

@@ -5,7 +5,7 @@ import pytest
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import busy_log, load, only
+from tests.support.documents import busy_log, load, only
 
 
 def steps_log(model, sizes):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.running import run
+from tests.support.running import run
 
 
 def budget(measure, **keys):

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.budgets.projects import budget, config, words
-from tests.repositories import committed
+from tests.support.repositories import committed
 
 STEPS = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())["runs"]["steps"]
 

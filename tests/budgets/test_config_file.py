@@ -7,7 +7,7 @@ from ctxscope.budgets.limits import Limit
 from ctxscope.budgets.positions import line_of
 from ctxscope.budgets.schema import schema_text
 from ctxscope.model.errors import CtxscopeError
-from tests.repositories import committed, write
+from tests.support.repositories import committed, write
 
 STARTUP = '[[budget]]\nmeasure = "startup"\n'
 IN_PYPROJECT = '[project]\nname = "x"\n\n[[tool.ctxscope.budget]]\nmeasure = "startup"\nmax = 7\n'

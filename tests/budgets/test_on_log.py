@@ -3,8 +3,8 @@ import pytest
 from ctxscope.model.vocabulary import Kind
 from fixtures.claude_log import ClaudeLog, usage
 from tests.budgets.projects import budget, verdicts
-from tests.repositories import write
-from tests.running import run
+from tests.support.repositories import write
+from tests.support.running import run
 
 RULE = "Never touch the zebra ledger"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.budgets.projects import budget, config, rule, statuses, verdicts, words
-from tests.repositories import committed, git, write
-from tests.running import run
+from tests.support.repositories import committed, git, write
+from tests.support.running import run
 
 SKILL = "---\nname: ship\ndescription: Ships a release.\n---\n" + words(700)
 PROJECT = {

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from tests.budgets.projects import budget
-from tests.repositories import committed, write
-from tests.running import run
+from tests.support.repositories import committed, write
+from tests.support.running import run
 
 FAULTY = {"CLAUDE.md": "A secret sentence.\n\n@docs/gone.md\n\nWrite clean code.\n"}
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from tests.repositories import committed, write
-from tests.running import run
+from tests.support.repositories import committed, write
+from tests.support.running import run
 
 FILES = {"CLAUDE.md": "@docs/gone.md\n\nWrite clean code.\n", "web/CLAUDE.md": "@docs/lost.md\n"}
 

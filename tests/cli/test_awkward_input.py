@@ -4,7 +4,7 @@ from ctxscope.agents.claude_code.planning import markup
 from ctxscope.analysis import directives
 from ctxscope.analysis.directives.clauses import readings
 from ctxscope.workspace import globs
-from tests.running import run
+from tests.support.running import run
 
 
 def test_a_slip_in_a_request_file_is_named_by_line(tmp_path):

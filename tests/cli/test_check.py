@@ -4,8 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.budgets.projects import budget, config, words
-from tests.repositories import committed, git, write
-from tests.running import run
+from tests.support.repositories import committed, git, write
+from tests.support.running import run
 
 FILES = {"CLAUDE.md": "# Project\n\nA secret sentence.\n" + words(100), "src/a.py": ""}
 ROOMY = budget("startup", max="6k")

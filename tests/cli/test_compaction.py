@@ -1,7 +1,7 @@
 import shlex
 
-from tests.documents import chat, say
-from tests.running import run
+from tests.support.documents import chat, say
+from tests.support.running import run
 
 
 def test_the_report_begins_with_what_was_lost():

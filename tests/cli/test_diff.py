@@ -1,7 +1,7 @@
 import json
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.running import run
+from tests.support.running import run
 
 
 def reading(tmp_path, name, content):

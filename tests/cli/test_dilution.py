@@ -1,7 +1,7 @@
 import re
 
-from tests.documents import chat
-from tests.running import run
+from tests.support.documents import chat
+from tests.support.running import run
 
 
 def test_a_lost_directive_comes_first_with_null_measurements():

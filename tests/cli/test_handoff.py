@@ -2,8 +2,8 @@ import pytest
 
 import ctxscope
 from fixtures.claude_log import Result, usage
-from tests.documents import chat, say
-from tests.running import run
+from tests.support.documents import chat, say
+from tests.support.running import run
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from ctxscope.cli.main import COMMANDS
-from tests.command_lines import parse, words_of
-from tests.running import run
+from tests.support.command_lines import parse, words_of
+from tests.support.running import run
 
 
 def examples(*command):

@@ -4,8 +4,8 @@ import pytest
 
 from ctxscope.analysis.carried import HOOK_OPENING
 from fixtures.claude_log import usage
-from tests.documents import busy_log, chat, say
-from tests.running import run
+from tests.support.documents import busy_log, chat, say
+from tests.support.running import run
 
 
 def hook(log, folder, **event):

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 import pytest
 
 from tests.budgets.projects import budget, config, rule, verdicts, words
-from tests.repositories import committed, write
-from tests.running import run
+from tests.support.repositories import committed, write
+from tests.support.running import run
 
 FILES = {"CLAUDE.md": words(1000), ".claude/rules/py.md": rule("**/*.py", 300), "a.py": ""}
 

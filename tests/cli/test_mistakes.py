@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.running import run
+from tests.support.running import run
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import busy_log
-from tests.repositories import git
-from tests.running import run
+from tests.support.documents import busy_log
+from tests.support.repositories import git
+from tests.support.running import run
 
 
 def install(home, cwd, session_id, written=0):

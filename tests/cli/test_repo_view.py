@@ -6,9 +6,9 @@ import ctxscope
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool
-from tests.documents import say
-from tests.repositories import committed, write
-from tests.running import run
+from tests.support.documents import say
+from tests.support.repositories import committed, write
+from tests.support.running import run
 
 RULE = ".claude/rules/sql.md"
 FILES = {

@@ -11,7 +11,7 @@ import zlib
 import pytest
 
 from fixtures.claude_log import Call, ClaudeLog, tool, usage
-from tests.running import run
+from tests.support.running import run
 
 MODEL = "claude-sonnet-4-6"
 FRAMING = 15

@@ -2,7 +2,7 @@ import pytest
 from rich.cells import cell_len
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.running import run
+from tests.support.running import run
 
 KEY = "sk-ant-" + "made-up-0123456789"
 REPORTS = [["diff"], ["compaction"], ["dilution"], ["trace"], ["trace", "never push"]]

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import busy_log
-from tests.running import run
+from tests.support.documents import busy_log
+from tests.support.running import run
 
 HOSTILE = "\x1b]0;owned\x07\x9b2J[bold red]x[/nope] :smile: \u202e"
 

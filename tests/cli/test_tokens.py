@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.running import run
+from tests.support.running import run
 from tests.tokens.support import needs_ctok
 
 SENTENCE = "Je fiabilise la prod"

@@ -1,5 +1,5 @@
-from tests.documents import chat
-from tests.running import run
+from tests.support.documents import chat
+from tests.support.running import run
 
 
 def test_a_lost_rule_has_its_events():

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.documents import busy_log
-from tests.running import run
+from tests.support.documents import busy_log
+from tests.support.running import run
 
 
 @pytest.fixture

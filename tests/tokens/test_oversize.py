@@ -4,7 +4,7 @@ import pytest
 
 import ctxscope
 from ctxscope.tokens import choice, oversize
-from tests.running import run
+from tests.support.running import run
 
 
 @pytest.mark.parametrize("unit", ["x", " ", "-", "漢字"])

@@ -10,15 +10,11 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
 from ctxscope.report import flat as report
 from ctxscope.wire import templates
-from tests import bodies
-from tests.bodies import plain, write
-from tests.running import run
-from tests.tokens.support import write_tokenizer
+from tests.support import bodies
+from tests.support.bodies import plain, write
+from tests.support.open_model import PLAIN, write_model
+from tests.support.running import run
 
-PLAIN = (
-    "{% for m in messages %}<s>{{ m.role }}:{{ m.content }}{{ eos_token }}{% endfor %}"
-    "{% if add_generation_prompt %}<s>assistant:{% endif %}"
-)
 WITH_TOOLS = (
     "{% for t in tools or [] %}{{ t | tojson }}{% endfor %}"
     "{% for m in messages %}<s>{{ m.role }}:"
@@ -32,20 +28,11 @@ STRICT = (
 )
 
 
-def model(folder, template=PLAIN):
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    marks = [{"id": 5 + n, "content": m, "special": True} for n, m in enumerate(("<s>", "</s>"))]
-    write_tokenizer(folder, merges=(), added_tokens=[mark | flags for mark in marks])
-    config = {"chat_template": template, "eos_token": {"content": "</s>"}}
-    (folder / "tokenizer_config.json").write_text(json.dumps(config))
-    return folder
-
-
 @pytest.fixture
 def cat(tmp_path):
     def cat(body, *flags, template=PLAIN):
         source = body if isinstance(body, str) else write(tmp_path / "r.json", body)
-        folder = model(tmp_path / "model", template)
+        folder = write_model(tmp_path / "model", template)
         return run("cat", source, "--format", "template", "--tokenizer", folder, *flags)
 
     return cat
@@ -117,7 +104,7 @@ def test_redact_masks_the_string_and_keeps_the_count(cat):
 
 
 def test_templates_own_file_wins_over_the_config(cat, tmp_path):
-    (model(tmp_path / "model") / "chat_template.jinja").write_text("own")
+    (write_model(tmp_path / "model") / "chat_template.jinja").write_text("own")
     assert cat(plain("a")).out == "own"
 
 

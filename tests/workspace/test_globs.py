@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from ctxscope.workspace.globs import Paths, can_match, is_too_complex
-from tests.repositories import committed
+from tests.support.repositories import committed
 
 FILES = ["a.ts", "b.py", "src/a.ts", "src/x/b.ts", "lib/src/a.ts", ".h/a b.ts", "api", "x/api/c"]
 

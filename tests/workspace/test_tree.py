@@ -5,7 +5,7 @@ import pytest
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.workspace import git as questions
 from ctxscope.workspace.tree import Tree
-from tests.repositories import committed, git, write
+from tests.support.repositories import committed, git, write
 
 
 @pytest.fixture

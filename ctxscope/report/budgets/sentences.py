@@ -140,7 +140,7 @@ def _breach(verdict: Verdict, breach: Breach, quote: Quote) -> str:
     if breach.crossed is Crossed.TEXT:
         return f"the text is required by {where}{old}"
     excess, limit = amount(verdict, breach.excess), amount(verdict, breach.limit, is_limit=True)
-    return f"over by {excess}: {breach.crossed.key} is {limit}, set in {where}{old}"
+    return f"over by {excess}: {breach.crossed} is {limit}, set in {where}{old}"
 
 
 def _growth(verdict: Verdict, growth: Growth, quote: Quote) -> str:

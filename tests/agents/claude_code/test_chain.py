@@ -1,8 +1,8 @@
 import json
 
 from fixtures.claude_log import ClaudeLog, usage, wrapped
-from tests.documents import busy_log, load, only, texts
-from tests.running import run
+from tests.support.documents import busy_log, load, only, texts
+from tests.support.running import run
 
 
 def request(log, folder, turn):

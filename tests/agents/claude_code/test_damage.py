@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from fixtures.claude_log import usage
-from tests.damage import JUNK, check_damaged, damage
-from tests.documents import busy_log
-from tests.ledger import Ledger, said
+from tests.support.damage import JUNK, check_damaged, damage
+from tests.support.documents import busy_log
+from tests.support.ledger import Ledger, said
 
 
 def whole_log():

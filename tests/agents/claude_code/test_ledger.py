@@ -1,9 +1,9 @@
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import load, only, texts
-from tests.ledger import MARK, SHAPE, Ledger, said
-from tests.running import run
+from tests.support.documents import load, only, texts
+from tests.support.ledger import MARK, SHAPE, Ledger, said
+from tests.support.running import run
 
 FIRST = said("user", "<system-reminder>\nonly in the ledger\n</system-reminder>\n", "one")
 SECOND = [FIRST, said("assistant", "1"), said("user", "two")]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.documents import load
+from tests.support.documents import load
 
 
 def document(folder, model, size=1_000, /, version="2.1.328", **options):

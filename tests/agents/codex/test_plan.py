@@ -1,7 +1,7 @@
 import ctxscope
-from tests.documents import only
-from tests.repositories import committed
-from tests.running import run
+from tests.support.documents import only
+from tests.support.repositories import committed
+from tests.support.running import run
 
 
 def test_cap_says_which_rules_fall_off_the_end(tmp_path):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import ctxscope
 from ctxscope.agents.codex.truncation import Limit, as_sent
-from tests.damage import JUNK, check_damaged, damage
-from tests.documents import only, texts
-from tests.repositories import committed
-from tests.running import run
+from tests.support.damage import JUNK, check_damaged, damage
+from tests.support.documents import only, texts
+from tests.support.repositories import committed
+from tests.support.running import run
 
 FIRST, SECOND = (f"0000000{n}-0000-7000-8000-00000000000{n}" for n in (1, 2))
 

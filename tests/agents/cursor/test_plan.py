@@ -4,7 +4,7 @@ import ctxscope
 from ctxscope.agents.cursor.agent import CURSOR
 from ctxscope.workspace.tree import Tree
 from tests.conformance.rig.scenario import write_files
-from tests.running import run
+from tests.support.running import run
 
 FILES = {
     "AGENTS.md": "Shared.",

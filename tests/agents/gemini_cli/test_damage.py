@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.agents.gemini_cli import logs
-from tests.damage import JUNK, check_damaged, damage
+from tests.support.damage import JUNK, check_damaged, damage
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -8,7 +8,7 @@ from ctxscope.assembly.sources import open_ref
 from ctxscope.model.compaction import Fate
 from tests.agents.gemini_cli import logs
 from tests.agents.gemini_cli.logs import answer, context, read, replaced, reply, user
-from tests.running import run
+from tests.support.running import run
 
 
 def opened(path):

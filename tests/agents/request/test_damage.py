@@ -5,8 +5,8 @@ import copy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests import bodies
-from tests.damage import JUNK, check_damaged, slots
+from tests.support import bodies
+from tests.support.damage import JUNK, check_damaged, slots
 
 
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])

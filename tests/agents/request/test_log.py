@@ -7,9 +7,9 @@ import ctxscope
 from ctxscope.agents.request import labels
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.sources import open_ref
-from tests import bodies
-from tests.bodies import plain, said, write
-from tests.running import run
+from tests.support import bodies
+from tests.support.bodies import plain, said, write
+from tests.support.running import run
 
 each_format = pytest.mark.parametrize("make", bodies.FORMATS)
 

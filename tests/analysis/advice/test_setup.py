@@ -1,8 +1,8 @@
 import pytest
 
 from tests.budgets.projects import rule
-from tests.repositories import committed
-from tests.running import run
+from tests.support.repositories import committed
+from tests.support.running import run
 
 RULE, SKILL, MDC = ".claude/rules/a.md", ".claude/skills/a/SKILL.md", ".cursor/rules/a.mdc"
 CLEAN = {"CLAUDE.md": "Run `make test` before a commit.\n", "src/a.py": "", ".gitignore": "*.env\n"}

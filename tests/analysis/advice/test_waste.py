@@ -5,7 +5,7 @@ from ctxscope.analysis.advice.session_stays import _file_lines
 from ctxscope.model.segment import Segment
 from ctxscope.model.vocabulary import Kind, Origin
 from fixtures.claude_log import Call, ClaudeLog, Result, tool, usage
-from tests.documents import busy_log, open_session, say
+from tests.support.documents import busy_log, open_session, say
 
 RULEBOOK = "\n".join(f"- Keep module {n} free of import cycles." for n in range(30))
 

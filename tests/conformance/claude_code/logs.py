@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.conformance.rig.scenario import load_scenario
-from tests.running import run
+from tests.support.running import run
 
 SCENARIOS = sorted((Path(__file__).parent / "scenarios").glob("*.json"))
 LOGGED = [path for path in SCENARIOS if load_scenario(path).get("logged", True)]

@@ -1,7 +1,7 @@
 """The forecast for the turn before each real compaction, against the request that followed it."""
 
 from tests.conformance.claude_code.logs import SCENARIOS, document_of, for_each, logs_of, turns_of
-from tests.running import run
+from tests.support.running import run
 
 COMPACTING = [path for path in SCENARIOS if path.stem.startswith("compact-")]
 MUST_BE_RIGHT = ("instructions", "rules", "skills", "prompt")

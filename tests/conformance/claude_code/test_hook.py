@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.conformance.claude_code.logs import logs_of, named, turns_of
-from tests.running import run
+from tests.support.running import run
 
 RULE, RETRACTED, RETRACTION = "don't touch them.", "Never push to main.", "you can push to main now"
 

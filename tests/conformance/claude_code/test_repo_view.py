@@ -8,8 +8,8 @@ import pytest
 from tests.conformance.claude_code.logs import for_each, logs_of, named, without_ledger
 from tests.conformance.rig import sandbox
 from tests.conformance.rig.scenario import write_files
-from tests.repositories import committed
-from tests.running import run
+from tests.support.repositories import committed
+from tests.support.running import run
 
 SCENARIOS = named(
     "agents-md",

@@ -9,8 +9,8 @@ import pytest
 from tests.conformance.claude_code.logs import document_of, for_each, request_of, turns_in, turns_of
 from tests.conformance.rig.sandbox import ROOT
 from tests.conformance.rig.scenario import write_files
-from tests.repositories import git
-from tests.running import run
+from tests.support.repositories import git
+from tests.support.running import run
 
 SCENARIOS = sorted((Path(__file__).parent / "scenarios").glob("*.json"))
 UNSEEN_BY_THE_MODEL = ("id", "internal_chat_message_metadata_passthrough")

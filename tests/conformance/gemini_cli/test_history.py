@@ -7,7 +7,7 @@ from ctxscope.assembly.sources import open_ref
 from ctxscope.model.compaction import Fate
 from ctxscope.wire import gemini
 from tests.conformance.gemini_cli.recorded import SCENARIOS, log_of, unsigned
-from tests.running import run
+from tests.support.running import run
 
 
 def session_of(recording):

@@ -9,7 +9,7 @@ import pytest
 from tests.conformance.gemini_cli.recorded import SCENARIOS
 from tests.conformance.rig.sandbox import ROOT
 from tests.conformance.rig.scenario import write_files
-from tests.running import run
+from tests.support.running import run
 
 USERS_OWN = re.compile(
     r"  <skill>\n[^\n]*\n[^\n]*\n    <location>/mnt/(?:home|code)/.*?</skill>\n"

@@ -13,7 +13,7 @@ from tests.agents.claude_code.planning.support import (
     rule,
     segments,
 )
-from tests.repositories import committed, write
+from tests.support.repositories import committed, write
 
 RULE = ".claude/rules/r.md"
 

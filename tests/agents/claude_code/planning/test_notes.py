@@ -4,7 +4,7 @@ import pytest
 
 from ctxscope.model.setup import Cause
 from tests.agents.claude_code.planning.support import causes, loaded, plan_of, rule
-from tests.repositories import committed, write
+from tests.support.repositories import committed, write
 
 
 def test_an_at_sign_in_prose_is_no_broken_import(tmp_path):

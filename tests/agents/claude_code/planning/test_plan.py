@@ -13,7 +13,7 @@ from tests.agents.claude_code.planning.support import (
     segments,
     skill,
 )
-from tests.repositories import committed, write
+from tests.support.repositories import committed, write
 
 
 def test_files_load_from_the_organisation_down_to_the_start_directory(tmp_path, home):

@@ -4,7 +4,7 @@ import copy
 
 from hypothesis import strategies as st
 
-from tests.running import run
+from tests.support.running import run
 
 JUNK = st.sampled_from(
     [None, True, -1, 10**30, 1.5, "", "\ud83d\x00", [], [[]], ["x"], {}, {"a": 1}]

@@ -1,0 +1,516 @@
+"""These functions turn each command's result into its JSON. mypy checks them against `types`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ctxscope.model.compaction import Fate
+from ctxscope.model.text import one_line
+from ctxscope.model.vocabulary import Basis
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from datetime import datetime
+
+    from ctxscope.analysis.advice.ranking import Advice
+    from ctxscope.analysis.comparison import Diff
+    from ctxscope.analysis.dilution import Dilution, Reading
+    from ctxscope.analysis.forecast import Forecast
+    from ctxscope.analysis.standing import Directive, PastCompaction
+    from ctxscope.analysis.timeline import Row
+    from ctxscope.analysis.trace import Sighting, Trace
+    from ctxscope.assembly.flat import Flat
+    from ctxscope.budgets.verdicts import Outcome, RuleVerdict, Verdict
+    from ctxscope.model.document import Document, Part, Section
+    from ctxscope.model.session import Session, SessionSummary
+    from ctxscope.report.handoff import Note
+    from ctxscope.report.json import types
+    from ctxscope.tokens.tally import Tally
+    from ctxscope.wire.templates import Mark
+
+SCHEMA_VERSION = 1
+_COST_DIGITS = 8
+_LONGEST_ACTIVITY = 500
+
+
+def with_envelope(fields: Mapping[str, object], warnings: Sequence[str]) -> dict[str, object]:
+    return {"schema": SCHEMA_VERSION, **fields, "warnings": list(warnings)}
+
+
+def show(document: Document, *, with_text: bool = False) -> types.Document:
+    return {
+        "agent": document.agent,
+        "model": document.model,
+        "source": document.source,
+        "turn": document.turn,
+        "turns": document.turns,
+        "fidelity": document.fidelity,
+        "tokenizer": document.tokenizer,
+        "basis": document.basis,
+        "window": document.window,
+        "window_source": document.window_source,
+        "threshold": document.threshold,
+        "total": document.total,
+        "reported": document.reported,
+        "counted": document.counted,
+        "kinds": document.kinds,
+        "origins": document.origins,
+        "parts": [_part(part, with_text) for part in document.parts],
+        "on_demand": [
+            {
+                "kind": file.kind,
+                "path": file.path,
+                "tokens": file.tokens,
+                "basis": file.basis,
+                "trigger": file.trigger,
+            }
+            for file in document.on_demand
+        ],
+        "notes": [
+            {"cause": issue.cause, "path": issue.path, "line": issue.line, "message": issue.message}
+            for issue in document.notes
+        ],
+    }
+
+
+def show_parts(
+    document: Document,
+    parts: Sequence[Part],
+    sections: Mapping[str, Sequence[Section]],
+    *,
+    with_text: bool,
+) -> types.Document:
+    chosen: list[types.Part] = [
+        {**_part(part, with_text), "sections": _sections(sections.get(part.id))} for part in parts
+    ]
+    return {**show(document), "parts": chosen}
+
+
+def show_all_agents(documents: Sequence[Document], *, with_text: bool) -> types.AgentViews:
+    return {"agents": [show(document, with_text=with_text) for document in documents]}
+
+
+def _part(part: Part, with_text: bool) -> types.Part:
+    fields: types.Part = {
+        "id": part.id,
+        "kind": part.kind,
+        "label": part.label,
+        "path": part.path,
+        "role": part.role,
+        "origin": part.origin,
+        "entered": part.entered,
+        "start": part.start,
+        "tokens": part.tokens,
+        "basis": part.basis,
+    }
+    if with_text:
+        fields["text"] = part.text
+    return fields
+
+
+def _sections(sections: Sequence[Section] | None) -> list[types.Section] | None:
+    if sections is None:
+        return None
+    return [
+        {
+            "title": section.title,
+            "level": section.level,
+            "first_line": section.first_line,
+            "last_line": section.last_line,
+            "tokens": section.tokens,
+        }
+        for section in sections
+    ]
+
+
+def _document_summary(document: Document) -> types.DocumentSummary:
+    return {
+        "agent": document.agent,
+        "model": document.model,
+        "source": document.source,
+        "turn": document.turn,
+        "total": document.total,
+        "reported": document.reported,
+        "size": document.size,
+        "window": document.window,
+        "fidelity": document.fidelity,
+        "basis": document.basis,
+    }
+
+
+def turns(session: Session, rows: Sequence[Row], count_basis: Basis | None) -> types.Turns:
+    return {
+        "agent": session.agent,
+        "source": session.ref,
+        "basis": count_basis or Basis.REPORTED,
+        "turns": [_turn(row) for row in rows],
+        "subagents": [{"ref": child.ref, "label": child.label} for child in session.subagents],
+    }
+
+
+def _turn(row: Row) -> types.Turn:
+    turn, prompt = row.turn, row.activity.prompt
+    fields: types.Turn = {
+        "turn": turn.turn,
+        "parent": turn.parent,
+        "time": _time(turn.time),
+        "model": turn.model,
+        "reported": turn.reported,
+        "cache_read": turn.cache_read,
+        "cache_write": turn.cache_write,
+        "output": turn.output,
+        "cost": _dollars(turn.cost),
+        "compacted": turn.compacted,
+        "prompt": prompt and one_line(prompt, _LONGEST_ACTIVITY),
+        "action": one_line(row.activity.action, _LONGEST_ACTIVITY),
+    }
+    if row.counted is not None:
+        fields["counted"] = row.counted
+    return fields
+
+
+def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
+    return {
+        "basis": Basis.REPORTED,
+        "sessions": [
+            {
+                "ref": summary.ref,
+                "agent": summary.agent,
+                "id": summary.id,
+                "title": summary.title,
+                "cwd": summary.cwd,
+                "branch": summary.branch,
+                "started": _time(summary.started),
+                "updated": _time(summary.updated),
+                "turns": summary.turns,
+                "peak": summary.peak,
+                "cost": _dollars(summary.cost),
+            }
+            for summary in summaries
+        ],
+    }
+
+
+def diff(result: Diff) -> types.Diff:
+    miss = result.cache_miss
+    is_estimated = Basis.ESTIMATED in (result.a.basis, result.b.basis)
+    return {
+        "a": _document_summary(result.a),
+        "b": _document_summary(result.b),
+        "basis": Basis.ESTIMATED if is_estimated else Basis.COUNTED,
+        "delta": result.delta,
+        "shared_prefix": result.shared_prefix,
+        "kinds": result.kinds,
+        "unchanged": result.unchanged,
+        "shrank": result.shrank,
+        "cache_miss": (
+            {"tokens": miss.tokens, "cause": miss.cause, "cost": _dollars(miss.cost)}
+            if miss
+            else None
+        ),
+        "changes": [
+            {
+                "change": change.change,
+                "kind": change.kind,
+                "label": change.label,
+                "path": change.path,
+                "delta": change.delta,
+                "patch": change.patch,
+            }
+            for change in result.changes
+        ],
+    }
+
+
+def compaction(forecast: Forecast) -> types.Compaction:
+    return {
+        **_document_summary(forecast.document),
+        "threshold": forecast.document.threshold,
+        "headroom": forecast.headroom,
+        "turns_left": forecast.turns_left,
+        "expected": forecast.expected,
+        "summary": forecast.summary,
+        "old_results": forecast.old_results,
+        "clears_results": forecast.clears_results,
+        "fates": {fate: forecast.tokens(fate) for fate in Fate},
+        "parts": [
+            {
+                "id": outcome.part.id,
+                "kind": outcome.part.kind,
+                "label": outcome.part.label,
+                "path": outcome.part.path,
+                "tokens": outcome.part.tokens,
+                "fate": outcome.fate,
+                "why": outcome.why,
+            }
+            for outcome in forecast.outcomes
+        ],
+        "at_risk": [
+            {**_directive(risk.directive), "returns_on": risk.returns_on, "remedy": risk.remedy}
+            for risk in forecast.at_risk
+        ],
+        "past": [_past_compaction(past) for past in forecast.past],
+    }
+
+
+def _past_compaction(past: PastCompaction) -> types.PastCompaction:
+    return {
+        "turn": past.turn,
+        "before": past.before,
+        "after": past.after,
+        "left": past.left,
+        "lost": [{**_directive(loss.directive), "nearest": loss.nearest} for loss in past.lost],
+    }
+
+
+def _directive(directive: Directive) -> types.Directive:
+    return {
+        "text": directive.text,
+        "kind": directive.kind,
+        "path": directive.path,
+        "line": directive.line,
+        "turn": directive.turn,
+        "typed": directive.typed,
+        "pinned": directive.pinned,
+    }
+
+
+def dilution(result: Dilution) -> types.Dilution:
+    return {
+        **_document_summary(result.document),
+        "directives": [_directive_status(status) for status in result.readings],
+    }
+
+
+def _directive_status(status: Reading) -> types.DirectiveStatus:
+    loss, presence = status.loss, status.presence
+    return {
+        **_directive(status.directive),
+        "state": status.state,
+        "loss": (
+            {"turn": loss.turn, "cause": str(loss.cause), "nearest": loss.nearest} if loss else None
+        ),
+        "copies": presence.copies if presence else 0,
+        "share": presence.share if presence else None,
+        "depth": presence.last.depth if presence else None,
+        "tokens_since": presence.last.since if presence else None,
+        "turns_since": presence.turns_since if presence else None,
+        "middle": presence.middle if presence else None,
+        "index": presence.index if presence else None,
+        "band": presence.band if presence else None,
+    }
+
+
+def trace(result: Trace) -> types.Trace:
+    return {
+        **_document_summary(result.document),
+        "text": result.text,
+        "path": result.path,
+        "verdict": result.verdict,
+        "absence": result.absence,
+        "nearest": list(result.nearest),
+        "turns": [_trace_point(point) for point in result.sightings],
+        "events": [
+            {"turn": event.turn, "event": event.event, "cause": event.cause}
+            for event in result.events
+        ],
+        "later": [
+            {"text": later.text, "turn": later.turn, "origin": later.origin, "label": later.label}
+            for later in result.later
+        ],
+        "directives": [],
+    }
+
+
+def trace_directives(result: Dilution) -> types.Trace:
+    """`trace` with no text has the same keys, and fills only `directives`."""
+    return {
+        **dilution(result),
+        "text": None,
+        "path": None,
+        "verdict": None,
+        "absence": None,
+        "nearest": [],
+        "turns": [],
+        "events": [],
+        "later": [],
+    }
+
+
+def _trace_point(point: Sighting) -> types.TracePoint:
+    return {
+        "turn": point.turn,
+        "size": point.size,
+        "copies": point.copies,
+        "kind": point.kind,
+        "share": point.share,
+        "depth": point.depth,
+        "tokens_since": point.tokens_since,
+        "lines": list(point.lines),
+    }
+
+
+def advise(advice: Advice) -> types.Advice:
+    document = advice.document
+    return {
+        "agent": document.agent,
+        "model": document.model,
+        "source": document.source,
+        "turn": document.turn,
+        "basis": document.basis,
+        "findings": [
+            {
+                "rule": finding.rule,
+                "severity": finding.severity,
+                "message": finding.message,
+                "path": finding.path,
+                "line": finding.line,
+                "turn": finding.turn,
+                "tokens": finding.tokens,
+                "fix": finding.fix,
+                "turns": finding.turns,
+                "cost": finding.cost,
+                "basis": document.basis,
+            }
+            for finding in advice.findings
+        ],
+        "ignored": advice.ignored,
+    }
+
+
+def check(result: Outcome) -> types.Check:
+    return {
+        "ok": result.ok,
+        "config": result.config,
+        "source": result.source,
+        "base": result.base,
+        "methods": [
+            {"agent": agent, "model": model, "tokenizer": tokenizer, "basis": basis}
+            for agent, model, tokenizer, basis in result.methods
+        ],
+        "budgets": [_verdict(verdict) for verdict in result.verdicts],
+        "fail_on": [_rule_verdict(verdict) for verdict in result.rules],
+        "unmeasured": [
+            {
+                "path": issue.path,
+                "line": issue.line,
+                "message": issue.message,
+                "new": issue in result.newly_unmeasured,
+            }
+            for issue in result.unmeasured
+        ],
+    }
+
+
+def _verdict(verdict: Verdict) -> types.Verdict:
+    return {
+        "name": verdict.name,
+        "status": verdict.status,
+        "actual": verdict.actual,
+        "limit": verdict.limit,
+        "path": verdict.path,
+        "measure": verdict.measure,
+        "basis": verdict.basis,
+        "turn": verdict.turn,
+        "base": verdict.base,
+        "remark": verdict.remark,
+        "from": verdict.directory,
+        "breaches": [
+            {
+                "key": breach.crossed,
+                "limit": breach.limit,
+                "excess": breach.excess,
+                "line": breach.set_at.line,
+                "old": breach.is_old,
+            }
+            for breach in verdict.breaches
+        ],
+        "largest": [
+            {"name": name, "tokens": size, "basis": basis} for name, size, basis in verdict.largest
+        ],
+        "grown": [
+            {
+                "path": growth.place.path,
+                "line": growth.place.line,
+                "heading": growth.heading,
+                "tokens": growth.tokens,
+                "new": growth.is_new,
+            }
+            for growth in verdict.grown
+        ],
+    }
+
+
+def _rule_verdict(verdict: RuleVerdict) -> types.RuleVerdict:
+    return {
+        "rule": verdict.rule,
+        "status": verdict.status,
+        "remark": verdict.remark,
+        "findings": [
+            {
+                "message": finding.message,
+                "path": finding.path,
+                "line": finding.line,
+                "turn": finding.turn,
+                "tokens": finding.tokens,
+            }
+            for finding in verdict.findings
+        ],
+    }
+
+
+def handoff(source: str, note: Note, size: int, basis: Basis) -> types.Handoff:
+    return {
+        "source": source,
+        "text": note.text,
+        "tokens": size,
+        "basis": basis,
+        "left_out": note.left_out,
+    }
+
+
+def cat_template(
+    prompt: Flat, pieces: Sequence[tuple[str, Mark | None]], source: str, tokenizer: str
+) -> types.TemplatedPrompt:
+    """`pieces`, `source` and `tokenizer` are passed apart, because they may have been masked."""
+    marks: list[types.TemplateMark] = []
+    start = 0
+    for text, mark in pieces:
+        if mark:
+            marks.append({"text": text, "start": start, "typed": mark.typed})
+        start += len(text)
+    return {
+        "source": source,
+        "turn": prompt.document.turn,
+        "tokenizer": tokenizer,
+        "tokens": prompt.tokens,
+        "basis": Basis.COUNTED,
+        "text": "".join(text for text, _ in pieces),
+        "marks": marks,
+        "typed_marks": prompt.typed_marks,
+        "left_out": prompt.rendering.left_out,
+        "changes": prompt.rendering.changes,
+    }
+
+
+def tokens(counts: Tally, notes: Sequence[str]) -> types.Tokens:
+    files: list[types.FileCount] = []
+    for file in counts.files:
+        files.append({"path": file.path, "tokens": file.tokens})
+        if file.pieces is not None:
+            files[-1]["pieces"] = list(file.pieces)
+    return {
+        "tokenizer": counts.tokenizer,
+        "basis": counts.basis,
+        "total": counts.total,
+        "files": files,
+        "notes": list(notes),
+    }
+
+
+def _dollars(cost: float | None) -> float | None:
+    return None if cost is None else round(cost, _COST_DIGITS)
+
+
+def _time(time: datetime | None) -> str | None:
+    return time.isoformat().replace("+00:00", "Z") if time else None

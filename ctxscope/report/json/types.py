@@ -1,0 +1,531 @@
+"""These types declare every JSON field. Scripts rely on them, so add fields but never drop one.
+
+Only mypy and the schema generator import this module. After a change, run `make schemas`.
+"""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
+
+from ctxscope.analysis.advice.finding import Severity
+from ctxscope.analysis.comparison import ChangeKind
+from ctxscope.analysis.dilution import DirectiveState
+from ctxscope.analysis.prior import Band
+from ctxscope.analysis.trace import EventKind
+from ctxscope.budgets.config import Measure
+from ctxscope.budgets.verdicts import Crossed, Status
+from ctxscope.model.compaction import Fate
+from ctxscope.model.setup import Cause
+from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
+
+
+class Envelope(TypedDict):
+    """Every output has these fields."""
+
+    schema: int
+    """This is 1. It would change only if a field were removed or changed its meaning."""
+    warnings: list[str]
+
+
+class Section(TypedDict):
+    """A section runs from one heading of an instruction file to the next."""
+
+    title: str
+    level: int
+    """This is 1 to 6, or 0 for the text before the first heading."""
+    first_line: int
+    last_line: int
+    tokens: int
+
+
+class Part(TypedDict):
+    id: str
+    """The id is unique in its document, and stays the same from turn to turn."""
+    kind: Kind
+    label: str
+    path: str | None
+    """A path inside the project is relative to its root."""
+    role: str | None
+    origin: Origin
+    entered: int
+    """The part has been in the document since this turn, without a break."""
+    start: int
+    """This many tokens come before the part."""
+    tokens: int
+    basis: Basis
+    text: NotRequired[str]
+    """`show --text` and `cat` add this."""
+    sections: NotRequired[list[Section] | None]
+    """`show --part` adds this. It is null unless the part is an instruction file."""
+
+
+class OnDemand(TypedDict):
+    """The agent would send this file later, when its trigger occurs."""
+
+    kind: Kind
+    path: str
+    tokens: int
+    basis: Basis
+    trigger: str
+
+
+class LoadIssue(TypedDict):
+    """The agent would cut or skip something, or ctxscope cannot measure it."""
+
+    cause: Cause
+    path: str
+    line: int | None
+    message: str
+
+
+class _DocumentFields(TypedDict):
+    agent: str
+    model: str
+    source: str
+    """This reference opens the session again."""
+    turn: int
+    fidelity: Fidelity
+    basis: Basis
+    """This is `counted` if the tokenizer is the model's own, and `estimated` for a stand-in."""
+    window: int
+    total: int
+    """This is `reported` where the provider gave a figure, and the sum of the parts otherwise."""
+    reported: int | None
+
+
+class Document(_DocumentFields):
+    """A document is everything that the model received on one turn."""
+
+    turns: int
+    tokenizer: str
+    window_source: WindowSource
+    threshold: int | None
+    """The agent compacts at this size. It is null if the agent has no threshold."""
+    counted: int
+    """This is the sum of all parts except the unseen ones."""
+    kinds: dict[Kind, int]
+    origins: dict[Origin, int]
+    parts: list[Part]
+    on_demand: list[OnDemand]
+    """Only a repo view fills this."""
+    notes: list[LoadIssue]
+    """Only a repo view fills this."""
+
+
+class DocumentSummary(_DocumentFields):
+    size: int
+    """This is the sum of the parts. Every share is a fraction of it."""
+
+
+class AgentViews(TypedDict):
+    agents: list[Document]
+
+
+class Turn(TypedDict):
+    """The token figures are the provider's own, and null where it reported none."""
+
+    turn: int
+    parent: int | None
+    """This turn continues that one."""
+    time: str | None
+    model: str
+    reported: int | None
+    cache_read: int | None
+    cache_write: int | None
+    output: int | None
+    cost: float | None
+    """This is in US dollars at API prices, and null for a model with no known price."""
+    compacted: bool
+    """This is true for the first turn after a compaction."""
+    counted: NotRequired[int]
+    """`--count` adds this."""
+    prompt: str | None
+    action: str
+    """This names the reply's tool calls, or quotes the reply if it made none."""
+
+
+class Subagent(TypedDict):
+    ref: str
+    label: str
+
+
+class Turns(TypedDict):
+    agent: str
+    source: str
+    basis: Basis
+    """This is the basis of `counted` with `--count`, and `reported` otherwise."""
+    turns: list[Turn]
+    subagents: list[Subagent]
+
+
+class Session(TypedDict):
+    ref: str
+    agent: str
+    id: str
+    title: str
+    cwd: str | None
+    branch: str | None
+    started: str | None
+    updated: str | None
+    turns: int
+    peak: int | None
+    cost: float | None
+
+
+class Sessions(TypedDict):
+    basis: Basis
+    sessions: list[Session]
+
+
+class CacheMiss(TypedDict):
+    tokens: int
+    """The parent turn cached this many tokens that this turn did not read from the cache."""
+    cause: str
+    cost: float | None
+    """The miss cost this many dollars more than reading those tokens would have."""
+
+
+class Change(TypedDict):
+    change: ChangeKind
+    kind: Kind
+    label: str
+    path: str | None
+    delta: int
+    patch: str | None
+    """This holds unified hunks, for a part whose text changed."""
+
+
+class Diff(TypedDict):
+    a: DocumentSummary
+    b: DocumentSummary
+    basis: Basis
+    """This is `estimated` if any part of either document is, and `counted` otherwise."""
+    delta: int
+    """This is the difference in `size`. The deltas of the changes add up to it."""
+    shared_prefix: int
+    """Both documents begin with this many tokens."""
+    kinds: dict[Kind, int]
+    """This holds the net change of each kind that changed."""
+    unchanged: int
+    """This many parts did not change."""
+    shrank: bool
+    """This is true if `b` continues `a` and is smaller, though no compaction is logged."""
+    cache_miss: CacheMiss | None
+    changes: list[Change]
+
+
+class Directive(TypedDict):
+    """A directive is a sentence that sets a standing rule. Reports call it a rule."""
+
+    text: str
+    kind: Kind | None
+    """This is null for a pinned sentence that was never in the document."""
+    path: str | None
+    line: int | None
+    turn: int | None
+    """It first entered on this turn."""
+    typed: bool
+    pinned: bool
+
+
+class DirectiveAtRisk(Directive):
+    returns_on: str | None
+    """The agent sends it again when it touches one of these paths."""
+    remedy: str
+
+
+class LostDirective(Directive):
+    nearest: str | None
+    """This is the most similar sentence in the summary."""
+
+
+class PastCompaction(TypedDict):
+    turn: int
+    """This is the first turn after the compaction."""
+    before: int | None
+    after: int
+    left: dict[Kind, int]
+    """The compaction dropped this many tokens of each kind."""
+    lost: list[LostDirective]
+
+
+class PartFate(TypedDict):
+    id: str
+    kind: Kind
+    label: str
+    path: str | None
+    tokens: int
+    fate: Fate
+    why: str
+
+
+class Compaction(DocumentSummary):
+    threshold: int | None
+    headroom: int | None
+    """This many tokens are left before the threshold."""
+    turns_left: int | None
+    """This is an estimate, from the mean growth of recent turns."""
+    expected: int
+    """This estimates the size after a compaction, including `summary`."""
+    summary: int
+    """This estimates the size of the summary."""
+    old_results: int
+    """This many tokens of tool results would not be kept."""
+    clears_results: bool
+    """This is true if the agent clears old tool results before it summarises."""
+    fates: dict[Fate, int]
+    parts: list[PartFate]
+    at_risk: list[DirectiveAtRisk]
+    past: list[PastCompaction]
+
+
+class Loss(TypedDict):
+    turn: int
+    cause: str
+    nearest: str | None
+
+
+class DirectiveStatus(Directive):
+    """The measurements describe the last copy, and are null if there is none."""
+
+    state: DirectiveState
+    loss: Loss | None
+    copies: int
+    share: float | None
+    depth: float | None
+    """This runs from 0 at the start of the document to 1 at its end."""
+    tokens_since: int | None
+    turns_since: int | None
+    middle: bool | None
+    """This is true for a depth from 0.2 to 0.8."""
+    index: float | None
+    """The index is a prior from published curves. It is not a probability."""
+    band: Band | None
+
+
+class Dilution(DocumentSummary):
+    directives: list[DirectiveStatus]
+
+
+class TracePoint(TypedDict):
+    """The measurements describe the last copy on this turn, and are null if there is none."""
+
+    turn: int
+    size: int
+    copies: int
+    kind: Kind | None
+    share: float | None
+    depth: float | None
+    tokens_since: int | None
+    lines: list[tuple[int, int]]
+    """For a file that was read, the document holds these ranges of its lines."""
+
+
+class TraceEvent(TypedDict):
+    turn: int
+    event: EventKind
+    cause: str
+
+
+class Mention(TypedDict):
+    text: str
+    turn: int
+    origin: Origin
+    label: str
+
+
+class Trace(Dilution):
+    """With a TEXT, `directives` is empty. Without one, only `directives` is filled."""
+
+    text: str | None
+    path: str | None
+    """This is the file that TEXT names, if it names one."""
+    verdict: str | None
+    absence: str | None
+    """This says why a text that the repository holds was never sent."""
+    nearest: list[str]
+    """If nothing matches, these are the most similar sentences."""
+    turns: list[TracePoint]
+    events: list[TraceEvent]
+    later: list[Mention]
+    """These later sentences share the key words of TEXT."""
+
+
+class Finding(TypedDict):
+    rule: str
+    severity: Severity
+    message: str
+    path: str | None
+    line: int | None
+    turn: int | None
+    tokens: int
+    """This many tokens are at stake in one request."""
+    fix: str
+    turns: int
+    """This many requests carried those tokens."""
+    cost: float | None
+    basis: Basis
+
+
+class Advice(TypedDict):
+    agent: str
+    model: str
+    source: str
+    turn: int
+    basis: Basis
+    findings: list[Finding]
+    ignored: int
+    """The config leaves out this many more findings."""
+
+
+class Method(TypedDict):
+    agent: str
+    model: str
+    tokenizer: str
+    basis: Basis
+
+
+class Breach(TypedDict):
+    key: Crossed
+    limit: float | None
+    excess: float | None
+    line: int | None
+    """The config sets the limit on this line."""
+    old: bool
+    """This is true if the breach is no worse than at the base, so it only warns."""
+
+
+class Contributor(TypedDict):
+    name: str
+    """This is a file or, for a log, a kind of part."""
+    tokens: int
+    basis: Basis
+
+
+class Growth(TypedDict):
+    path: str
+    line: int | None
+    heading: str | None
+    """The file grew most under this heading."""
+    tokens: int
+    new: bool
+
+
+_StartDirectory = TypedDict("_StartDirectory", {"from": str | None})
+
+
+class Verdict(_StartDirectory):
+    name: str
+    status: Status
+    actual: float | None
+    limit: float | None
+    path: str | None
+    """This is the file that was measured or read, or else the start directory."""
+    measure: Measure
+    basis: Basis | None
+    turn: int | None
+    base: float | None
+    """This is the same measure at `--base`. It is null for a new file."""
+    remark: str | None
+    breaches: list[Breach]
+    largest: list[Contributor]
+    grown: list[Growth]
+
+
+class RuleFinding(TypedDict):
+    message: str
+    path: str | None
+    line: int | None
+    turn: int | None
+    tokens: int
+
+
+class RuleVerdict(TypedDict):
+    rule: str
+    status: Status
+    remark: str | None
+    findings: list[RuleFinding]
+
+
+class Unmeasured(TypedDict):
+    path: str
+    line: int | None
+    message: str
+    new: bool
+
+
+class Check(TypedDict):
+    ok: bool
+    config: str
+    source: str
+    base: str | None
+    """This is the commit of the merge base."""
+    methods: list[Method]
+    budgets: list[Verdict]
+    fail_on: list[RuleVerdict]
+    unmeasured: list[Unmeasured]
+
+
+class Handoff(TypedDict):
+    source: str
+    text: str
+    tokens: int
+    basis: Basis
+    left_out: dict[str, int]
+    """This many items of each sort did not fit."""
+
+
+class TemplateMark(TypedDict):
+    text: str
+    start: int
+    typed: bool | None
+    """This is true if a message holds the mark, and null if that cannot be told."""
+
+
+class TemplatedPrompt(TypedDict):
+    source: str
+    turn: int
+    tokenizer: str
+    tokens: int
+    basis: Basis
+    text: str
+    marks: list[TemplateMark]
+    typed_marks: int | None
+    left_out: dict[str, int]
+    """The template did not write this many items of each sort."""
+    changes: list[str]
+    """ctxscope made these changes so that the template would accept the document."""
+
+
+class FileCount(TypedDict):
+    path: str
+    tokens: int
+    pieces: NotRequired[list[str]]
+    """`--split` adds this."""
+
+
+class Tokens(TypedDict):
+    tokenizer: str
+    basis: Basis
+    total: int
+    files: list[FileCount]
+    notes: list[str]
+
+
+OUTPUTS = {
+    "show": Document,
+    "show-all-agents": AgentViews,
+    "turns": Turns,
+    "sessions": Sessions,
+    "diff": Diff,
+    "compaction": Compaction,
+    "dilution": Dilution,
+    "trace": Trace,
+    "advise": Advice,
+    "check": Check,
+    "handoff": Handoff,
+    "cat": Document,
+    "cat-template": TemplatedPrompt,
+    "tokens": Tokens,
+}
+"""The schema defines each output under its name here."""
