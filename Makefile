@@ -30,7 +30,7 @@ lint: $(VENV)/has-dev
 	PATH="$(BIN):$$PATH" sh .ci/lint
 
 schemas: $(VENV)/has-ctxscope
-	"$(BIN)/python" -m ctxscope.budgets.schema > ctxscope.schema.json
+	"$(BIN)/python" -m ctxscope.config.schema > ctxscope.schema.json
 	"$(BIN)/python" -m ctxscope.report.json.schema > ctxscope-output.schema.json
 
 screenshots: $(VENV)/has-test

@@ -38,8 +38,8 @@ class Programs:
     def show(self, home: Home, log: Log) -> Timing:
         timing, last = home.run(self._ctxscope, "show", log.path), len(log.turns)
         expect("turn", _found(r"turn ([\d,]+) of", timing).replace(",", ""), str(last))
-        expect("tokens", _found(r"([\d,]+) of \S+ tokens", timing), f"{log.turns[-1].tokens:,}")
-        expect("verified", "Verified" in timing.output, log.has_ledger)
+        expect("tokens", _found(r"holds ([\d,]+) tokens", timing), f"{log.turns[-1].tokens:,}")
+        expect("verified", "the exact request" in " ".join(timing.output.split()), log.has_ledger)
         return timing
 
     def statusline(self, home: Home, log: Log) -> Timing:

@@ -13,7 +13,7 @@ import yaml
 
 import ctxscope
 from ctxscope.wire import anthropic
-from ctxscope.wire.values import Json
+from ctxscope.wire.json_values import Json
 
 
 def exchanges(folder: Path) -> Iterator[tuple[Json, Json]]:

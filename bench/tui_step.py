@@ -15,8 +15,8 @@ from rich.console import RenderableType
 from textual import events
 from textual.screen import Screen
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from ctxscope.tui.app import CtxscopeApp
 
 SIZE = (120, 40)

@@ -5,20 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ctxscope.agents.registry import DEFAULT_MODEL
-from ctxscope.analysis.comparison import Change as Change
-from ctxscope.analysis.comparison import Diff as Diff
-from ctxscope.analysis.comparison import compare
-from ctxscope.assembly.given import open_bodies
+from ctxscope.analysis.diff import Change as Change
+from ctxscope.analysis.diff import Diff as Diff
+from ctxscope.analysis.diff import compare
+from ctxscope.assembly.diff_sources import open_pair
+from ctxscope.assembly.open import OpenedSession, open_bodies, open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.pairs import open_pair
-from ctxscope.assembly.repo_view import open_repo
-from ctxscope.assembly.sources import Opened, open_ref
+from ctxscope.assembly.repo.view import open_repo
 from ctxscope.model.document import Document as Document
 from ctxscope.model.document import Part as Part
 from ctxscope.model.errors import CtxscopeError as CtxscopeError
 from ctxscope.model.setup import OnDemand as OnDemand
 from ctxscope.model.turn import Turn as Turn
-from ctxscope.tokens import choice
+from ctxscope.tokens.tokenizers import select
 
 Ref = str | os.PathLike[str]
 Body = Mapping[str, object]
@@ -27,7 +26,7 @@ Body = Mapping[str, object]
 class Session:
     """One conversation. `load` makes it."""
 
-    def __init__(self, opened: Opened) -> None:
+    def __init__(self, opened: OpenedSession) -> None:
         self._session, self._turn, _ = opened
 
     @property
@@ -39,7 +38,7 @@ class Session:
 
         Turns count from 1, or from the end when negative.
         """
-        return self._session.document((self._turn or -1) if turn is None else turn)
+        return self._session.document(self._turn if turn is None else turn)
 
     def __repr__(self) -> str:
         return f"<Session {self._session.ref}>"
@@ -109,7 +108,7 @@ def diff(a: Document | Ref, b: Document | Ref | None = None) -> Diff:
 
 def count(text: str, *, model: str = DEFAULT_MODEL, tokenizer: str | None = None) -> int:
     """The tokens of a text for a model, without message framing."""
-    return choice.choose(model, tokenizer).count(text)
+    return select.choose(model, tokenizer).count(text)
 
 
 def _spelled(ref: Ref | None) -> str | None:

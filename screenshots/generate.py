@@ -13,9 +13,9 @@ from project import write_project
 from rich.console import Console
 from rich.segment import Segment
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
-from ctxscope.report.show import render
+from ctxscope.report.commands.show import render
 from ctxscope.tui.app import CtxscopeApp
 from ctxscope.tui.theme import DARK, LIGHT
 

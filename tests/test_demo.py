@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import ctxscope
-from ctxscope.model.vocabulary import Action, Kind
+from ctxscope.model.enums import Action, Kind
 from fixtures.demo.meter import PROVIDER_OVERHEAD
 from fixtures.demo.story import LOGGING_RULE, MIGRATION_RULE, TESTING_RULE
 from fixtures.make_demo import SHIPPED, generate

@@ -12,11 +12,11 @@ from xxhash import xxh3_128
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line
-from ctxscope.wire.values import MAX_NESTING, Json, parse, too_deep
+from ctxscope.wire.json_values import MAX_NESTING, Json, parse, too_deep
 
-Span = tuple[int, int]
+ByteRange = tuple[int, int]
 """A record's byte offset and length."""
-Place = tuple[int, int, bytes, dict[str, list[int]]]
+ScanPosition = tuple[int, int, bytes, dict[str, list[int]]]
 """How far a scan got: bytes, lines, the hash of those bytes, and the lines it skipped."""
 
 MAX_LINE = 128 << 20
@@ -44,7 +44,7 @@ class JsonLines:
         self._ends_mid_line = False
         self._content: bytes | None = None
 
-    def scan(self, progress: Progress = no_progress) -> Iterator[tuple[Span, Json]]:
+    def scan(self, progress: Progress = no_progress) -> Iterator[tuple[ByteRange, Json]]:
         """The records written since the last scan."""
         with self._open(_BUFFER) as file:
             self._seen = self._stamp()
@@ -61,7 +61,7 @@ class JsonLines:
                     progress(f"Reading {self.path.name}", start, self._seen[0])
                     report_at = start + _PROGRESS_STEP
 
-    def read(self, spans: Iterable[Span]) -> list[Json]:
+    def read(self, spans: Iterable[ByteRange]) -> list[Json]:
         records = []
         with self._open() as file:
             for offset, length in spans:
@@ -86,10 +86,10 @@ class JsonLines:
         """Whether every byte that was scanned is still there, so that a scan can carry on."""
         return self._content is None and self.resume(self.place())
 
-    def place(self) -> Place:
+    def place(self) -> ScanPosition:
         return self.scanned, self._lines, self._hash.digest(), self._skipped
 
-    def resume(self, place: Place) -> bool:
+    def resume(self, place: ScanPosition) -> bool:
         """Carry on from an earlier scan, if the file still starts with exactly what that saw."""
         scanned, lines, digest, skipped = place
         found = xxh3_128()

@@ -1,19 +1,25 @@
 """The half of an agent that says what a new session would send, from the files alone."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from ctxscope.model.compaction import Outlook
+from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
-from ctxscope.model.segment import Message, Segment
-from ctxscope.model.setup import Cause, Note
-from ctxscope.model.text import one_line
-from ctxscope.wire.values import Json
+from ctxscope.model.enums import Kind, Origin, WindowSource
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.wire.json_values import Json, as_texts
 from ctxscope.workspace.tree import Tree
 
+_LONGEST_MESSAGE = 400
+_GUESSED_WINDOW = 200_000
 
-class Opening(NamedTuple):
+
+class FirstInput(NamedTuple):
     """How the user begins the session."""
 
     prompt: str | None = None
@@ -21,47 +27,117 @@ class Opening(NamedTuple):
     """Files that the agent then reads, in order."""
 
 
-def no_match(path: str, patterns: str, line: int | None = None) -> Note:
+def unmatched_rule_issue(path: str, patterns: str, line: int | None = None) -> LoadIssue:
     message = f"never loads: no file in the project matches {one_line(patterns, 80)}"
-    return Note(cause=Cause.DEAD_GLOB, path=path, message=message, line=line)
+    return LoadIssue(cause=LoadIssueKind.DEAD_GLOB, path=path, message=message, line=line)
 
 
-class Plan(Protocol):
-    """A session that has not begun. A segment made from a file names it in `path`."""
+class Plan(ABC):
+    """A plan predicts a session that has not begun. A segment made from a file sets its `path`.
+
+    A planner writes the two abstract methods, and overrides the others for what its agent does.
+    """
+
+    @abstractmethod
+    def messages(self, first_input: FirstInput) -> Sequence[Message]: ...
+
+    @abstractmethod
+    def request(self, first_input: FirstInput) -> Json:
+        """Return the body in the provider's own shape, without the vendor's own text."""
 
     @property
-    def notes(self) -> Sequence[Note]:
-        """What the agent would cut or skip without a word, and what cannot be measured."""
+    def issues(self) -> Sequence[LoadIssue]:
+        """List what the agent would silently cut or skip, and what cannot be measured."""
+        return ()
 
     def head(self) -> Message:
-        """The vendor's tools and system prompt, as sizes alone."""
-
-    def messages(self, opening: Opening) -> Sequence[Message]: ...
-
-    def request(self, opening: Opening) -> Json:
-        """The body in the provider's own shape, less the vendor's own text."""
+        """Return the vendor's tools and system prompt, as sizes without text."""
+        return Message(role="system", segments=())
 
     def on_demand(self) -> Sequence[Segment]:
-        """Each file that could be sent later: rules, nested files and skills, with its trigger."""
+        """List each rule, nested file and skill that could be sent later, with its trigger."""
+        return ()
 
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
-        """What reading each project file injects. Of files that inject the same, the first only."""
+        """Pair project files with what reading them injects. One file stands for all like it."""
+        return ()
 
-    def unmatched(self) -> Iterable[Note]:
-        """The project's rules whose patterns match none of its files. Slow, so not in `notes`."""
+    def unmatched(self) -> Iterable[LoadIssue]:
+        """Find the rules whose patterns match no file. This is slow, so `issues` leaves it out."""
+        return ()
 
-    def window(self) -> Window: ...
+    def window(self) -> Window:
+        return Window(_GUESSED_WINDOW, WindowSource.GUESS)
 
-    def threshold(self, window: int) -> int | None: ...
+    def threshold(self, window: int) -> int | None:
+        return None
 
-    def outlook(self, parts: Sequence[Part]) -> Outlook: ...
+    def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
+        raise CtxscopeError("this agent does not document what it keeps when it compacts")
 
 
-class Planner(Protocol):
-    @property
-    def default_model(self) -> str: ...
+class Planner(ABC):
+    """A planner makes one agent's plans."""
+
+    default_model: str
+    marker_files: tuple[str, ...]
+    """A project that holds one of these is set up for this agent in particular."""
+
+    @abstractmethod
+    def plan(self, tree: Tree, directory: Path, model: str) -> Plan: ...
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
-        """Whether the project holds files that are meant for this agent alone."""
+        return tree.has_on_the_way(directory, *self.marker_files)
 
-    def plan(self, tree: Tree, directory: Path, model: str) -> Plan: ...
+
+class IssueCollector:
+    """Names a tree's files, and keeps each note that is taken on them once."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._issues: dict[LoadIssue, None] = {}
+
+    @property
+    def issues(self) -> list[LoadIssue]:
+        return sorted(self._issues, key=lambda issue: (issue.path, issue.line or 0, issue.message))
+
+    def name(self, path: Path) -> str:
+        return well_formed(self.tree.name(path))
+
+    def issue(
+        self,
+        cause: LoadIssueKind,
+        path: Path,
+        message: str,
+        unsent: str = "",
+        line: int | None = None,
+    ) -> None:
+        message = one_line(message, _LONGEST_MESSAGE)
+        issue = LoadIssue(
+            cause=cause, path=self.name(path), message=message, line=line, unsent=unsent
+        )
+        self._issues[issue] = None
+
+
+def size_only_segment(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
+    """Text of the vendor's, of which only the size is known."""
+    return Segment(
+        id=id_,
+        kind=kind,
+        label=label,
+        origin=Origin.AGENT,
+        text="",
+        block_type=BlockType.SIZED,
+        extent=(tokens,),
+    )
+
+
+def one_or_many(setting: object) -> list[str]:
+    """A setting that takes a string or a list of them."""
+    return as_texts(setting if isinstance(setting, list) else [setting])
+
+
+def owning_folder(file: str, own_folder: str) -> str:
+    """The folder that a project's file is for: the one that holds it, or holds `own_folder`."""
+    before, is_within, _ = f"/{file}/".partition(f"/{own_folder}/")
+    return (before if is_within else f"/{file}".rpartition("/")[0])[1:]

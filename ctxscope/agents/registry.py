@@ -1,10 +1,10 @@
 """The agents that ctxscope knows. The first is the default."""
 
+from ctxscope.agents.base import Agent, LogStore
 from ctxscope.agents.claude_code.agent import CLAUDE_CODE
 from ctxscope.agents.codex.agent import CODEX
 from ctxscope.agents.cursor.agent import CURSOR
 from ctxscope.agents.gemini_cli.agent import GEMINI_CLI
-from ctxscope.agents.protocol import Agent, LogStore
 from ctxscope.agents.request.agent import REQUEST
 from ctxscope.model.errors import CtxscopeError
 

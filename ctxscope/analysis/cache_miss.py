@@ -8,12 +8,12 @@ from typing import NamedTuple
 from ctxscope.model.document import Part
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Turn
+from ctxscope.model.usage import SHORTEST_CACHE_LIFETIME
 
 _SMALLEST_MISS, _SMALLEST_SHARE = 1024, 0.05
-_LIFETIME, _LONG_LIFETIME = timedelta(minutes=5), timedelta(hours=1)
 
 
-class Reason(Enum):
+class MissReason(Enum):
     MODEL = auto()
     IDLE = auto()
     COMPACTION = auto()
@@ -21,7 +21,7 @@ class Reason(Enum):
     UNKNOWN = auto()
 
 
-class Edit(NamedTuple):
+class FirstChange(NamedTuple):
     """The first difference between a turn's document and its parent's."""
 
     label: str
@@ -29,25 +29,29 @@ class Edit(NamedTuple):
     """What follows the label, such as `was removed`."""
     part: Part | None = None
 
-    def told(self, name: str | None = None) -> str:
-        """A label can quote the conversation, so a report may have another `name` for it."""
-        return f"{self.label if name is None else name} {self.what}"
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CacheMiss:
     tokens: int
     """What the parent left in the cache and this turn did not read from it, by their usage."""
-    reason: Reason
+    served: int
+    """This turn did read this many tokens from the cache."""
+    reason: MissReason
     cause: str
     """The reason in words."""
-    edit: Edit | None
+    edit: FirstChange | None
     """Where the reason is an edit."""
     cost: float | None
     """The dollars paid above the price of reading them."""
+    is_within_prefix: bool
+    """The cache failed to supply text that both turns begin with."""
+
+    @property
+    def is_explained(self) -> bool:
+        return self.reason is not MissReason.UNKNOWN
 
 
-def missed(before: Turn, after: Turn) -> int:
+def missed_tokens(before: Turn, after: Turn) -> int:
     """The size of a miss, or 0 where the usage shows none."""
     if not after.reported:
         return 0
@@ -56,42 +60,45 @@ def missed(before: Turn, after: Turn) -> int:
     return tokens if tokens >= max(_SMALLEST_MISS, cached * _SMALLEST_SHARE) else 0
 
 
-def explain(session: Session, turn: int, shared: int, edit: Edit | None) -> CacheMiss | None:
+def explain(session: Session, turn: int, shared: int, edit: FirstChange | None) -> CacheMiss | None:
     """`shared` is the prefix that a turn has in common with its parent."""
     after = session.turns[turn - 1]
     before = session.turns[after.parent - 1] if after.parent else None
-    if not before or not (tokens := missed(before, after)):
+    if not before or not (tokens := missed_tokens(before, after)):
         return None
     idle = _idle(session, before, after)
     # A change cannot explain the loss of what came before it.
     lost_prefix = (after.cache_read or 0) < shared - _SMALLEST_MISS
     if after.model != before.model:
-        reason, cause = Reason.MODEL, f"the model changed from {before.model}"
+        reason, cause = MissReason.MODEL, f"the model changed from {before.model}"
     elif idle and (lost_prefix or not edit):
-        reason, cause = Reason.IDLE, idle
+        reason, cause = MissReason.IDLE, idle
     elif edit and after.compacted:
-        reason, cause = Reason.COMPACTION, "the compaction rewrote the history"
+        reason, cause = MissReason.COMPACTION, "the compaction rewrote the history"
     elif edit:
-        reason, cause = Reason.EDIT, edit.told()
+        reason, cause = MissReason.EDIT, f"{edit.label} {edit.what}"
     else:
-        reason, cause = Reason.UNKNOWN, "nothing in the log explains it"
+        reason, cause = MissReason.UNKNOWN, "nothing in the log explains it"
     return CacheMiss(
         tokens=tokens,
+        is_within_prefix=lost_prefix,
+        served=after.cache_read or 0,
         reason=reason,
         cause=cause,
-        edit=edit if reason is Reason.EDIT else None,
+        edit=edit if reason is MissReason.EDIT else None,
         cost=_cost(session, turn, tokens),
     )
 
 
 def _idle(session: Session, before: Turn, after: Turn) -> str | None:
     billing = session.billing(before.turn)
-    lifetime = _LONG_LIFETIME if billing and billing[0].cache_write_1h else _LIFETIME
+    lifetime = billing[0].cache_lifetime if billing else SHORTEST_CACHE_LIFETIME
     if not before.time or not after.time or after.time - before.time <= lifetime:
         return None
     minutes = (after.time - before.time) / timedelta(minutes=1)
     gap = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
-    return f"idle for {gap}, and the cache lasts {lifetime // timedelta(minutes=1)} minutes"
+    lasts = lifetime // timedelta(minutes=1)
+    return f"the session was idle for {gap}, and the cache lasts {lasts} minutes"
 
 
 def _cost(session: Session, turn: int, tokens: int) -> float | None:

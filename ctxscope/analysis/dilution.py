@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ctxscope.analysis import prior
-from ctxscope.analysis.matching import PartSearch, Placed
-from ctxscope.analysis.standing import Directive, Loss, Standing
+from ctxscope.analysis import dilution_index
+from ctxscope.analysis.directives.history import Directive, DirectiveHistory, Loss
+from ctxscope.analysis.matching import Occurrence, PartSearch
+from ctxscope.analysis.trace.follow import Trace, trace
 from ctxscope.model.document import Document
+from ctxscope.model.enums import WindowSource
 from ctxscope.model.session import Session
-from ctxscope.model.vocabulary import WindowSource
 
 
 class DirectiveState(StrEnum):
@@ -22,7 +23,7 @@ class Presence:
     """Measurements of a directive's last copy, and beside them the prior."""
 
     copies: int
-    last: Placed
+    last: Occurrence
     share: float
     turns_since: int
     index: float | None
@@ -30,15 +31,15 @@ class Presence:
 
     @property
     def middle(self) -> bool:
-        return prior.MIDDLE[0] <= self.last.depth <= prior.MIDDLE[1]
+        return dilution_index.MIDDLE[0] <= self.last.depth <= dilution_index.MIDDLE[1]
 
     @property
-    def band(self) -> prior.Band | None:
-        return None if self.index is None else prior.band(self.index)
+    def band(self) -> dilution_index.Band | None:
+        return None if self.index is None else dilution_index.band(self.index)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
+class DirectiveStatus:
     directive: Directive
     presence: Presence | None
     loss: Loss | None
@@ -54,37 +55,39 @@ class Reading:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dilution:
     document: Document
-    readings: tuple[Reading, ...]
+    statuses: tuple[DirectiveStatus, ...]
     """What the user typed or pinned comes first, and in each group the absent ones."""
 
 
-def measure(session: Session, document: Document, standing: Standing) -> Dilution:
+def measure_dilution(
+    session: Session, document: Document, directive_history: DirectiveHistory
+) -> Dilution:
     search, count = PartSearch(document.parts), session.counter(document.turn)
     branch = session.branch(document.turn)
     age = {turn: len(branch) - position for position, turn in enumerate(branch, 1)}
-    readings = []
-    for directive in standing.directives:
+    statuses = []
+    for directive in directive_history.directives:
         copies = search.copies(directive.key, count, document.size)
         presence = _presence(copies, document, age) if copies else None
-        loss = None if copies else standing.losses.get(directive.key)
-        readings.append(Reading(directive=directive, presence=presence, loss=loss))
-    return Dilution(document=document, readings=tuple(sorted(readings, key=_order)))
+        loss = None if copies else directive_history.losses.get(directive.key)
+        statuses.append(DirectiveStatus(directive=directive, presence=presence, loss=loss))
+    return Dilution(document=document, statuses=tuple(sorted(statuses, key=_order)))
 
 
 def index_at(document: Document, depth: float) -> float | None:
     if document.window_source is WindowSource.GUESS:
         return None
-    return prior.index(depth, document.size, document.window)
+    return dilution_index.index(depth, document.size, document.window)
 
 
 def index_range(document: Document) -> tuple[float, float] | None:
     """The lowest and highest index along a document. Both lie on the curve's knots."""
-    indexes = (index_at(document, depth) for depth, _ in prior.POSITION)
+    indexes = (index_at(document, depth) for depth, _ in dilution_index.POSITION)
     known = [index for index in indexes if index is not None]
     return (min(known), max(known)) if known else None
 
 
-def _presence(copies: list[Placed], document: Document, age: dict[int, int]) -> Presence:
+def _presence(copies: list[Occurrence], document: Document, age: dict[int, int]) -> Presence:
     indexes = [index for copy in copies if (index := index_at(document, copy.depth)) is not None]
     return Presence(
         copies=len(copies),
@@ -95,5 +98,16 @@ def _presence(copies: list[Placed], document: Document, age: dict[int, int]) -> 
     )
 
 
-def _order(reading: Reading) -> tuple[bool, bool]:
-    return not reading.directive.is_own, reading.presence is not None
+def _order(status: DirectiveStatus) -> tuple[bool, bool]:
+    return not status.directive.is_own, status.presence is not None
+
+
+def share_history(session: Session, dilution: Dilution) -> Trace | None:
+    """The first directive that the user typed, else the first of any, from its turn on."""
+    entered = [status.directive for status in dilution.statuses if status.directive.turn]
+    if not entered:
+        return None
+    first = min(entered, key=lambda each: (not each.pinned, not each.typed, each.turn))
+    branch = session.branch(dilution.document.turn)
+    turns = [turn for turn in branch if turn >= (first.turn or 0)]
+    return trace(session, dilution.document, first.text, turns)

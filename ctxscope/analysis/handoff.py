@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ctxscope.analysis.carried import Said, standing_words
-from ctxscope.model.segment import Form, Segment, Todo, ToolCall
+from ctxscope.analysis.directives.typed import TypedDirective, typed_directives
+from ctxscope.model.enums import Action
+from ctxscope.model.segment import BlockType, Segment, Todo, ToolCall
 from ctxscope.model.session import Session
-from ctxscope.model.vocabulary import Action
 
 _TOO_SHORT_TO_RESUME_FROM = 25
 _PROMPTS_OF_A_REQUEST = 3
@@ -16,7 +16,7 @@ _PROMPTS_OF_A_REQUEST = 3
 class Handoff:
     """Each list runs from oldest to newest."""
 
-    directives: tuple[Said, ...]
+    directives: tuple[TypedDirective, ...]
     request: tuple[str, ...]
     """The last prompt and, if that only says to go on, those that it follows."""
     changed: tuple[str, ...]
@@ -31,7 +31,7 @@ def gather(session: Session, turn: int) -> Handoff:
     for entered, segment in session.segments(turn):
         if segment.typed:
             typed.append((entered, segment))
-        elif segment.call and segment.call.id and segment.form is not Form.CALL:
+        elif segment.call and segment.call.id and segment.block_type is not BlockType.CALL:
             calls[segment.call.id] = segment.call
     done = [call for call in calls.values() if not call.failed]
     changed = _latest(call.path for call in done if call.action is Action.EDIT)
@@ -39,8 +39,8 @@ def gather(session: Session, turn: int) -> Handoff:
     commands = {call.subject: call for call in calls.values() if call.action is Action.RUN}
     run = _latest(call.subject for call in calls.values() if call.action is Action.RUN)
     return Handoff(
-        directives=tuple(standing_words(typed)),
-        request=_request([segment.text.strip() for _, segment in typed]),
+        directives=tuple(typed_directives(typed)),
+        request=_request([segment.text.strip() for _, segment in typed if not segment.is_command]),
         changed=changed,
         read=tuple(path for path in read if path not in changed),
         commands=tuple(commands[subject] for subject in run),
@@ -55,8 +55,7 @@ def _latest(values: Iterable[str | None]) -> tuple[str, ...]:
 
 def _request(prompts: list[str]) -> tuple[str, ...]:
     request: list[str] = []
-    # A slash command is logged as tags, and asks nothing of a new window.
-    for prompt in (each for each in reversed(prompts) if not each.startswith("<command-")):
+    for prompt in reversed(prompts):
         request.insert(0, prompt)
         if len(prompt) >= _TOO_SHORT_TO_RESUME_FROM or len(request) == _PROMPTS_OF_A_REQUEST:
             break

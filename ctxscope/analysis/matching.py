@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ctxscope.analysis.directives import key_words
 from ctxscope.model.document import Part
 
-Counter = Callable[[str], int]
+CountTokens = Callable[[str], int]
 
 _QUOTE = re.compile("[‘’‚‛“”„‟ʼ´]|«\\s*|\\s*»")
 _WORD = re.compile(r"«\s*\S+(?:\s+»\S*)?|\S+(?:\s+»\S*)?")
@@ -22,7 +22,7 @@ _CHUNK = 2000
 _CLOSE_ENOUGH, _SHORTLIST = 0.3, 30
 
 
-def plain(text: str) -> str:
+def normalise(text: str) -> str:
     """The form in which texts are compared."""
     if not text.isascii():
         text = _QUOTE.sub("'", unicodedata.normalize("NFC", text))
@@ -31,17 +31,17 @@ def plain(text: str) -> str:
 
 def key_of(sentence: str) -> str:
     """What to look for: a sentence that is quoted keeps its words, but not its full stop."""
-    return plain(sentence).strip(_EDGE_PUNCTUATION) or plain(sentence)
+    return normalise(sentence).strip(_EDGE_PUNCTUATION) or normalise(sentence)
 
 
-class Span(NamedTuple):
+class TokenRange(NamedTuple):
     """Where some words lie in a part's text, in tokens."""
 
     offset: int
     tokens: int
 
 
-class Placed(NamedTuple):
+class Occurrence(NamedTuple):
     """One copy of a sentence in a document."""
 
     part: Part
@@ -54,31 +54,31 @@ class Placed(NamedTuple):
         return self.before / (self.before + self.since) if self.before + self.since else 0.0
 
 
-def place(part: Part, span: Span, size: int) -> Placed:
+def locate(part: Part, span: TokenRange, size: int) -> Occurrence:
     tokens = min(span.tokens, part.tokens)
     before = part.start + min(span.offset, part.tokens - tokens)
-    return Placed(part, before, tokens, size - before - tokens)
+    return Occurrence(part, before, tokens, size - before - tokens)
 
 
-class Text:
+class SearchableText:
     """A text that is searched for many sentences."""
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
-        self.plain = plain(raw)
+        self.plain = normalise(raw)
         self._tokens_before_chunk = [0]
 
-    def span(self, at: int, key: str, count: Counter) -> Span:
+    def span(self, at: int, key: str, count: CountTokens) -> TokenRange:
         """The tokens before and in the words that match `key` at a position of `plain`."""
         words = self._words
         if not words:
-            return Span(0, 0)
+            return TokenRange(0, 0)
         first = min(bisect_right(self._plain_starts, at) - 1, len(words) - 1)
         last = min(bisect_right(self._plain_starts, at + len(key) - 1) - 1, len(words) - 1)
         start, end = words[first][0], words[last][1]
-        return Span(self._tokens_before(start, count), count(self.raw[start:end]))
+        return TokenRange(self._tokens_before(start, count), count(self.raw[start:end]))
 
-    def _tokens_before(self, position: int, count: Counter) -> int:
+    def _tokens_before(self, position: int, count: CountTokens) -> int:
         """Counted a chunk at a time, so that many sentences of one file cost one count of it."""
         chunk = bisect_right(self._chunk_starts, position) - 1
         known = self._tokens_before_chunk
@@ -109,19 +109,19 @@ class PartSearch:
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._parts = parts
-        self._texts = [Text(part.text) for part in parts]
+        self._texts = [SearchableText(part.text) for part in parts]
         self._joined = "\n".join(text.plain for text in self._texts)
         self._starts = [0, *accumulate(len(text.plain) + 1 for text in self._texts)]
 
     def holds(self, key: str) -> bool:
         return key in self._joined
 
-    def copies(self, key: str, count: Counter, size: int) -> list[Placed]:
+    def copies(self, key: str, count: CountTokens, size: int) -> list[Occurrence]:
         found = []
         for at in occurrences(self._joined, key):
             index = bisect_right(self._starts, at) - 1
             span = self._texts[index].span(at - self._starts[index], key, count)
-            found.append(place(self._parts[index], span, size))
+            found.append(locate(self._parts[index], span, size))
         return found
 
 
@@ -132,7 +132,7 @@ def occurrences(text: str, key: str) -> Iterator[int]:
         at = text.find(key, at + len(key))
 
 
-class Nearest:
+class NearestSentences:
     """Keeps the sentences that are most like a wanted one."""
 
     def __init__(self, wanted: str) -> None:

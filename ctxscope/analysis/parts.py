@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ctxscope.model.document import Document, Part
+from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis, Kind
 
 
-class Group(NamedTuple):
+class PartGroup(NamedTuple):
     """A part, with the other parts that hold the same file."""
 
     parts: tuple[Part, ...]
@@ -18,20 +18,15 @@ class Group(NamedTuple):
     def tokens(self) -> int:
         return sum(part.tokens for part in self.parts)
 
-    @property
-    def basis(self) -> Basis:
-        estimated = any(part.basis is Basis.ESTIMATED for part in self.parts)
-        return Basis.ESTIMATED if estimated else self.parts[0].basis
 
-
-def largest(document: Document, how_many: int) -> list[Group]:
+def largest(document: Document, how_many: int) -> list[PartGroup]:
     """The largest parts that the log holds, with copies of one file taken together."""
     groups: dict[tuple[Kind, str], list[Part]] = {}
     for part in document.parts:
         if part.kind is not Kind.UNSEEN:
             groups.setdefault((part.kind, part.path or part.id), []).append(part)
     ranked = sorted(
-        (Group(parts=tuple(parts)) for parts in groups.values()), key=lambda g: -g.tokens
+        (PartGroup(parts=tuple(parts)) for parts in groups.values()), key=lambda g: -g.tokens
     )
     return ranked[:how_many]
 

@@ -1,26 +1,28 @@
 """Finds the logs of a project, by the directory that each one records."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents import registry
-from ctxscope.agents.protocol import LogStore, StoredLog
-from ctxscope.workspace.projects import git_root, is_same_folder, worktrees
+from ctxscope.agents.base import LogStore, StoredLog
+from ctxscope.workspace.paths import git_root, is_same_folder, worktrees
+
+_SHORTEST_ID = 8
 
 
-class Found(NamedTuple):
+class DiscoveredLog(NamedTuple):
     agent: str
     store: LogStore
     log: StoredLog
     written: float
 
 
-def all_logs(agent: str | None) -> list[Found]:
+def all_logs(agent: str | None) -> list[DiscoveredLog]:
     """Every stored log, subagents' too, last written first."""
     found = [
-        Found(name, store, log, written)
+        DiscoveredLog(name, store, log, written)
         for name, store in registry.stores(agent).items()
         for log in store.stored_logs()
         if (written := _written(log.path)) is not None
@@ -28,7 +30,7 @@ def all_logs(agent: str | None) -> list[Found]:
     return sorted(found, key=lambda each: (-each.written, each.log.id))
 
 
-def project_logs(directory: Path, agent: str | None) -> list[Found]:
+def project_logs(directory: Path, agent: str | None) -> list[DiscoveredLog]:
     """A project's sessions: this work tree's first, and within that the last written first."""
     project = Project(directory)
     ranked = [
@@ -49,8 +51,26 @@ def nothing_found(directory: Path | None, agent: str | None) -> tuple[str, str]:
     """Where sessions were looked for, and what to try next."""
     where = f" for {Project(directory).root}" if directory else ""
     others = ", or `ctxscope sessions --all` for other projects" if directory else ""
-    looked = f"No session found{where} (looked in {searched(agent)})."
+    looked = f"No session was found{where} in {searched(agent)}."
     return looked, f"Try `ctxscope demo`{others}."
+
+
+def short_id(id_: str, known_ids: Sequence[str]) -> str:
+    """Return a start of the id that fits no other session and cannot be taken for a turn."""
+    rivals = [other for other in known_ids if other != id_]
+    for length in range(_SHORTEST_ID, len(id_)):
+        start = id_[:length]
+        rivals = [other for other in rivals if start in other]
+        if not rivals and not start.isdigit():
+            return start
+    return id_
+
+
+def short_refs(refs: Iterable[str]) -> dict[str, str]:
+    """Map each reference to a short id if it names a stored log, and to itself otherwise."""
+    ids = {str(found.log.path): found.log.id for found in all_logs(None)}
+    known_ids = list(ids.values())
+    return {ref: short_id(ids[ref], known_ids) if ref in ids else ref for ref in refs}
 
 
 class Project:

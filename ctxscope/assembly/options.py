@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.prices import Prices
 from ctxscope.model.session import Progress, no_progress
+from ctxscope.model.usage import Prices
 from ctxscope.workspace.tree import Tree
 
 

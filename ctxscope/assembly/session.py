@@ -1,61 +1,77 @@
 """A log's session, with its turns priced and its documents counted."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
-from ctxscope.agents.protocol import Log
-from ctxscope.assembly import windows
-from ctxscope.assembly.branch import Branches, Held
-from ctxscope.assembly.meters import Meters
-from ctxscope.assembly.on_disk import OnDisk
+from ctxscope.agents import registry
+from ctxscope.agents.base import Log
+from ctxscope.assembly.counting.count import (
+    CountedMessage,
+    MessageCounter,
+    count_each_turn,
+    count_request,
+)
+from ctxscope.assembly.counting.cursor import TurnCursor
+from ctxscope.assembly.counting.layout import lay_out, lay_out_after
+from ctxscope.assembly.counting.replay import StepCache
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.parts import Layout, lay_out
-from ctxscope.assembly.passage import Passage
-from ctxscope.assembly.tally import Counted, Tallies
-from ctxscope.model.compaction import Outlook
-from ctxscope.model.document import Document, Part, Section
+from ctxscope.assembly.repo.current_files import CurrentFiles
+from ctxscope.model.basis import Basis
+from ctxscope.model.compaction import CompactionPlan
+from ctxscope.model.document import Document, Part, Section, Window
+from ctxscope.model.enums import INSTRUCTION_KINDS, Fidelity, Kind, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.prices import Prices
 from ctxscope.model.segment import Message, Segment
-from ctxscope.model.session import Moment, SessionSummary, Subagent
+from ctxscope.model.session import SessionSummary, Subagent, TurnDelta
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Activity, Turn, Usage, outline
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis
-from ctxscope.tokens import catalog
-from ctxscope.tokens.base import Tokenizer
-from ctxscope.tokens.meter import Meter
-from ctxscope.wire.values import Json
+from ctxscope.model.turn import Activity, Turn, turn_rows
+from ctxscope.model.usage import Prices, Usage
+from ctxscope.tokens import pricing
+from ctxscope.tokens.framing.base import MessageSizer
+from ctxscope.tokens.framing.select import SizerChooser
+from ctxscope.tokens.tokenizers.base import Tokenizer
+from ctxscope.wire.json_values import Json
 from ctxscope.workspace import markdown
 
 _CLEAR_EXCESS, _CLEAR_EXCESS_SHARE = 50, 0.01
 _TURNS_SEARCHED_FOR_A_TITLE = 5
 
+_MILLION = 1_000_000
+
 
 class LogSession:
     """Implements `Session` over any agent's log."""
 
+    is_repo_view = False
+
     def __init__(self, ref: str, agent: str, log: Log, options: Options) -> None:
         self.ref = ref
+        self.short_ref = ref
+        """Messages name the session by this. It is what the user typed, and may be empty."""
         self.agent = agent
         self._log = log
         self._options = options
-        self._start_afresh()
+        self._clear_caches()
 
-    def _start_afresh(self) -> None:
-        self._branches = Branches(self._log)
-        self._meters = Meters(self._log, self._options)
-        self._on_disk = OnDisk(self.agent, self._log)
-        self._tallies: dict[Meter, Tallies] = {}
+    def _clear_caches(self) -> None:
+        log, options = self._log, self._options
+        self._steps = StepCache(log)
+        self._sizers = SizerChooser(
+            log.turns, log.step, model=options.model, tokenizer=options.tokenizer
+        )
+        self._current_files = CurrentFiles(self.agent, log)
+        self._counters: dict[MessageSizer, MessageCounter] = {}
         for derived in ("turns", "subagents", "_peaks"):
             self.__dict__.pop(derived, None)
 
     def refresh(self) -> bool:
         changed = self._log.refresh()
         if changed:
-            self._start_afresh()
+            self._clear_caches()
         return changed
 
     @cached_property
@@ -75,37 +91,40 @@ class LogSession:
         return self._log.warnings
 
     @property
+    def id(self) -> str:
+        return self._log.info().id
+
+    @property
     def title(self) -> str:
         first_turns = self._log.turns[:_TURNS_SEARCHED_FOR_A_TITLE]
         prompts = (self._log.activity(turn.turn).prompt for turn in first_turns)
-        return self._log.about().title or one_line(next(filter(None, prompts), "(no prompt)"), 100)
+        return self._log.info().title or one_line(next(filter(None, prompts), "(no prompt)"), 100)
 
     def summary(self) -> SessionSummary:
-        about = self._log.about()
+        info = self._log.info()
         costs = [turn.cost for turn in self.turns if turn.cost is not None]
         return SessionSummary(
             ref=self.ref,
             agent=self.agent,
-            id=about.id,
+            id=info.id,
             title=self.title,
-            cwd=about.cwd,
-            branch=about.branch,
-            started=about.started,
-            updated=about.updated,
+            cwd=info.cwd,
+            git_branch=info.git_branch,
+            started=info.started,
+            updated=info.updated,
             turns=len(self.turns),
             peak=max(self._peaks.values(), default=None),
             cost=sum(costs) if costs else None,
         )
 
     def number(self, turn: int) -> int:
-        """A turn's number from the start, given one that may count from the end."""
-        count = len(self._log.turns)
+        count, name = len(self._log.turns), self.short_ref or "this session"
         if not count:
             reasons = "".join(f"\n{warning}" for warning in self.warnings)
-            raise CtxscopeError(f"{self.ref} holds no request to a model yet{reasons}")
+            raise CtxscopeError(f"{name} holds no request to a model yet{reasons}")
         if not 1 <= abs(turn) <= count:
             raise CtxscopeError(
-                f"turn {turn} is out of range: {self.ref} has turns 1 to {count} "
+                f"turn {turn} is out of range: {name} has turns 1 to {count} "
                 f"(or -{count} to -1, from the end)"
             )
         return turn if turn > 0 else count + turn + 1
@@ -117,53 +136,71 @@ class LogSession:
         return self._log.request(self.number(turn))
 
     def tokenizer(self, turn: int = -1) -> Tokenizer:
-        return self._meters.of(self._turn(turn)).tokenizer
+        return self._sizers.for_turn(self._turn(turn)).tokenizer
 
     def counts(self) -> list[int]:
-        """Every turn's count, in one pass."""
-        counts = []
-        for turn in self._log.turns:
-            self._options.progress("Counting turns", turn.turn, len(self._log.turns))
-            counts.append(self._tallies_for(turn).counted(turn))
+        """Count every turn, in one pass."""
+        turns, progress = self._log.turns, self._options.progress
+        counts: list[int] = []
+        for count in count_each_turn(turns, self._steps, self._counter_for, progress):
+            counts.append(count)
+            progress("Counting turns", len(counts), len(turns))
         return counts
 
     def document(self, turn: int = -1) -> Document:
-        chosen = self._turn(turn)
-        tokenizer, walk = self.tokenizer(turn), self._tallies_for(chosen).walk_to(chosen)
-        first = self._branches.since_compaction(chosen.turn)[0]
-        carried = {} if self._options.sizes_only else self._branches.carried_into(first)
-        parts = lay_out(walk, first.turn, carried, tokenizer.basis)
+        """Replay and count the turn's request, then lay it out as parts."""
+        chosen, tokenizer = self._turn(turn), self.tokenizer(turn)
+        counter = self._counter_for(chosen)
+        request = count_request(chosen, self._steps, counter, self._options.progress)
+        first = self._steps.since_compaction(chosen.turn)[0]
+        carried = {} if self._options.sizes_only else self._steps.carried_into(first)
+        parts = lay_out(request, first.turn, carried, tokenizer.basis)
+
         model = self._options.model or chosen.model
-        window = windows.settle(
+        window = resolve_window(
             self._options.window,
             self._log.window(chosen.turn, model),
             model,
-            self._peaks.get(chosen.model, walk.counted),
+            self._peaks.get(chosen.model, request.counted),
         )
+        fidelity = self._log.fidelity(chosen.turn)
+        count_warnings = (
+            *tokenizer.caveats,
+            *dict.fromkeys(filter(None, (tokenizer.caveat(part.text) for part in parts))),
+            *_excess_warning(request.counted, chosen.reported, tokenizer.basis),
+            *_repeat_warnings(parts),
+        )
+        if self.is_repo_view:  # Its log's only warnings are its load issues.
+            other_warnings = count_warnings
+            warnings = (*self.warnings, *count_warnings)
+        else:
+            changes = self._current_files.changes(parts)
+            other_warnings = warnings = (*self.warnings, *count_warnings, *changes)
         return Document(
             agent=self.agent,
             model=model,
             source=self.ref,
             turn=chosen.turn,
             turns=len(self._log.turns),
-            fidelity=self._log.fidelity(chosen.turn),
+            fidelity=fidelity,
+            missing=self._missing(chosen, parts) if fidelity is Fidelity.PARTIAL else (),
             tokenizer=tokenizer.name,
             basis=tokenizer.basis,
             window=window.tokens,
             window_source=window.source,
             threshold=self._log.threshold(chosen.turn, model, window.tokens),
             reported=chosen.reported,
-            counted=walk.counted,
+            counted=request.counted,
             parts=tuple(parts),
-            warnings=(
-                *self.warnings,
-                *tokenizer.caveats,
-                *dict.fromkeys(filter(None, (tokenizer.caveat(part.text) for part in parts))),
-                *_excess(walk.counted, chosen.reported, tokenizer.basis),
-                *_repeats(parts),
-                *self._stale(parts),
-            ),
+            warnings=warnings,
+            other_warnings=other_warnings,
         )
+
+    def _missing(self, turn: Turn, parts: Sequence[Part]) -> tuple[Missing, ...]:
+        missing = self._log.missing(turn.turn)
+        if any(part.kind is Kind.INSTRUCTIONS for part in parts):
+            return tuple(what for what in missing if what is not Missing.INSTRUCTION_FILES)
+        return tuple(missing)
 
     def sections(self, part: Part, turn: int) -> Sequence[Section]:
         count, lines = self.counter(turn), self.file_lines(part)
@@ -187,16 +224,16 @@ class LogSession:
     def billing(self, turn: int) -> tuple[Usage, Prices | None] | None:
         chosen = self._turn(turn)
         usage = next((u for u in reversed(self._usage(chosen)) if u.input == chosen.reported), None)
-        return (usage, catalog.prices(usage, chosen.time, self._options.prices)) if usage else None
+        return (usage, pricing.prices(usage, chosen.time, self._options.prices)) if usage else None
 
     def branch(self, turn: int) -> Sequence[int]:
-        lineage, turns = [self.number(turn)], outline(self._log.turns)
-        while parent := turns[lineage[-1] - 1].parent:
-            lineage.append(parent)
-        return lineage[::-1]
+        branch, turns = [self.number(turn)], turn_rows(self._log.turns)
+        while parent := turns[branch[-1] - 1].parent:
+            branch.append(parent)
+        return branch[::-1]
 
     def compactions(self, turn: int) -> int:
-        turns = outline(self._log.turns)
+        turns = turn_rows(self._log.turns)
         return sum(turns[each - 1].compacted for each in self.branch(turn))
 
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
@@ -213,57 +250,62 @@ class LogSession:
             yield turn, self._log.step(turn).messages
             # No later request need carry the last reply, or the one that a compaction follows.
             if after is None or self._log.turns[after - 1].compacted:
-                yield turn + 1, self._log.aftermath(turn)
+                yield turn + 1, self._log.reply_and_results(turn)
 
-    def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
-        moment = Passage(self._branches)
+    def iter_deltas(self, turns: Sequence[int]) -> Iterator[TurnDelta]:
+        cursor = TurnCursor(self._steps, self._options.progress)
         for done, turn in enumerate(map(self._turn, turns)):
             self._options.progress("Following the turns", done, len(turns))
-            moment.move_to(turn, self._tallies_for(turn))
-            yield moment
+            cursor.move_to(turn, self._counter_for(turn))
+            yield cursor
 
-    def outlook(self, document: Document) -> Outlook:
-        meter = self._meters.of(self._turn(document.turn))
-        layout = Layout(None, after=document.parts)
-        for message in self._log.aftermath(document.turn):
-            entered = [document.turn + 1] * len(message.segments)
-            layout.add(Counted(Held(message, entered), meter.measure(message)), entered)
-        return self._log.outlook(document.turn, document.parts, layout.parts)
+    def compaction_plan(self, document: Document) -> CompactionPlan:
+        sizer, turn = self._sizers.for_turn(self._turn(document.turn)), document.turn
+        following = (
+            CountedMessage(message, [turn + 1] * len(message.segments), sizer.measure(message))
+            for message in self._log.reply_and_results(turn)
+        )
+        parts = document.parts
+        return self._log.compaction_plan(turn, parts, lay_out_after(parts, following))
+
+    def find_forged_notice(self, segment: Segment) -> int | None:
+        # A file or a request body can reach any agent, so each agent is asked.
+        for agent in registry.AGENTS:
+            if agent.find_forged_notice and (at := agent.find_forged_notice(segment)) is not None:
+                return at
+        return None
 
     def setup(self) -> Setup | None:
-        return self._on_disk.setup
-
-    def _stale(self, parts: Sequence[Part]) -> Iterable[str]:
-        return self._on_disk.changes(parts)
+        return self._current_files.setup
 
     def _turn(self, turn: int) -> Turn:
         return self._log.turns[self.number(turn) - 1]
 
-    def _tallies_for(self, turn: Turn) -> Tallies:
-        meter = self._meters.of(turn)
-        if meter not in self._tallies:
-            self._tallies[meter] = Tallies(self._branches, meter, self._options.progress)
-        return self._tallies[meter]
+    def _counter_for(self, turn: Turn) -> MessageCounter:
+        sizer = self._sizers.for_turn(turn)
+        if sizer not in self._counters:
+            self._counters[sizer] = MessageCounter(sizer)
+        return self._counters[sizer]
 
     def _usage(self, turn: Turn) -> Sequence[Usage]:
         passes, model = self._log.usage(turn.turn), self._options.model
         return [replace(usage, model=model) for usage in passes] if model else passes
 
     def _cost(self, turn: Turn) -> float | None:
-        costs = [catalog.cost(each, turn.time, self._options.prices) for each in self._usage(turn)]
+        costs = [pricing.cost(each, turn.time, self._options.prices) for each in self._usage(turn)]
         return None if not costs or None in costs else sum(filter(None, costs), 0.0)
 
     @cached_property
     def _peaks(self) -> dict[str, int]:
         """The largest reported turn of each model."""
         peaks: dict[str, int] = {}
-        for turn in outline(self._log.turns):
+        for turn in turn_rows(self._log.turns):
             if turn.reported and turn.reported > peaks.get(turn.model, 0):
                 peaks[turn.model] = turn.reported
         return peaks
 
 
-def _excess(counted: int, reported: int | None, basis: Basis) -> Iterator[str]:
+def _excess_warning(counted: int, reported: int | None, basis: Basis) -> Iterator[str]:
     if reported and counted - reported > max(_CLEAR_EXCESS, reported * _CLEAR_EXCESS_SHARE):
         yield (
             f"the parts are {basis} at {counted:,} tokens, more than the {reported:,} reported: "
@@ -271,7 +313,7 @@ def _excess(counted: int, reported: int | None, basis: Basis) -> Iterator[str]:
         )
 
 
-def _repeats(parts: list[Part]) -> Iterator[str]:
+def _repeat_warnings(parts: list[Part]) -> Iterator[str]:
     copies: dict[str, list[str]] = {}
     for part in parts:
         if part.kind in INSTRUCTION_KINDS:
@@ -279,4 +321,16 @@ def _repeats(parts: list[Part]) -> Iterator[str]:
     for labels in copies.values():
         if len(labels) > 1:
             names = one_line(", ".join(dict.fromkeys(labels)))
-            yield f"repeated instructions, sent and counted {len(labels)} times: {names}"
+            yield f"the same instructions are sent and counted {len(labels)} times: {names}"
+
+
+def resolve_window(flag: int | None, from_agent: Window, model: str, largest: int) -> Window:
+    """`largest` is the largest request that the model is known to have accepted."""
+    if flag:
+        return Window(flag, WindowSource.FLAG)
+    window = from_agent
+    if window.source is WindowSource.GUESS and (listed := pricing.window(model)):
+        window = Window(listed, WindowSource.CATALOG)
+    if largest > window.tokens:
+        return Window(math.ceil(largest / _MILLION) * _MILLION, WindowSource.GUESS)
+    return window

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ctxscope.analysis.trace import trace
+from ctxscope.analysis.trace.follow import EventKind, trace
 from ctxscope.assembly.session import LogSession
-from ctxscope.budgets.config import Budget, Measure
-from ctxscope.budgets.entries import Entry
-from ctxscope.budgets.judging import CONTRIBUTORS_NAMED, judge, judge_presence
+from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
 from ctxscope.budgets.verdicts import Contributor, Status, Verdict
+from ctxscope.config.model import Budget, Measure
+from ctxscope.model.basis import Basis, basis_of, combine
+from ctxscope.model.enums import Fidelity, WindowSource
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis, Fidelity, Kind, WindowSource
 
 _COST_DIGITS = 8
 
@@ -23,7 +23,7 @@ class LogCheck:
     warnings: list[str]
     """Added to as the check finds them."""
 
-    def verdict(self, entry: Entry) -> Verdict:
+    def verdict(self, entry: BudgetEntry) -> Verdict:
         match entry.budget.measure:
             case Measure.PEAK:
                 return self._peak(entry)
@@ -31,7 +31,7 @@ class LogCheck:
                 return self._cost(entry)
         return self._presence(entry)
 
-    def _peak(self, entry: Entry) -> Verdict:
+    def _peak(self, entry: BudgetEntry) -> Verdict:
         """Models differ in window, so each one's largest turn is judged and the worst kept."""
         sizes = self._sizes_of_kinds(entry.budget) if entry.budget.kinds else self._sizes()
         peaks: dict[str, tuple[int, int]] = {}
@@ -46,7 +46,7 @@ class LogCheck:
             ),
         )
 
-    def _turn(self, entry: Entry, turn: int, size: int) -> Verdict:
+    def _turn(self, entry: BudgetEntry, turn: int, size: int) -> Verdict:
         budget, document = entry.budget, self.session.document(turn)
         is_share = any(limit and limit.is_percent for limit in (budget.max, budget.warn))
         if is_share and document.window_source is WindowSource.GUESS:
@@ -59,13 +59,17 @@ class LogCheck:
             self.warnings.append("the log lacks some of what was sent, which `kinds` cannot see")
         kinds = Counter({kind: n for kind, n in document.kinds.items() if budget.counts(kind)})
         largest = kinds.most_common(CONTRIBUTORS_NAMED)
+        parts = (part for part in document.parts if budget.counts(part.kind))
         return judge(
             entry,
             size,
             window=document.window,
-            basis=Basis.REPORTED if is_reported else document.basis,
+            basis=Basis.REPORTED if is_reported else combine(document.basis, basis_of(parts)),
             turn=turn,
-            largest=tuple(Contributor(kind, tokens, document.basis) for kind, tokens in largest),
+            largest=tuple(
+                Contributor(kind, tokens, combine(document.basis, document.basis_of_kind(kind)))
+                for kind, tokens in largest
+            ),
         )
 
     def _sizes(self) -> list[int]:
@@ -75,25 +79,10 @@ class LogCheck:
         return [counts[at] if size is None else size for at, size in enumerate(reported)]
 
     def _sizes_of_kinds(self, budget: Budget) -> Iterator[int]:
-        """In one pass. Of the prompts that a turn holds, all but the newest are history."""
-        sizes: Counter[Kind] = Counter()
-        held: dict[int, int] = {}
-        prompts: dict[int, int] = {}
-        for moment in self.session.moments(range(1, self.last + 1)):
-            for segment in moment.removed:
-                sizes[segment.kind] -= held.pop(id(segment), 0)
-                prompts.pop(id(segment), None)
-            for segment in moment.added:
-                tokens = held[id(segment)] = moment.tokens(segment)
-                sizes[segment.kind] += tokens
-                if segment.kind is Kind.PROMPT:
-                    prompts[id(segment)] = tokens
-            kinds, older = sizes.copy(), sizes[Kind.PROMPT] - next(reversed(prompts.values()), 0)
-            kinds.update({Kind.PROMPT: -older, Kind.HISTORY: older})
-            kinds[Kind.UNSEEN] = moment.size - sizes.total()
-            yield sum(tokens for kind, tokens in kinds.items() if budget.counts(kind))
+        for delta in self.session.iter_deltas(range(1, self.last + 1)):
+            yield sum(tokens for kind, tokens in delta.kinds().items() if budget.counts(kind))
 
-    def _cost(self, entry: Entry) -> Verdict:
+    def _cost(self, entry: BudgetEntry) -> Verdict:
         billed = [turn for turn in self.session.turns[: self.last] if turn.reported is not None]
         if not billed:
             raise entry.error("measure", "the log reports no usage, so its cost is not known")
@@ -108,11 +97,16 @@ class LogCheck:
         cost = round(sum(turn.cost or 0 for turn in billed), _COST_DIGITS)
         return judge(entry, cost, basis=Basis.REPORTED)
 
-    def _presence(self, entry: Entry) -> Verdict:
+    def _presence(self, entry: BudgetEntry) -> Verdict:
         document, branch = self.session.document(self.last), self.session.branch(self.last)
         followed = trace(self.session, document, entry.budget.text or "", branch)
-        if lost := next((each for each in followed.events if each.event == "lost"), None):
+        if lost := next((each for each in followed.events if each.event is EventKind.LOST), None):
             remark = f"lost at turn {lost.turn}: {lost.cause}"
             return judge_presence(entry, False, turn=lost.turn, remark=remark)
-        remark = followed.verdict[0].lower() + followed.verdict[1:]
+        if followed.events:
+            remark = f"in the context since turn {followed.events[-1].turn}"
+        elif document.missing:
+            remark = "not in the recorded part of the context"
+        else:
+            remark = "never in the context"
         return judge_presence(entry, bool(followed.events), remark=remark)

@@ -1,31 +1,39 @@
 """The verdicts on a repository."""
 
-from collections.abc import Iterator
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from ctxscope.analysis import absence
+from wcmatch import glob
+
 from ctxscope.analysis.matching import PartSearch, key_of
+from ctxscope.analysis.trace import not_loaded
 from ctxscope.assembly.options import Options
-from ctxscope.budgets import blame, patterns
-from ctxscope.budgets.config import ON_REPO, Measure
-from ctxscope.budgets.entries import Entry
-from ctxscope.budgets.judging import judge, judge_presence
-from ctxscope.budgets.project import Load, Project, Start, total
-from ctxscope.budgets.verdicts import Verdict
+from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
+from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
+from ctxscope.budgets.verdicts import Contributor, Growth, Verdict
+from ctxscope.config.load import FileLine
+from ctxscope.config.model import ON_REPO, Measure
+from ctxscope.model.document import Section
+from ctxscope.workspace import markdown
+from ctxscope.workspace.globs import alternatives
+
+_FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepoCheck:
-    project: Project
-    base: Project | None
+    project: ProjectViews
+    base: ProjectViews | None
     flags: Options
     anchor: str
     """The directory that globs start from."""
     directory: str
     """The directory being checked: the default `from`."""
 
-    def verdicts(self, entry: Entry) -> list[Verdict]:
+    def verdicts(self, entry: BudgetEntry) -> list[Verdict]:
         budget = entry.budget
         if budget.measure not in ON_REPO:
             return [entry.skipped("applies to a session's log")]
@@ -42,63 +50,67 @@ class RepoCheck:
             return [entry.skipped("max_growth needs --base")]
         return verdicts
 
-    def _directories(self, entry: Entry) -> list[str]:
+    def _directories(self, entry: BudgetEntry) -> list[str]:
         if entry.budget.directories is None:
             return [self.directory]
-        found = patterns.directories(entry, self.anchor, self.project.tree.folders)
+        found = _matching_directories(entry, self.anchor, self.project.tree.folders)
         if self.directory == self.anchor:
             return found
         return [each for each in found if PurePosixPath(each).is_relative_to(self.directory)]
 
-    def _at_base(self, entry: Entry, directory: str, start: Start) -> Start | None:
+    def _at_base(
+        self, entry: BudgetEntry, directory: str, start: DirectoryView
+    ) -> DirectoryView | None:
         """With today's agent, which the base's own files might not have chosen."""
         options = replace(entry.options(self.flags), agent=start.document.agent)
         return self.base.start(directory, options) if self.base else None
 
-    def _size(self, entry: Entry, directory: str, start: Start) -> Verdict:
-        path, loads = _loads(entry, directory, start)
+    def _size(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
+        path, loaded = _loads(entry, directory, start)
         earlier = self._at_base(entry, directory, start)
         before = _loads(entry, directory, earlier)[1] if earlier else None
         return judge(
             entry,
-            total(loads),
+            total(loaded),
             base=None if before is None else total(before),
-            basis=start.document.basis,
+            basis=start.basis_of(loaded),
             directory=directory,
             path=path,
-            largest=blame.largest(start, loads),
-            grown=() if before is None else blame.grown(start, loads, before),
+            largest=_largest_files(start, loaded),
+            grown=() if before is None else _grown_files(start, loaded, before),
         )
 
-    def _files(self, entry: Entry, starts: dict[str, Start]) -> Iterator[Verdict]:
-        now: dict[str, Load] = {}
-        before: dict[str, Load] = {}
+    def _files(self, entry: BudgetEntry, starts: dict[str, DirectoryView]) -> Iterator[Verdict]:
+        now: dict[str, LoadedFile] = {}
+        before: dict[str, LoadedFile] = {}
         for directory, start in starts.items():
             now |= start.files(entry.budget)
             if earlier := self._at_base(entry, directory, start):
                 before |= earlier.files(entry.budget)
-        moved = {load.text: load for path, load in before.items() if path not in now}
-        chosen = patterns.files(entry, self.anchor, now, start.document.agent)
+        moved = {
+            loaded_file.text: loaded_file for path, loaded_file in before.items() if path not in now
+        }
+        chosen = _matching_files(entry, self.anchor, now, start.document.agent)
         for path in sorted(chosen, key=lambda path: (-now[path].tokens, path)):
-            load = now[path]
-            old = before.get(path) or moved.pop(load.text, None)
+            loaded_file = now[path]
+            old = before.get(path) or moved.pop(loaded_file.text, None)
             olds = [old._replace(path=path)] if old else []
             yield judge(
                 entry,
-                load.tokens,
+                loaded_file.tokens,
                 base=old.tokens if old else None,
                 is_new=bool(self.base and not old),
-                basis=start.document.basis,
+                basis=start.basis_of([loaded_file]),
                 path=path,
-                grown=blame.grown(start, [load], olds) if self.base else (),
+                grown=_grown_files(start, [loaded_file], olds) if self.base else (),
             )
 
-    def _presence(self, entry: Entry, directory: str, start: Start) -> Verdict:
+    def _presence(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
         text, earlier = entry.budget.text or "", self._at_base(entry, directory, start)
         if _holds(start, text):
             remark = "in the first request"
             return judge_presence(entry, True, directory=directory, path=directory, remark=remark)
-        why = absence.explain(text, start.document, start.view.setup())
+        why = not_loaded.why_not_loaded(text, start.document, start.view.setup())
         return judge_presence(
             entry,
             False,
@@ -109,11 +121,107 @@ class RepoCheck:
         )
 
 
-def _loads(entry: Entry, directory: str, start: Start) -> tuple[str | None, list[Load]]:
+def _loads(
+    entry: BudgetEntry, directory: str, start: DirectoryView
+) -> tuple[str | None, list[LoadedFile]]:
     if entry.budget.measure is Measure.WORST_PATH:
         return start.worst_path(entry.budget)
     return directory, start.startup(entry.budget)
 
 
-def _holds(start: Start, text: str) -> bool:
+def _holds(start: DirectoryView, text: str) -> bool:
     return PartSearch(start.document.parts).holds(key_of(text))
+
+
+def _largest_files(start: DirectoryView, loaded: Sequence[LoadedFile]) -> tuple[Contributor, ...]:
+    files = _by_file(loaded).most_common(CONTRIBUTORS_NAMED)
+    return tuple(
+        Contributor(path, tokens, start.basis_of(file for file in loaded if file.path == path))
+        for path, tokens in files
+    )
+
+
+def _grown_files(
+    start: DirectoryView, now: Sequence[LoadedFile], before: Sequence[LoadedFile]
+) -> tuple[Growth, ...]:
+    texts, old_texts = (
+        {loaded_file.path: loaded_file.text for loaded_file in loaded} for loaded in (now, before)
+    )
+    growths = []
+    for path, tokens in (_by_file(now) - _by_file(before)).most_common(CONTRIBUTORS_NAMED):
+        heading, line = _most_grown(start, path, texts[path], old_texts.get(path, ""))
+        growths.append(Growth(FileLine(path, line), tokens, heading, is_new=path not in old_texts))
+    return tuple(growths)
+
+
+def _by_file(loaded: Iterable[LoadedFile]) -> Counter[str]:
+    tokens: Counter[str] = Counter()
+    for loaded_file in loaded:
+        tokens[loaded_file.path] += loaded_file.tokens
+    return tokens
+
+
+def _most_grown(
+    start: DirectoryView, path: str, text: str, old: str
+) -> tuple[str | None, int | None]:
+    """The heading's title and its line in the file. Titles that repeat are taken in order."""
+    count, tree = start.view.counter(1), start.view.tree
+    now, before = markdown.sections(text), markdown.sections(old)
+    sizes: dict[str | None, list[int]] = {}
+    for section in reversed(before):
+        sizes.setdefault(_title(section), []).append(count(section.text))
+    changes = [count(each.text) - (sizes.get(_title(each)) or [0]).pop() for each in now]
+    if not changes or max(changes) <= 0:
+        return None, None
+    section = now[changes.index(max(changes))]
+    lines = markdown.line_numbers(text, tree.read(tree.root / path) or text)
+    return _title(section), lines[section.first_line - 1]
+
+
+def _title(section: Section) -> str | None:
+    return section.title if section.level else None
+
+
+def _matching_directories(entry: BudgetEntry, anchor: str, folders: Collection[str]) -> list[str]:
+    patterns = entry.budget.directories or ()
+    return _select(entry, "from", patterns, anchor, folders, _FLAGS, "directory of the project")
+
+
+def _matching_files(
+    entry: BudgetEntry, anchor: str, paths: Collection[str], agent: str
+) -> list[str]:
+    noun = f"instruction, rule or skill file that {agent} loads"
+    if entry.budget.paths is None and paths:
+        return list(paths)
+    patterns = entry.budget.paths or ["**"]
+    return _select(entry, "paths", patterns, anchor, paths, _FLAGS | glob.DOTGLOB, noun)
+
+
+def literal_pattern(path: str) -> str:
+    """A pattern that matches this path alone."""
+    return glob.escape(path, unix=True).replace("\\-", "-")
+
+
+def _select(
+    entry: BudgetEntry,
+    key: str,
+    patterns: Sequence[str],
+    anchor: str,
+    names: Collection[str],
+    flags: int,
+    noun: str,
+) -> list[str]:
+    chosen: list[str] = []
+    for pattern in patterns:
+        plain = posixpath.normpath(posixpath.join(anchor, pattern))
+        anchored = alternatives(
+            posixpath.normpath(posixpath.join(literal_pattern(anchor), pattern))
+        )
+        if anchored is None:
+            raise entry.error(key, f"the `{key}` pattern has too many alternatives")
+        found = [plain] if plain in names else glob.globfilter(names, anchored, flags=flags)
+        if not found:
+            below = "" if anchor == "." else f", from {anchor!r}"
+            raise entry.error(key, f"the `{key}` pattern {pattern!r} matches no {noun}{below}")
+        chosen += found
+    return list(dict.fromkeys(chosen))

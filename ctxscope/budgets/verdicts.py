@@ -6,9 +6,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.budgets.config import Measure
-from ctxscope.model.setup import Note
-from ctxscope.model.vocabulary import Basis
+from ctxscope.config.load import FileLine
+from ctxscope.config.model import Measure
+from ctxscope.model.basis import Basis
+from ctxscope.model.setup import LoadIssue
 
 
 class Status(StrEnum):
@@ -20,7 +21,7 @@ class Status(StrEnum):
     FAIL = "fail"
 
 
-class Crossed(StrEnum):
+class LimitKind(StrEnum):
     """Each value is the config key of the limit that was passed."""
 
     MAX = "max"
@@ -29,17 +30,9 @@ class Crossed(StrEnum):
     TEXT = "text"
 
 
-class Place(NamedTuple):
-    path: str
-    line: int | None = None
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
-
-
 class Breach(NamedTuple):
-    crossed: Crossed
-    set_at: Place
+    limit_kind: LimitKind
+    set_at: FileLine
     limit: float | None = None
     excess: float | None = None
     is_old: bool = False
@@ -57,7 +50,7 @@ class Contributor(NamedTuple):
 class Growth(NamedTuple):
     """A file that adds more than it did at the base, and the heading that grew most."""
 
-    place: Place
+    place: FileLine
     tokens: int
     heading: str | None
     is_new: bool
@@ -92,7 +85,7 @@ class RuleVerdict:
 
     rule: str
     status: Status
-    set_at: Place
+    set_at: FileLine
     findings: tuple[Finding, ...] = ()
     remark: str | None = None
 
@@ -105,7 +98,7 @@ class Method(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Outcome:
+class CheckResult:
     config: str
     source: str
     is_log: bool
@@ -114,16 +107,16 @@ class Outcome:
     methods: tuple[Method, ...]
     verdicts: tuple[Verdict, ...]
     rules: tuple[RuleVerdict, ...] = ()
-    unmeasured: tuple[Note, ...] = ()
-    newly_unmeasured: tuple[Note, ...] = ()
+    unmeasured: tuple[LoadIssue, ...] = ()
+    newly_unmeasured: tuple[LoadIssue, ...] = ()
     remarks: tuple[str, ...] = ()
     """What the check did not do."""
     warnings: tuple[str, ...] = ()
 
     @property
-    def tally(self) -> Counter[Status]:
+    def status_counts(self) -> Counter[Status]:
         return Counter([each.status for each in self.verdicts] + [r.status for r in self.rules])
 
     @property
     def ok(self) -> bool:
-        return not self.tally[Status.FAIL]
+        return not self.status_counts[Status.FAIL]

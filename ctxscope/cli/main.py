@@ -30,7 +30,7 @@ COMMANDS = (
     "hook",
     "statusline",
 )
-_DEFAULT_COMMAND = "browse"
+_DEFAULT_COMMAND = "default"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
 
@@ -84,7 +84,7 @@ def _refuse_a_misspelt_command(word: str) -> None:
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"ctxscope.cli.{name}").command
+    command: click.Command = import_module(f"ctxscope.cli.commands.{name}").command
     return command
 
 
@@ -101,11 +101,12 @@ def _load(name: str) -> click.Command:
 @click.version_option(package_name="ctxscope", message="%(package)s %(version)s")
 @click.pass_context
 def cli(ctx: click.Context) -> None:
-    """See the exact document that a coding agent sent to its model, and what each part costs.
+    """See the exact context that a coding agent sent to its model, and what each part costs.
 
-    With no command, opens the full-screen view, or prints `show` when output is not a terminal.
-    REF is a log, a session id or a unique start or end of one, any of them with @TURN, or just a
-    turn. Without it, you get the last turn of this project's latest session.
+    With no command, ctxscope opens its full-screen view. In a pipe it prints `show` instead.
+    REF names what to look at: a log file, a directory, or a session id, of which a unique start or
+    end is enough. Add @TURN to choose a turn, which is one request to the model. Without REF, you
+    get the last turn of this project's latest session.
 
     \b
     Examples:
@@ -118,21 +119,21 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    from ctxscope.cli import surroundings
+    from ctxscope.cli import stdio
 
-    surroundings.prepare()
+    stdio.prepare()
     # A log's index is many small objects with no cycles, which the collector would keep walking.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         cli(prog_name="ctxscope")
     except (OSError, MemoryError, SystemExit) as error:
-        if surroundings.is_closed_pipe(error):
-            surroundings.drop_output()
-            sys.exit(surroundings.CLOSED_PIPE)
+        if stdio.is_closed_pipe(error):
+            stdio.drop_output()
+            sys.exit(stdio.CLOSED_PIPE)
         if isinstance(error, SystemExit):
             raise
-        cause = surroundings.explain(error) if isinstance(error, OSError) else "out of memory"
-        surroundings.drop_output()
+        cause = stdio.explain(error) if isinstance(error, OSError) else "out of memory"
+        stdio.drop_output()
         click.echo(f"ctxscope: {printable(cause)}", err=True)
         sys.exit(BAD_INPUT)
     finally:

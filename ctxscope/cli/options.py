@@ -11,10 +11,11 @@ from click.shell_completion import CompletionItem
 
 from ctxscope.agents import registry
 from ctxscope.assembly import discovery, references
+from ctxscope.assembly.open import LAST_TURN, OpenedSession, open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import Opened, open_ref
+from ctxscope.cli.output import OutputFormat, OutputOptions
 from ctxscope.cli.progress import PROGRESS
-from ctxscope.model.amounts import parse_amount
+from ctxscope.model.token_amounts import parse_amount
 
 EVERY_AGENT = "all"
 _TAKE_EVERY_AGENT = ("show", "sessions")
@@ -57,13 +58,20 @@ def _prices(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) 
         raise click.BadParameter("write it as input=3,output=15") from None
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-model_option = click.option("--model", metavar="NAME", help="Count and price as this model.")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+pin_option = click.option(
+    "--pin",
+    "pins",
+    multiple=True,
+    metavar="TEXT",
+    help="Follow this sentence as a rule too. You can give several.",
+)
+model_option = click.option("--model", metavar="NAME", help="Count and price tokens as this model.")
 tokenizer_option = click.option(
     "--tokenizer",
     metavar="NAME",
-    help="claude-3.0, claude-4.7, claude-4.8, o200k_base, cl100k_base, a tokenizer.json or a "
-    "Hugging Face name.",
+    help="Count with claude-3.0, claude-4.7, claude-4.8, o200k_base, cl100k_base, a "
+    "tokenizer.json or a Hugging Face model.",
 )
 _OVERRIDES = (
     click.option(
@@ -71,11 +79,11 @@ _OVERRIDES = (
         type=click.Choice(
             [*(agent.name for agent in registry.AGENTS), EVERY_AGENT], case_sensitive=False
         ),
-        help="Look only at this agent. `show --agent all` sets their repo views side by side.",
+        help="Look only at this agent. Only `show` and `sessions` take `all`.",
     ),
     model_option,
     click.option(
-        "--window", type=parse_amount, metavar="TOKENS", help="Window size, such as 200k."
+        "--window", type=parse_amount, metavar="TOKENS", help="Assume this window, such as 200k."
     ),
     tokenizer_option,
     click.option(
@@ -84,9 +92,39 @@ _OVERRIDES = (
         multiple=True,
         callback=_prices,
         metavar="RATE=DOLLARS",
-        help="Price of a million tokens: input, output, cache_read, cache_write or cache_write_1h.",
+        help="Set the price of a million tokens. RATE is input, output, cache_read, cache_write "
+        "or cache_write_1h.",
     ),
 )
+
+
+def json_output(command: Command) -> Command:
+    """Add `--json`, and pass the choice as `output`."""
+
+    @json_flag
+    @wraps(command)
+    def with_output(as_json: bool, **given: Any) -> None:
+        command(output=OutputOptions(OutputFormat.JSON if as_json else OutputFormat.TEXT), **given)
+
+    return with_output
+
+
+def report_output(command: Command) -> Command:
+    """Add `--all`, `--json` and `--markdown`, and pass the choices as `output`."""
+
+    @click.option("--all", "show_all", is_flag=True, help="Show all rows, not just the first few.")
+    @json_flag
+    @click.option("--markdown", is_flag=True, help="Print Markdown to share, with secrets masked.")
+    @wraps(command)
+    def with_output(show_all: bool, as_json: bool, markdown: bool, **given: Any) -> None:
+        if as_json and markdown:
+            raise click.UsageError("choose one of --json and --markdown")
+        chosen = OutputFormat.JSON if as_json else OutputFormat.TEXT
+        command(
+            output=OutputOptions(OutputFormat.MARKDOWN if markdown else chosen, show_all), **given
+        )
+
+    return with_output
 
 
 def overrides(command: Command) -> Command:
@@ -119,14 +157,19 @@ def repo_flags(command: Command) -> Command:
         multiple=True,
         type=click.Path(),
         metavar="FILE",
-        help="Repo view: add a read of this file, and the rules it triggers.",
+        help="For a directory, add a read of this file and the rules that it triggers.",
     )
-    @click.option("--prompt", metavar="TEXT", help="Repo view: add this prompt.")
-    @click.option("--rev", "revision", metavar="REV", help="Repo view: of this git revision.")
+    @click.option("--prompt", metavar="TEXT", help="For a directory, add this first prompt.")
+    @click.option(
+        "--rev",
+        "revision",
+        metavar="REV",
+        help="For a directory, use the files of this git revision.",
+    )
     @click.option(
         "--project-only",
         is_flag=True,
-        help="Repo view: leave out git-ignored files and all outside the repository.",
+        help="For a directory, leave out files that git ignores or that lie outside it.",
     )
     @wraps(command)
     def with_flags(options: Options, **given: Any) -> None:
@@ -136,10 +179,10 @@ def repo_flags(command: Command) -> Command:
     return with_flags
 
 
-def reference(command: Command) -> Command:
+def takes_reference(command: Command) -> Command:
     """Adds REF, `--turn` and the overrides, and passes `ref`, `turn` and `options`."""
     turn = click.option(
-        "--turn", type=int, metavar="N", help="From 1, or from the end when negative."
+        "--turn", type=int, metavar="N", help="Use this turn; 1 is the first and -1 the last."
     )
     ref = click.argument("ref", type=Reference(), required=False)
     return ref(turn(overrides(repo_flags(command))))
@@ -149,10 +192,10 @@ def wants_every_agent() -> bool:
     return click.get_current_context().params.get("agent") == EVERY_AGENT
 
 
-def source(command: Command) -> Command:
+def opens_reference(command: Command) -> Command:
     """Like `reference`, but opens the reference, and passes `opened` and `options`."""
 
-    @reference
+    @takes_reference
     @wraps(command)
     def with_source(ref: str | None, turn: int | None, options: Options, **given: Any) -> None:
         command(opened=open_turn(ref, turn, options), options=options, **given)
@@ -160,10 +203,10 @@ def source(command: Command) -> Command:
     return with_source
 
 
-def open_turn(ref: str | None, turn: int | None, options: Options) -> Opened:
+def open_turn(ref: str | None, turn: int | None, options: Options) -> OpenedSession:
     opened = open_ref(ref, options)
     if turn is None:
         return opened
-    if opened.turn not in (None, opened.session.number(turn)):
+    if opened.turn not in (LAST_TURN, opened.session.number(turn)):
         raise click.UsageError(f"{ref} and --turn {turn} name different turns")
     return opened._replace(turn=opened.session.number(turn))

@@ -1,36 +1,88 @@
-"""Results to standard output, warnings to standard error."""
+"""This module prints results to standard output, and warnings to standard error."""
 
 import json
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from ctxscope.cli.flags import Format
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.text import printable
+from ctxscope.report.blocks import Block, Paragraph, RenderOptions
 from ctxscope.report.json.build import with_envelope
-from ctxscope.report.lines import Lines
+from ctxscope.report.palette import Tone
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
+    from rich.console import Console, RenderableType
 
-    from ctxscope.report.blocks import Block, View
-
-_WIDTH_OF_A_PIPE, _NARROWEST, _WIDEST_PROSE = 100, 60, 100
-
-
-def width() -> int:
-    return max(shutil.get_terminal_size((_WIDTH_OF_A_PIPE, 24)).columns, _NARROWEST)
+_WIDTH_OF_A_PIPE = 100
+_NARROWEST = 60
 
 
-def print_json(fields: Mapping[str, object], warnings: Sequence[str] = ()) -> None:
-    print_raw_json(with_envelope(fields, warnings), warnings)
+class OutputFormat(Enum):
+    TEXT = auto()
+    JSON = auto()
+    MARKDOWN = auto()
 
 
-def print_raw_json(value: object, warnings: Sequence[str] = ()) -> None:
-    """Escaped to ASCII, so it is the same in any locale and cannot act on a terminal."""
+class Source(Protocol):
+    """The report is about this, which the user named or left to be chosen."""
+
+    @property
+    def notices(self) -> Sequence[str]: ...
+
+    @property
+    def short_ref(self) -> str: ...
+
+
+class OutputOptions(NamedTuple):
+    format: OutputFormat = OutputFormat.TEXT
+    show_all: bool = False
+
+
+def emit(
+    output: OutputOptions,
+    to_json: Callable[[], Mapping[str, object]],
+    to_blocks: Callable[[RenderOptions], Iterable[Block]],
+    warnings: Sequence[str] = (),
+    source: Source | None = None,
+) -> None:
+    """Print a result in the chosen format. Only that format's builder is called."""
+    if output.format is OutputFormat.JSON:
+        print_json(with_envelope(to_json(), warnings), warnings)
+        return
+    notices, ref = (source.notices, source.short_ref) if source else ((), "")
+    blocks: list[Block] = [Paragraph(notice, Tone.MUTED) for notice in notices]
+    blocks += to_blocks(RenderOptions(output.show_all, ref))
+    if output.format is OutputFormat.MARKDOWN:
+        from ctxscope.report.render import markdown
+
+        print_plain([markdown.render(blocks)], warnings)
+    else:
+        print_blocks(blocks, warnings)
+
+
+def print_blocks(blocks: Iterable[Block], warnings: Sequence[str] = ()) -> None:
+    from ctxscope.report.render import terminal
+
+    if not _may_be_styled():  # This spares a pipe the import of rich's console.
+        print_plain(terminal.render(blocks, _width()).plain(), warnings)
+        return
+    console = _console()
+    has_colour = console.color_system is not None and not console.no_color
+    print_styled(terminal.render(blocks, _width(), has_colour=has_colour))
+    warn(warnings)
+
+
+def print_styled(renderable: "RenderableType") -> None:
+    PROGRESS.clear()
+    _console().print(renderable, crop=False)
+
+
+def print_json(value: object, warnings: Sequence[str] = ()) -> None:
+    """JSON is escaped to ASCII, so it is the same in any locale and cannot act on a terminal."""
     indent = 2 if sys.stdout.isatty() else None
     print_plain([json.dumps(value, indent=indent).replace("\x7f", "\\u007f"), "\n"], warnings)
 
@@ -42,51 +94,20 @@ def print_plain(texts: Iterable[str], warnings: Sequence[str] = ()) -> None:
     warn(warnings)
 
 
-def print_text(renderable: "RenderableType", warnings: Sequence[str] = ()) -> None:
-    if isinstance(renderable, Lines) and not _may_be_styled():
-        print_plain(renderable.plain(), warnings)
-        return
-    from rich.console import Console
-
-    PROGRESS.clear()
-    console = Console(width=width(), markup=False, emoji=False, highlight=False)
-    console.print(renderable, crop=False)
-    warn(warnings)
+def warn(warnings: Sequence[str]) -> None:
+    for warning in dict.fromkeys(warnings):
+        print(f"warning: {printable(warning)}", file=sys.stderr)
 
 
-def print_report(
-    report: Callable[["View"], Iterable["Block"]],
-    format_: Format,
-    warnings: Sequence[str],
-    *,
-    unfold: bool = False,
-    notes: Sequence[str] = (),
-) -> None:
-    from ctxscope.report import markdown, terminal
-    from ctxscope.report.blocks import Say, View
-    from ctxscope.report.lines import DIM
-
-    if format_ is Format.MARKDOWN:
-        print_plain([markdown.render(report(View(unfold=unfold, shared=True)))], warnings)
-        return
-    view = View(width=min(width(), _WIDEST_PROSE), colour=has_colour(), unfold=unfold)
-    blocks = [*(Say(note, DIM) for note in notes), *report(view)]
-    print_text(terminal.render(blocks, view.width), warnings)
+def _width() -> int:
+    return max(shutil.get_terminal_size((_WIDTH_OF_A_PIPE, 24)).columns, _NARROWEST)
 
 
 def _may_be_styled() -> bool:
     return sys.stdout.isatty() or bool(os.environ.keys() & {"FORCE_COLOR", "TTY_COMPATIBLE"})
 
 
-def has_colour() -> bool:
-    if not _may_be_styled():
-        return False
+def _console() -> "Console":
     from rich.console import Console
 
-    console = Console()
-    return console.color_system is not None and not console.no_color
-
-
-def warn(warnings: Sequence[str]) -> None:
-    for warning in dict.fromkeys(warnings):
-        print(f"warning: {printable(warning)}", file=sys.stderr)
+    return Console(width=_width(), markup=False, emoji=False, highlight=False)

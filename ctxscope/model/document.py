@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ctxscope.model.basis import Basis, basis_of, combine
+from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
 from ctxscope.model.segment import ToolCall
-from ctxscope.model.setup import Note, OnDemand
-from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
+from ctxscope.model.setup import LoadIssue, OnDemand
+
+UNSEEN_HEAD_ID = "unseen"
 
 
 class Window(NamedTuple):
@@ -38,6 +41,15 @@ class Part:
     trigger: str | None = None
     file_text: str | None = None
 
+    @property
+    def is_tool_definition(self) -> bool:
+        return self.kind is Kind.TOOLS and self.call is not None
+
+    @property
+    def is_unseen_head(self) -> bool:
+        """These unseen tokens were there from the first turn, ahead of the conversation."""
+        return self.id == UNSEEN_HEAD_ID
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
@@ -60,10 +72,14 @@ class Document:
     counted: int
     """The sum of all parts but the unseen ones."""
     parts: tuple[Part, ...]
+    missing: tuple[Missing, ...] = ()
+    """A partial document lacks these."""
     warnings: tuple[str, ...] = ()
+    """These describe `notes`, and then repeat `other_warnings`."""
+    other_warnings: tuple[str, ...] = ()
     on_demand: tuple[OnDemand, ...] = ()
     """What a repo view has not loaded yet."""
-    notes: tuple[Note, ...] = ()
+    notes: tuple[LoadIssue, ...] = ()
     """What a repo view's agent would cut or skip, and what was not measured."""
 
     @property
@@ -75,6 +91,26 @@ class Document:
     def size(self) -> int:
         """The sum of the parts, of which every share is a fraction."""
         return max(self.total, self.counted)
+
+    @property
+    def parts_basis(self) -> Basis:
+        """This is `estimated` if the tokenizer or any part is, and `counted` otherwise."""
+        return combine(self.basis, basis_of(self.parts))
+
+    @property
+    def total_basis(self) -> Basis:
+        return self.parts_basis if self.reported is None else Basis.REPORTED
+
+    @property
+    def size_basis(self) -> Basis:
+        return Basis.REPORTED if self.size == self.reported else self.parts_basis
+
+    @property
+    def is_repo_view(self) -> bool:
+        return self.fidelity is Fidelity.PREDICTED
+
+    def basis_of_kind(self, kind: Kind) -> Basis:
+        return basis_of(part for part in self.parts if part.kind is kind)
 
     @property
     def kinds(self) -> dict[Kind, int]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ctxscope.model.vocabulary import Action, Kind, Origin
+from ctxscope.model.enums import Action, Kind, Origin
+from ctxscope.model.result_layout import SHELL_LAYOUT, ResultLayout
 
 
-class Form(Enum):
+class BlockType(Enum):
     """The sort of content block a segment lies in, which decides the provider's overhead."""
 
     TEXT = auto()
@@ -46,6 +47,11 @@ class ToolCall:
     """On the result of a read, the first and last line it holds."""
     failed: bool = False
     todos: tuple[Todo, ...] = ()
+    layout: ResultLayout = SHELL_LAYOUT
+
+
+def layout_of(call: ToolCall | None) -> ResultLayout:
+    return call.layout if call else SHELL_LAYOUT
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,11 +65,15 @@ class Segment:
     origin: Origin
     text: str
     path: str | None = None
-    form: Form = Form.TEXT
+    block_type: BlockType = BlockType.TEXT
     continues: bool = False
     """Whether the text carries on from the previous segment's, in the same string."""
     typed: bool = False
     """Whether the user typed it into the chat."""
+    is_command: bool = False
+    """The user typed a command of the agent's, which asks nothing of the model by itself."""
+    has_own_trigger: bool = False
+    """A listed skill says elsewhere than in its description when it applies."""
     call: ToolCall | None = None
     trigger: str | None = None
     """For an injected rule, the paths whose touch sends it."""
@@ -73,6 +83,11 @@ class Segment:
     """A call's input, as the key and value strings that the provider tokenizes."""
     extent: tuple[int, ...] = ()
     """What is known of content with no text: width and height, pages, characters or tokens."""
+
+    @property
+    def lasting_kind(self) -> Kind:
+        """A prompt becomes history once a newer one follows it."""
+        return Kind.HISTORY if self.kind is Kind.PROMPT else self.kind
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

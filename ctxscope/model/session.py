@@ -1,15 +1,17 @@
 """A conversation, as analyses and screens see it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from ctxscope.model.compaction import Outlook
+from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Document, Part, Section
-from ctxscope.model.prices import Prices
+from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Segment
 from ctxscope.model.setup import Setup
-from ctxscope.model.turn import Activity, Turn, Usage
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.usage import Prices, Usage
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
@@ -34,7 +36,7 @@ class SessionSummary(NamedTuple):
     id: str
     title: str
     cwd: str | None
-    branch: str | None
+    git_branch: str | None
     started: datetime | None
     updated: datetime | None
     turns: int
@@ -42,7 +44,7 @@ class SessionSummary(NamedTuple):
     cost: float | None
 
 
-class Moment(Protocol):
+class TurnDelta(Protocol):
     """One turn in a pass over a session, as a change to the one before. Valid until the next.
 
     Segments are told apart by identity. One that is sent anew is both removed and added.
@@ -63,7 +65,11 @@ class Moment(Protocol):
     def segments(self) -> Iterable[Segment]:
         """Everything in the document, in order."""
 
-    def tokens(self, segment: Segment) -> int: ...
+    def kinds(self) -> Counter[Kind]:
+        """Return the tokens of each kind, as this turn's document would."""
+
+    def tokens(self, segment: Segment) -> int:
+        """Return the size of a segment that the document holds, or that was just removed."""
 
     def part(self, segment: Segment) -> Part:
         """A segment of the document, as it stands on this turn."""
@@ -80,6 +86,9 @@ class Session(Protocol):
     def agent(self) -> str: ...
 
     @property
+    def is_repo_view(self) -> bool: ...
+
+    @property
     def title(self) -> str: ...
 
     @property
@@ -90,6 +99,9 @@ class Session(Protocol):
 
     @property
     def warnings(self) -> Sequence[str]: ...
+
+    def number(self, turn: int) -> int:
+        """Return a turn's number from the start, or raise if the session has no such turn."""
 
     def document(self, turn: int = -1) -> Document: ...
 
@@ -112,11 +124,14 @@ class Session(Protocol):
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
         """A branch once, uncounted and with each segment's turn, to the last reply's results."""
 
-    def moments(self, turns: Sequence[int]) -> Iterator[Moment]:
+    def iter_deltas(self, turns: Sequence[int]) -> Iterator[TurnDelta]:
         """One pass over these turns, in which each text is read and counted once."""
 
-    def outlook(self, document: Document) -> Outlook:
+    def compaction_plan(self, document: Document) -> CompactionPlan:
         """What a compaction just after this document's reply and its results would do."""
+
+    def find_forged_notice(self, segment: Segment) -> int | None:
+        """Return the offset of text that poses as a notice from any known agent."""
 
     def setup(self) -> Setup | None:
         """None where the project's files are not on this machine."""

@@ -6,11 +6,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ctxscope.model.basis import Basis
+from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Segment
-from ctxscope.model.vocabulary import Basis, Kind
+
+_MOST_UNMEASURED_NAMED = 3
 
 
-class Cause(StrEnum):
+class LoadIssueKind(StrEnum):
     """Why an agent does not load something as its author would expect."""
 
     BROKEN_IMPORT = "broken_import"
@@ -29,8 +32,8 @@ class Cause(StrEnum):
     """An MCP server or a hook, which would have to be run."""
 
 
-class Note(NamedTuple):
-    cause: Cause
+class LoadIssue(NamedTuple):
+    cause: LoadIssueKind
     path: str
     """The file to open."""
     message: str
@@ -41,6 +44,16 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+
+
+def issue_warnings(issues: Iterable[LoadIssue]) -> list[str]:
+    """Write a warning for each issue. Many things that are not measured share one."""
+    issues = list(issues)
+    faults = [issue for issue in issues if issue.cause is not LoadIssueKind.UNMEASURED]
+    unmeasured = len(issues) - len(faults)
+    if unmeasured <= _MOST_UNMEASURED_NAMED:
+        return list(map(str, issues))
+    return [*map(str, faults), f"{unmeasured} MCP servers, hooks or plugins are not measured"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,7 +85,7 @@ class ProjectFiles(Protocol):
 
     def is_ignored(self, path: str) -> bool: ...
 
-    def unmatched(self) -> Iterable[Note]:
+    def unmatched(self) -> Iterable[LoadIssue]:
         """A note for each of the project's rules whose patterns match none of its files."""
 
 
@@ -81,5 +94,5 @@ class Setup(NamedTuple):
 
     loaded: tuple[Segment, ...]
     on_demand: tuple[Segment, ...]
-    notes: tuple[Note, ...]
+    issues: tuple[LoadIssue, ...]
     files: ProjectFiles

@@ -24,6 +24,12 @@ def one_line(text: str, limit: int = 200) -> str:
     return printable(line if len(line) <= limit else line[: limit - 1] + "…")
 
 
+def is_quoted(found: re.Match[str]) -> bool:
+    """A match that has quotes of its own around it is being named, not used."""
+    before = found.string[found.start() - 1 : found.start()]
+    return before in ("`", "'", '"') and found.string.startswith(before, found.end())
+
+
 def _sign(control: re.Match[str]) -> str:
     code = ord(control[0])
     return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\ufffd"

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ctxscope.model.lazy import LazyList
+from ctxscope.model.segment import ToolCall
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,20 +17,20 @@ class Turn:
     """Its number, from 1, in the order sent."""
     parent: int | None
     """The turn this one grew from."""
-    time: datetime | None
+    time: datetime | None = None
     model: str
-    reported: int | None
+    reported: int | None = None
     """The size of the document."""
-    cache_read: int | None
-    cache_write: int | None
-    output: int | None
+    cache_read: int | None = None
+    cache_write: int | None = None
+    output: int | None = None
     cost: float | None = None
     """US dollars at the API prices of that day; None for a model with no known price."""
     compacted: bool = False
     """Whether this is the first turn after a compaction."""
 
 
-class Outline(NamedTuple):
+class TurnRow(NamedTuple):
     """The little of a turn that a look at all of a long session's turns needs."""
 
     turn: int
@@ -39,34 +40,22 @@ class Outline(NamedTuple):
     compacted: bool
 
 
-def outline(turns: Sequence[Turn]) -> Sequence[Outline] | Sequence[Turn]:
+def turn_rows(turns: Sequence[Turn]) -> Sequence[TurnRow] | Sequence[Turn]:
     """A reader of long logs makes its turns lazily, from their outlines."""
     return turns.rows if isinstance(turns, LazyList) else turns
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Usage:
-    """Tokens billed for one pass of a model. One turn can hold several passes."""
-
-    model: str
-    uncached: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    """All cache writes, the one-hour ones included."""
-    cache_write_1h: int = 0
-    output: int = 0
-    fast: bool = False
-    """Whether the provider's dearer fast mode served it."""
-
-    @property
-    def input(self) -> int:
-        return self.uncached + self.cache_read + self.cache_write
-
-
 class Activity(NamedTuple):
-    """What happened on a turn, to recognise it by."""
+    """An activity says what happened on a turn, so that a person can recognise it."""
 
     prompt: str | None
-    """The prompt that is new on this turn."""
-    action: str
-    """What the model did in reply: its tool calls, else what it said."""
+    """This prompt is new on the turn."""
+    calls: tuple[ToolCall, ...] = ()
+    """The model's reply made these calls."""
+    text: str = ""
+    """This quotes the reply, or describes the turn if the source holds no reply."""
+
+    @property
+    def action(self) -> str:
+        """Describe the reply for display: by its calls, or else by its text."""
+        return ", ".join(f"{call.tool} {call.subject}".strip() for call in self.calls) or self.text

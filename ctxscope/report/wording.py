@@ -1,86 +1,195 @@
-"""The sentences that say what a document is and how far its figures can be trusted."""
+"""Several reports and screens say these things, so each is worded here once."""
 
 import os
 import shlex
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ctxscope.model.document import Document
+from ctxscope.model.basis import Basis
+from ctxscope.model.compaction import Fate
+from ctxscope.model.document import Document, Part
+from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis, Fidelity, Origin, WindowSource
-from ctxscope.report import figures
+from ctxscope.report import numbers
+from ctxscope.report.blocks import Block, Gap, Hint, Paragraph, RenderOptions
+from ctxscope.report.palette import KIND_STYLES, Span, Tone
 
-FIDELITY = {
-    Fidelity.VERIFIED: "is the request itself, or matches the digest in its log",
-    Fidelity.REBUILT: "whole, but the log holds no digest that proves it",
-    Fidelity.PARTIAL: "the source lacks some of what was sent",
-    Fidelity.PREDICTED: "assembled from the files, not from a request",
+if TYPE_CHECKING:
+    from ctxscope.analysis.compaction import Forecast
+    from ctxscope.analysis.dilution import DirectiveStatus
+    from ctxscope.analysis.directives.history import Directive
+
+FATES = {
+    Fate.KEPT: "Kept",
+    Fate.RELOADED: "Reloaded",
+    Fate.MAYBE: "May be attached again",
+    Fate.CLEARED: "Cleared",
+    Fate.SUMMARISED: "Replaced by the summary",
 }
-WINDOW_SOURCE = {
+AUTHORS = {
+    Origin.AGENT: "the agent",
+    Origin.USER: "you",
+    Origin.REPO: "the repository",
+    Origin.MODEL: "the model",
+    Origin.TOOL: "a tool",
+}
+WINDOW_SOURCES = {
     WindowSource.FLAG: "set by --window",
     WindowSource.LOG: "from the log",
-    WindowSource.AGENT: "from the agent's table and settings",
-    WindowSource.CATALOG: "from the model catalog",
-    WindowSource.GUESS: "a guess; set it with --window",
+    WindowSource.AGENT: "the agent's own setting",
+    WindowSource.CATALOG: "the model's published limit",
+    WindowSource.GUESS: "a guess",
 }
+LOST_MARK = Span("✗", Tone.BAD)
+NO_RULES = "ctxscope found no sentence that reads as a rule."
+WORD_FOR_WORD = "Lost means that no word-for-word copy is left. A paraphrase may still be there."
+DEPTH = "Depth is the position in the context: 0.00 is its start, and 1.00 is its end."
+
+_MISSING = {
+    Missing.SYSTEM_PROMPT: "the system prompt",
+    Missing.TOOLS: "tool definitions",
+    Missing.INSTRUCTION_FILES: "any instruction files",
+    Missing.RECORDS: "some of the conversation",
+    Missing.PROVIDER_TEXT: "text that the provider stores",
+}
+_LONGEST_TRACED = 50
 
 
 def heading(document: Document) -> str:
-    model = one_line(document.model)
-    is_planned = document.fidelity is Fidelity.PREDICTED
-    turn = "repo view" if is_planned else f"turn {document.turn:,} of {document.turns:,}"
-    return f"{document.agent} · {model} · {turn}"
+    turn = "repo view" if document.is_repo_view else f"turn {document.turn:,} of {document.turns:,}"
+    return f"{document.agent} · {one_line(document.model)} · {turn}"
 
 
-def total_basis(document: Document) -> Basis:
-    if document.reported is not None:
-        return Basis.REPORTED
-    has_estimates = any(part.basis is Basis.ESTIMATED and part.tokens for part in document.parts)
-    return Basis.ESTIMATED if has_estimates else document.basis
-
-
-def method(document: Document) -> str:
-    """How the parts were sized. An estimate's name is a setting, not the vocabulary it uses."""
-    is_estimate = document.basis is Basis.ESTIMATED
-    tokenizer = "a stand-in tokenizer" if is_estimate else one_line(document.tokenizer)
-    return f"{document.basis} with {tokenizer}"
+def title(document: Document) -> Iterator[Block]:
+    yield Paragraph(heading(document), Tone.STRONG, public=True)
+    yield Paragraph(occupancy(document), public=True)
 
 
 def occupancy(document: Document) -> str:
-    basis = total_basis(document)
+    subject = "A new session would start with" if document.is_repo_view else "The context holds"
     return (
-        f"{figures.tokens(document.total, basis)} of {document.window:,} tokens "
-        f"({document.total / document.window:.0%}), {basis}"
+        f"{subject} {numbers.tokens(document.total, document.total_basis)} tokens, which is "
+        f"{document.total / document.window:.0%} of the {document.window:,}-token window."
     )
 
 
-def room(document: Document) -> str:
-    """What is left before the agent compacts, or before the window is full."""
+def room_left(document: Document) -> str:
+    """Say how much fits before the agent compacts, or before the window is full."""
+    left = max((document.threshold or document.window) - document.total, 0)
+    room = numbers.tokens(left, document.total_basis)
     if document.threshold is None:
-        left = max(document.window - document.total, 0)
-        return f"{left:,} tokens left in the window; the agent has no compaction threshold here"
-    left = document.threshold - document.total
-    if left <= 0:
-        return f"Past the compaction threshold of {document.threshold:,}"
-    return f"{left:,} tokens left before compaction at {document.threshold:,}"
-
-
-def not_written(document: Document) -> str:
-    foreign = document.size - document.origins.get(Origin.USER, 0)
-    return f"You did not write {figures.share(foreign, document.size)} of it"
+        return f"{room} more tokens fit in the window. No compaction threshold applies."
+    if not left:
+        return f"It is past the {document.threshold:,} tokens at which the agent compacts it."
+    return f"{room} more tokens fit before the agent compacts it, at {document.threshold:,}."
 
 
 def authorship(document: Document) -> str:
-    from_tools = figures.share(document.origins.get(Origin.TOOL, 0), document.size)
-    return f"{not_written(document)}; {from_tools} came from tools."
+    written, returned = (
+        numbers.share(document.origins.get(origin, 0), document.size)
+        for origin in (Origin.USER, Origin.TOOL)
+    )
+    return f"You wrote {written} of the context, and {returned} came from tools."
 
 
-def ref(document: Document) -> str:
-    """A reference that opens this document again."""
-    is_last = document.turn == document.turns
-    return document.source if is_last else f"{document.source}@{document.turn}"
+def how_counted(document: Document) -> str:
+    verb = "estimated" if document.basis is Basis.ESTIMATED else "counted"
+    mark = " (~ marks an estimate)" if document.parts_basis is Basis.ESTIMATED else ""
+    if document.reported is None:
+        return f"ctxscope {verb} these tokens{mark}."
+    return f"The provider reported the total, and ctxscope {verb} the parts{mark}."
+
+
+def completeness(document: Document) -> str:
+    match document.fidelity:
+        case Fidelity.VERIFIED:
+            return "This is the exact request that was sent."
+        case Fidelity.REBUILT:
+            return "This request is rebuilt from the log."
+        case Fidelity.PREDICTED:
+            return "This request is predicted from the files."
+    return f"The log lacks {and_list([_MISSING[what] for what in document.missing])}."
+
+
+def method(document: Document) -> str:
+    """Say in one line where the figures come from, and what is missing if anything is."""
+    sentences = [how_counted(document)]
+    if document.fidelity is not Fidelity.REBUILT:
+        sentences.append(completeness(document))
+    if document.window_source is WindowSource.GUESS:
+        sentences.append("The window is a guess; set it with --window.")
+    return " ".join(sentences)
+
+
+def footnotes(document: Document, *notes: str) -> Iterator[Block]:
+    yield Gap()
+    yield from (Paragraph(note, Tone.MUTED, public=True) for note in (*notes, method(document)))
+
+
+def kind_name(kind: Kind) -> Span:
+    return Span(KIND_STYLES[kind].name, kind)
+
+
+def part_name(part: Part) -> Span:
+    """A label can quote a prompt, a reply or a command line, so the span has a public form."""
+    if part.kind in (Kind.TOOLS, Kind.SKILLS, Kind.UNSEEN):
+        return Span(part.label)
+    kind = KIND_STYLES[part.kind].name
+    public_name = part.path or (f"{kind}: {part.call.tool}" if part.call else kind)
+    return Span(part.label, public_text=public_name)
+
+
+def rule_source(directive: "Directive") -> str:
+    """Say where a rule came from, such as `typed on turn 4` or `CLAUDE.md:14`."""
+    if directive.path:
+        return one_line(directive.path) + (f":{directive.line}" if directive.line else "")
+    if directive.turn is None:
+        return "pinned"
+    return f"{'typed' if directive.typed else 'entered'} on turn {directive.turn:,}"
+
+
+def rule_state(status: "DirectiveStatus") -> str:
+    if status.loss:
+        return f"lost at turn {status.loss.turn:,}: {status.loss.cause}"
+    if status.presence:
+        return "still in the context"
+    return "lost" if status.directive.kind else "not found in the log"
+
+
+def turns_left(forecast: "Forecast") -> str | None:
+    if forecast.turns_left is None or (forecast.headroom or 0) <= 0:
+        return None
+    return f"about {numbers.plural(forecast.turns_left, 'turn')} at the recent pace"
+
+
+def and_list(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def ref_words(document: Document, options: RenderOptions, turn: int | None = None) -> list[str]:
+    """Return the argument, if one is needed, that opens a turn of this document's session."""
+    turn = turn or document.turn
+    if turn == document.turns:
+        return [options.ref] if options.ref else []
+    return [f"{options.ref}@{turn}" if options.ref else str(turn)]
+
+
+def trace_hint(purpose: str, sentence: str, document: Document, options: RenderOptions) -> Hint:
+    """The command quotes enough of the sentence to find it, without Markdown's marks."""
+    words = sentence.replace("`", "").replace("*", "").split()
+    while len(words) > 1 and len(" ".join(words)) > _LONGEST_TRACED:
+        words.pop()
+    text = " ".join(words).rstrip(".!")
+    arguments = ["--", text] if text.startswith("-") else [text]
+    return Hint(purpose, command("trace", *arguments, *ref_words(document, options)))
 
 
 def command(*words: str) -> str:
-    """A command line that can be pasted into a shell."""
+    """Write a command line that can be pasted into a shell."""
     quote = _quote_for_posix if os.name == "posix" else _quote_for_windows
     return one_line(" ".join(["ctxscope", *map(quote, words)]), 1000)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from textual.app import App
 
+from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import Opened
 from ctxscope.model.session import Progress
 from ctxscope.model.text import printable
 from ctxscope.tui import keys
@@ -15,7 +15,7 @@ from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.screens.help import Help
 from ctxscope.tui.screens.main import MainScreen
 from ctxscope.tui.screens.reader import Reader
-from ctxscope.tui.terminal import has_light_background
+from ctxscope.tui.terminal_background import has_light_background
 from ctxscope.tui.theme import DARK, LIGHT
 from ctxscope.tui.worker import Worker
 
@@ -32,7 +32,7 @@ class CtxscopeApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-regular"), (38, "-tall")]  # noqa: RUF012
 
-    def __init__(self, opened: Opened, options: Options, *, light: bool = False) -> None:
+    def __init__(self, opened: OpenedSession, options: Options, *, light: bool = False) -> None:
         # Without ansi_color, Textual answers NO_COLOR with greys, not the terminal's own colours.
         super().__init__(ansi_color="NO_COLOR" in os.environ)
         self.register_theme(DARK)
@@ -71,7 +71,7 @@ class CtxscopeApp(App[None]):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
 
-def run(opened: Opened, options: Options, take_progress: Callable[[Progress], None]) -> None:
+def run(opened: OpenedSession, options: Options, take_progress: Callable[[Progress], None]) -> None:
     """`take_progress` is given the listener to which the opened session should now report."""
     # An empty NO_COLOR means colour, but Textual only looks at whether it is set.
     if os.environ.get("NO_COLOR") == "":

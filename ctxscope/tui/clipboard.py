@@ -7,7 +7,7 @@ from textual.app import App
 
 from ctxscope.model.document import Part
 from ctxscope.model.text import one_line, printable
-from ctxscope.report import figures
+from ctxscope.report import numbers
 
 
 def copy_parts(app: App[Any], parts: Sequence[Part], name: str) -> None:
@@ -15,5 +15,5 @@ def copy_parts(app: App[Any], parts: Sequence[Part], name: str) -> None:
     text = printable("\n\n".join(part.text for part in parts if part.text))
     if text:
         app.copy_to_clipboard(text)
-    size = figures.plural(len(text), "character")
+    size = numbers.plural(len(text), "character")
     app.notify(f"Copied {size} of {one_line(name)}" if text else "No text to copy", markup=False)

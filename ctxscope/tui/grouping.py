@@ -4,8 +4,8 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import Kind, Origin
-from ctxscope.report.palette import LOOKS, ORIGIN_LOOKS, Look
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.report.palette import KIND_STYLES, ORIGIN_STYLES, KindStyle
 
 Group = Kind | Origin
 Grouping = Callable[[Part], Group]
@@ -14,5 +14,5 @@ BY_KIND: Grouping = attrgetter("kind")
 BY_ORIGIN: Grouping = attrgetter("origin")
 
 
-def look(group: Group) -> Look:
-    return LOOKS[group] if isinstance(group, Kind) else ORIGIN_LOOKS[group]
+def style_of(group: Group) -> KindStyle:
+    return KIND_STYLES[group] if isinstance(group, Kind) else ORIGIN_STYLES[group]

@@ -62,7 +62,7 @@ MARK = _key("m", "mark", "m", "Mark or unmark the diff's base", "mark base")
 PIN = _key("p", "pin", "p", "Pin or unpin a sentence", "pin")
 ASKING = (TRACE_IT, MARK, PIN)
 TRACE_TEXT = _key("slash,ctrl+f", "screen.trace_text", "/", "Trace a sentence or a path", "other")
-ALL_DIRECTIVES = _key("escape", "all_directives", "esc", "List every directive", "all")
+ALL_DIRECTIVES = _key("escape", "all_directives", "esc", "List every rule", "all")
 TRACE = (TRACE_TEXT, ALL_DIRECTIVES)
 TABS = (
     _key("1", "tab(1)", "1 2 …", "Show the tab with that number"),

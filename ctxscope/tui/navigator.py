@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from ctxscope.assembly.open import OpenedSession, open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo_view import RepoView, open_repo
-from ctxscope.assembly.sources import Opened, open_ref
+from ctxscope.assembly.repo.view import RepoView, open_repo
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Activity
-from ctxscope.tui.touch import Touch
-from ctxscope.tui.view import SessionView, TurnView, view_session, view_turn
+from ctxscope.tui.read_preview import ReadPreview
+from ctxscope.tui.snapshots import SessionSnapshot, TurnSnapshot, snapshot_session, snapshot_turn
 from ctxscope.tui.worker import Urgency, Worker
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class Navigator:
 
     def __init__(
         self,
-        opened: Opened,
+        opened: OpenedSession,
         options: Options,
         worker: Worker,
         *,
@@ -42,27 +42,27 @@ class Navigator:
             self._repo_options, reads=(), prompt=None, revision=None, project_only=False
         )
         """Those that apply to a log."""
-        self.directory = opened.session.ref if isinstance(opened.session, RepoView) else "."
+        self.directory = opened.session.ref if opened.session.is_repo_view else "."
         """Where the repo views that are on offer start."""
-        self.touched: Touch | None = None
-        self.overview: SessionView | None = None
-        self.view: TurnView | None = None
+        self.preview: ReadPreview | None = None
+        self.session_snapshot: SessionSnapshot | None = None
+        self.view: TurnSnapshot | None = None
         self.turn = 0
         """The turn asked for, which runs ahead of `view` while a key is held."""
         self.activities: list[Activity] = []
         """Those of the first turns, as far as `read_activities` has got."""
         self._opened = opened
-        self._parents: list[Opened] = []
+        self._parents: list[OpenedSession] = []
         self._grew: float | None = None
         self._poll_error = ""
         self._heading = 0
         """1 or -1 after a single step, which the next key is likely to repeat."""
-        self._ahead: TurnView | None = None
+        self._ahead: TurnSnapshot | None = None
         self._changed, self._tell, self._warn = changed, tell, warn
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        return self._opened.notes
+    def notices(self) -> tuple[str, ...]:
+        return self._opened.notices
 
     @property
     def has_parent(self) -> bool:
@@ -74,13 +74,15 @@ class Navigator:
 
     @property
     def on_newest(self) -> bool:
-        return self.overview is not None and self.turn == len(self.overview.turns)
+        return self.session_snapshot is not None and self.turn == len(self.session_snapshot.turns)
 
     @property
-    def own_view(self) -> TurnView | None:
+    def own_view(self) -> TurnSnapshot | None:
         """The view, unless it is left over from the session that was open before."""
-        view, overview = self.view, self.overview
-        return view if view and overview and view.session.ref == overview.ref else None
+        view, session_snapshot = self.view, self.session_snapshot
+        return (
+            view if view and session_snapshot and view.session.ref == session_snapshot.ref else None
+        )
 
     def start(self) -> None:
         self._enter(self._opened, [])
@@ -105,23 +107,23 @@ class Navigator:
 
     def go(self, turn: int) -> None:
         """Show a turn, or the nearest that exists."""
-        if self.overview is None:
+        if self.session_snapshot is None:
             return
-        turn = max(1, min(turn, len(self.overview.turns)))
+        turn = max(1, min(turn, len(self.session_snapshot.turns)))
         if turn != self.turn:
             self._heading = turn - self.turn if abs(turn - self.turn) == 1 else 0
             self.turn = turn
-            self._load(self.overview)
+            self._load(self.session_snapshot)
 
     def look_ahead(self) -> None:
         """Count the turn that another step would show, while this one is being read."""
-        overview, turn = self.overview, self.turn + self._heading
+        session_snapshot, turn = self.session_snapshot, self.turn + self._heading
 
-        def keep(view: TurnView) -> None:
+        def keep(view: TurnSnapshot) -> None:
             self._ahead = view
 
-        if overview and self._heading and 1 <= turn <= len(overview.turns):
-            work = self._viewing(overview, turn)
+        if session_snapshot and self._heading and 1 <= turn <= len(session_snapshot.turns):
+            work = self._viewing(session_snapshot, turn)
             self.ask("ahead", "", work, keep, lambda _: None, Urgency.SOON)
 
     def open(self, ref: str, *, subagent: bool = False) -> None:
@@ -139,24 +141,24 @@ class Navigator:
             "open",
             "Reading the project",
             lambda _: open_repo(Path(self.directory), options),
-            lambda session: self._enter(Opened(session, None), []),
+            lambda session: self._enter(OpenedSession(session), []),
         )
 
-    def touch(self, file: str | None) -> None:
+    def preview_read(self, file: str | None) -> None:
         """Show the repo view with a read of this file, in place of any touched before."""
-        untouched = self.touched.untouched if self.touched else self._opened.session
+        untouched = self.preview.untouched if self.preview else self._opened.session
         if file and isinstance(untouched, RepoView):
-            touch = Touch(file, untouched)
+            preview_read = ReadPreview(file, untouched)
             self.ask(
                 "open",
                 "Reading the file",
-                lambda _: touch.open(self._repo_options),
-                lambda session: self._enter(Opened(session, None), [], touch),
+                lambda _: preview_read.open(self._repo_options),
+                lambda session: self._enter(OpenedSession(session), [], preview_read),
             )
 
     def untouch(self) -> None:
-        if self.touched:
-            self._enter(Opened(self.touched.untouched, None), [])
+        if self.preview:
+            self._enter(OpenedSession(self.preview.untouched), [])
 
     def back(self) -> None:
         """Return to the session that started this subagent, at the turn where it was left."""
@@ -164,13 +166,16 @@ class Navigator:
             self._enter(self._parents[-1], self._parents[:-1])
 
     def poll(self) -> None:
-        if self.overview and self.worker.idle:
+        if self.session_snapshot and self.worker.idle:
             self.ask("poll", "", _refreshed, self._grown, self._fail_once)
 
     def read_activities(self, progressed: Callable[[], None]) -> None:
         """Fill `activities` a batch at a time, so that other requests get in between."""
         first = len(self.activities) + 1
-        last = min(first + _ACTIVITIES_A_JOB - 1, len(self.overview.turns) if self.overview else 0)
+        last = min(
+            first + _ACTIVITIES_A_JOB - 1,
+            len(self.session_snapshot.turns) if self.session_snapshot else 0,
+        )
 
         def keep(batch: list[Activity]) -> None:
             self.activities[first - 1 :] = batch
@@ -181,24 +186,29 @@ class Navigator:
             turns = range(first, last + 1)
             self.ask("activities", "", lambda session: [*map(session.activity, turns)], keep)
 
-    def _here(self) -> Opened:
-        return Opened(self._opened.session, self.turn, ())
+    def _here(self) -> OpenedSession:
+        return OpenedSession(self._opened.session, self.turn, ())
 
-    def _enter(self, opened: Opened, parents: list[Opened], touch: Touch | None = None) -> None:
-        self._opened, self._parents, self.touched = opened, parents, touch
-        self.overview, self.activities, self._grew, self._heading = None, [], None, 0
-        for note in opened.notes:
-            self._tell(note)
+    def _enter(
+        self,
+        opened: OpenedSession,
+        parents: list[OpenedSession],
+        preview_read: ReadPreview | None = None,
+    ) -> None:
+        self._opened, self._parents, self.preview = opened, parents, preview_read
+        self.session_snapshot, self.activities, self._grew, self._heading = None, [], None, 0
+        for notice in opened.notices:
+            self._tell(notice)
 
-        def begin(overview: SessionView) -> None:
-            turn = opened.turn or -1
-            self.turn = turn if turn > 0 else len(overview.turns) + 1 + turn
-            self._load(overview)
+        def begin(session_snapshot: SessionSnapshot) -> None:
+            turn = opened.turn
+            self.turn = turn if turn > 0 else len(session_snapshot.turns) + 1 + turn
+            self._load(session_snapshot)
 
-        self.ask("turn", "Reading the turns", view_session, begin)
+        self.ask("turn", "Reading the turns", snapshot_session, begin)
 
-    def _load(self, overview: SessionView) -> None:
-        self.overview, turn = overview, self.turn
+    def _load(self, session_snapshot: SessionSnapshot) -> None:
+        self.session_snapshot, turn = session_snapshot, self.turn
 
         def fail(error: CtxscopeError) -> None:
             if self.turn == turn and (view := self.own_view):
@@ -206,34 +216,38 @@ class Navigator:
             self._fail(error)
 
         self.worker.abandon("ahead")
-        work = self._viewing(overview, turn)
+        work = self._viewing(session_snapshot, turn)
         self.ask("turn", f"Counting turn {turn:,}", work, self._show, fail)
         self._changed()
 
-    def _viewing(self, overview: SessionView, turn: int) -> Callable[[Session], TurnView]:
+    def _viewing(
+        self, session_snapshot: SessionSnapshot, turn: int
+    ) -> Callable[[Session], TurnSnapshot]:
         ahead = self._ahead
-        if ahead and ahead.session is overview and ahead.document.turn == turn:
+        if ahead and ahead.session is session_snapshot and ahead.document.turn == turn:
             return lambda _: ahead
-        return partial(view_turn, overview=overview, turn=turn, touch=self.touched)
+        return partial(
+            snapshot_turn, session_snapshot=session_snapshot, turn=turn, preview_read=self.preview
+        )
 
-    def _show(self, view: TurnView) -> None:
+    def _show(self, view: TurnSnapshot) -> None:
         self.view = view
         self._changed()
 
-    def _grown(self, overview: SessionView | None) -> None:
+    def _grown(self, session_snapshot: SessionSnapshot | None) -> None:
         self._poll_error = ""
-        if overview is None or self.overview is None:
+        if session_snapshot is None or self.session_snapshot is None:
             return
-        if overview.is_repo_view:
+        if session_snapshot.is_repo_view:
             self._tell("A file changed, so the view was read again")
         else:
             self._grew = time.monotonic()
         # The newest turn's reply may have been half written; a shorter log was rewritten.
-        known = len(self.overview.turns)
-        del self.activities[known - 1 if len(overview.turns) >= known else 0 :]
-        newest = len(overview.turns)
+        known = len(self.session_snapshot.turns)
+        del self.activities[known - 1 if len(session_snapshot.turns) >= known else 0 :]
+        newest = len(session_snapshot.turns)
         self.turn = newest if self.on_newest else min(self.turn, newest)
-        self._load(overview)
+        self._load(session_snapshot)
 
     def _fail(self, error: CtxscopeError) -> None:
         self._warn(str(error))
@@ -245,5 +259,5 @@ class Navigator:
             self._fail(error)
 
 
-def _refreshed(session: Session) -> SessionView | None:
-    return view_session(session) if session.refresh() else None
+def _refreshed(session: Session) -> SessionSnapshot | None:
+    return snapshot_session(session) if session.refresh() else None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from ctxscope.model.document import Part
+from ctxscope.model.segment import layout_of
 from ctxscope.model.text import printable
 
 HEADER = -1
@@ -17,17 +18,17 @@ HEADER = -1
 
 # A line is wrapped in pieces, so that one of a million characters costs no more than others.
 _PIECE = re.compile(r"[^\n]{1,20000}\n?|\n")
-_LEAD = re.compile(r" *(\d+[→. ]|[-*] )? *", re.ASCII)
+_LEAD = re.compile(r" *(\d+[. ]|[-*] )? *", re.ASCII)
 
 
-class Place(NamedTuple):
+class TextPosition(NamedTuple):
     part: int
     """An index into the pager's parts."""
     offset: int
 
 
-class Line(NamedTuple):
-    place: Place
+class ScreenLine(NamedTuple):
+    place: TextPosition
     text: str
     indent: int = 0
     """For the rest of a wrapped line, the cells that keep it under its beginning."""
@@ -68,8 +69,8 @@ class Pager:
         self._pieces: dict[int, list[int]] = {}
 
     @property
-    def end(self) -> Place:
-        return Place(len(self.parts), HEADER)
+    def end(self) -> TextPosition:
+        return TextPosition(len(self.parts), HEADER)
 
     def text(self, part: int) -> str:
         if part not in self._texts:
@@ -81,28 +82,30 @@ class Pager:
             self._folded[part] = fold(self.text(part))
         return self._folded[part]
 
-    def lines_from(self, place: Place, width: int) -> Iterator[Line]:
+    def lines_from(self, place: TextPosition, width: int) -> Iterator[ScreenLine]:
         """The line that holds `place`, and all after it."""
         for part in range(place.part, len(self.parts)):
             offset = place.offset if part == place.part else HEADER
             if self.headed and offset == HEADER:
-                yield Line(Place(part, HEADER), "")
+                yield ScreenLine(TextPosition(part, HEADER), "")
             for piece in range(self._piece_at(part, offset), len(self._bounds(part)) - 1):
                 lines = self._wrapped(part, piece, width)
                 skipped = bisect_right(lines, offset, key=lambda line: line.place.offset) - 1
                 yield from lines[max(skipped, 0) :]
 
-    def lines_before(self, place: Place, width: int) -> Iterator[Line]:
+    def lines_before(self, place: TextPosition, width: int) -> Iterator[ScreenLine]:
         """The lines that begin before `place`, nearest first."""
         for part in range(min(place.part, len(self.parts) - 1), -1, -1):
             offset = place.offset if part == place.part else len(self.text(part))
             for piece in range(self._piece_at(part, offset), -1, -1):
                 lines = self._wrapped(part, piece, width)
                 yield from (line for line in reversed(lines) if line.place < place)
-            if self.headed and Place(part, HEADER) < place:
-                yield Line(Place(part, HEADER), "")
+            if self.headed and TextPosition(part, HEADER) < place:
+                yield ScreenLine(TextPosition(part, HEADER), "")
 
-    def find(self, query: str, start: Place, *, backwards: bool = False) -> Place | None:
+    def find(
+        self, query: str, start: TextPosition, *, backwards: bool = False
+    ) -> TextPosition | None:
         """The first match at or after `start`, or the last before it, going round at the ends."""
         query, offset = fold(query), max(start.offset, 0)
         others = [*range(start.part + 1, len(self.parts)), *range(start.part)]
@@ -111,21 +114,21 @@ class Pager:
             here.rfind(query, 0, offset + len(query) - 1) if backwards else here.find(query, offset)
         )
         if near >= 0:
-            return Place(start.part, near)
+            return TextPosition(start.part, near)
         search = str.rfind if backwards else str.find
         for part in chain(reversed(others) if backwards else others, [start.part]):
             if (found := search(self.folded(part), query)) >= 0:
-                return Place(part, found)
+                return TextPosition(part, found)
         return None
 
-    def rank(self, query: str, match: Place) -> tuple[int, int]:
+    def rank(self, query: str, match: TextPosition) -> tuple[int, int]:
         """Which match this is, from 1, and how many there are."""
         query = fold(query)
         counts = [self.folded(part).count(query) for part in range(len(self.parts))]
         before = sum(counts[: match.part]) + self.folded(match.part).count(query, 0, match.offset)
         return before + 1, sum(counts)
 
-    def token_at(self, place: Place) -> int:
+    def token_at(self, place: TextPosition) -> int:
         """Roughly how many of the document's tokens come before a place."""
         part = self.parts[place.part]
         return part.start + part.tokens * max(place.offset, 0) // max(len(self.text(place.part)), 1)
@@ -141,13 +144,14 @@ class Pager:
         bounds = self._bounds(part)
         return max(min(bisect_right(bounds, offset), len(bounds) - 1) - 1, 0)
 
-    def _wrapped(self, part: int, piece: int, width: int) -> list[Line]:
+    def _wrapped(self, part: int, piece: int, width: int) -> list[ScreenLine]:
         first, last = self._bounds(part)[piece : piece + 2]
         text = self.text(part)[first:last].removesuffix("\n")
-        lead = _LEAD.match(text)
+        number_width = layout_of(self.parts[part].call).displayed_number_width(text)
+        lead = _LEAD.match(text, number_width)
         hang = min(lead.end() if lead else 0, max(width, 0) // 3)
         starts = wrap(text, max(width, 2), hang)
         return [
-            Line(Place(part, first + start), text[start:stop], hang if start else 0)
+            ScreenLine(TextPosition(part, first + start), text[start:stop], hang if start else 0)
             for start, stop in zip(starts, [*starts[1:], len(text)], strict=True)
         ]

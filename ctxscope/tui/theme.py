@@ -8,7 +8,9 @@ from rich.text import Text
 from textual.color import Color, Gradient
 from textual.theme import Theme
 
-from ctxscope.tui.grouping import Group, look
+from ctxscope.model.enums import Kind
+from ctxscope.report.palette import Colour, Tone
+from ctxscope.tui.grouping import Group, style_of
 
 DARK = Theme(
     name="ctxscope-dark",
@@ -42,10 +44,10 @@ _HEAT_STEPS = 48
 """Few enough that neighbouring cells share a style, which is quicker to draw."""
 
 
-class Ink(NamedTuple):
+class Palette(NamedTuple):
     """Text styles. The defaults are for a terminal with no colour."""
 
-    paper: Color | None = None
+    background: Color | None = None
     strong: Style = Style(bold=True)
     muted: Style = Style(dim=True)
     faint: Style = Style(dim=True)
@@ -60,26 +62,40 @@ class Ink(NamedTuple):
 
     @property
     def coloured(self) -> bool:
-        return self.paper is not None
+        return self.background is not None
 
     def kind(self, group: Group, fade: float = 0) -> Style:
-        return _faded(Color.parse(look(group).colour), self.paper, fade)
+        return _faded(Color.parse(style_of(group).colour), self.background, fade)
+
+    def of(self, colour: Colour) -> Style:
+        """Return the style for a tone or a kind that a report chose."""
+        if isinstance(colour, Kind):
+            return self.kind(colour)
+        styles = {
+            Tone.STRONG: self.strong,
+            Tone.MUTED: self.muted,
+            Tone.ACCENT: self.accent,
+            Tone.GOOD: self.good,
+            Tone.WARNING: self.warning,
+            Tone.BAD: self.bad,
+        }
+        return styles.get(colour, Style.null())
 
     def heat(self, fullness: float, fade: float = 0) -> Style:
         """Cool for an empty window, hot for one that is about to be compacted."""
-        return _heat(round(min(fullness, 1) * _HEAT_STEPS), self.paper, fade)
+        return _heat(round(min(fullness, 1) * _HEAT_STEPS), self.background, fade)
 
     def swatch(self, group: Group) -> Text:
-        return Text.assemble(("■" if self.coloured else look(group).letter, self.kind(group)))
+        return Text.assemble(("■" if self.coloured else style_of(group).letter, self.kind(group)))
 
 
 @cache
-def ink_for(*, dark: bool, coloured: bool) -> Ink:
+def palette_for(*, dark: bool, coloured: bool) -> Palette:
     if not coloured:
-        return Ink()
+        return Palette()
     theme = DARK if dark else LIGHT
-    return Ink(
-        paper=Color.parse(theme.background or ""),
+    return Palette(
+        background=Color.parse(theme.background or ""),
         strong=Style(color=theme.variables["strong"], bold=True),
         muted=Style(color=theme.variables["muted"]),
         faint=Style(color=theme.variables["frame"]),
@@ -95,12 +111,12 @@ def ink_for(*, dark: bool, coloured: bool) -> Ink:
 
 
 @cache
-def _heat(step: int, paper: Color | None, fade: float) -> Style:
-    return _faded(_HEAT.get_color(step / _HEAT_STEPS), paper, fade)
+def _heat(step: int, background: Color | None, fade: float) -> Style:
+    return _faded(_HEAT.get_color(step / _HEAT_STEPS), background, fade)
 
 
 @lru_cache(maxsize=1024)
-def _faded(colour: Color, paper: Color | None, fade: float) -> Style:
-    if paper is None:
+def _faded(colour: Color, background: Color | None, fade: float) -> Style:
+    if background is None:
         return Style(dim=fade >= 0.5)
-    return Style(color=colour.blend(paper, fade).rich_color)
+    return Style(color=colour.blend(background, fade).rich_color)

@@ -25,7 +25,7 @@ class Urgency(IntEnum):
     NOW = 2
 
 
-class Status(NamedTuple):
+class JobStatus(NamedTuple):
     """What the worker is doing. `total` is 0 where the amount of work is not known."""
 
     task: str
@@ -53,7 +53,7 @@ class Worker:
     """Runs jobs one at a time. `deliver` hands each outcome back to the interface's thread."""
 
     def __init__(self, deliver: Callable[[Callable[[], None]], object]) -> None:
-        self.status: Status | None = None
+        self.status: JobStatus | None = None
         self._deliver = deliver
         self._queue: dict[str, _Job] = {}
         self._running: _Job | None = None
@@ -104,14 +104,14 @@ class Worker:
                 self._queue.setdefault(job.key, job)
                 raise _Abandoned
         if status := self.status:
-            self.status = Status(task, done, total, status.since)
+            self.status = JobStatus(task, done, total, status.since)
 
     def _outranked(self, urgency: Urgency) -> bool:
         return any(job.urgency > urgency for job in self._queue.values())
 
     def _serve(self) -> None:
         while job := self._next():
-            self.status = Status(job.task, 0, 0, time.monotonic()) if job.task else None
+            self.status = JobStatus(job.task, 0, 0, time.monotonic()) if job.task else None
             outcome = _attempt(job)
             self.status = None
             self._deliver(partial(self._finish, job, outcome))

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Protocol
 
-from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.turn import Usage
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.model.usage import Usage
+from ctxscope.wire.json_values import Json, as_count, as_object, as_objects, as_text
 from ctxscope.wire.segments import (
     LABEL_LENGTH,
+    display_text,
     image,
     one_string,
     pdf,
-    spelled,
     tool_call,
     tool_result,
 )
-from ctxscope.wire.values import Json, as_count, as_object, as_objects, as_text
+
+_CACHE_LIFETIME = timedelta(minutes=5)
+_LONG_CACHE_LIFETIME = timedelta(hours=1)
 
 
 class Labels(Protocol):
@@ -76,7 +80,7 @@ def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
         kind = block.get("type")
         if kind == "tool_use":
             arguments = as_object(block.get("input"))
-            segments.append(tool_call(labels.call(block), spelled(arguments), arguments))
+            segments.append(tool_call(labels.call(block), display_text(arguments), arguments))
         elif kind == "tool_result":
             segments += _result(block, labels)
         elif role == "assistant":
@@ -118,13 +122,15 @@ def size(usage: Json) -> int:
 
 def _pass(usage: Json, model: str, fast: bool) -> Usage:
     written = as_count(usage.get("cache_creation_input_tokens"))
-    for_an_hour = as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    by_lifetime = as_object(usage.get("cache_creation"))
+    for_an_hour = min(as_count(by_lifetime.get("ephemeral_1h_input_tokens")), written)
     return Usage(
         model=model,
         uncached=as_count(usage.get("input_tokens")),
         cache_read=as_count(usage.get("cache_read_input_tokens")),
         cache_write=written,
-        cache_write_1h=min(as_count(for_an_hour), written),
+        cache_write_1h=for_an_hour,
+        cache_lifetime=_LONG_CACHE_LIFETIME if for_an_hour else _CACHE_LIFETIME,
         output=as_count(usage.get("output_tokens")),
         fast=fast,
     )
@@ -138,8 +144,8 @@ def _schema(tool: Json) -> Segment:
         kind=Kind.TOOLS,
         label=name,
         origin=Origin.TOOL if server else Origin.AGENT,
-        text=spelled({key: value for key, value in tool.items() if key != "cache_control"}),
-        form=Form.SCHEMA,
+        text=display_text({key: value for key, value in tool.items() if key != "cache_control"}),
+        block_type=BlockType.SCHEMA,
         call=ToolCall(id="", tool=name, server=server),
     )
 
@@ -166,10 +172,13 @@ def _reply_block(block: Json, id_: str) -> Segment:
         return _other(block, reply)
     if text := well_formed(as_text(block.get("thinking"))):
         label = f"Thinking: {one_line(text, LABEL_LENGTH)}"
-        return replace(reply, label=label, text=text, form=Form.THINKING)
+        return replace(reply, label=label, text=text, block_type=BlockType.THINKING)
     sealed = as_text(block.get("signature")) or as_text(block.get("data"))
     return replace(
-        reply, label="Thinking (hidden)", form=Form.HIDDEN_THINKING, extent=(len(sealed),)
+        reply,
+        label="Thinking (hidden)",
+        block_type=BlockType.HIDDEN_THINKING,
+        extent=(len(sealed),),
     )
 
 
@@ -181,5 +190,5 @@ def _other(block: Json, like: Segment) -> Segment:
         return image(data, like)
     if kind == "document" and source.get("type") == "base64":
         return pdf(data, like)
-    text = well_formed(data) if kind == "document" and data else spelled(block)
+    text = well_formed(data) if kind == "document" and data else display_text(block)
     return replace(like, label=like.label or one_line(kind) or "Unknown block", text=text)

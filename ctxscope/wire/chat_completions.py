@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ctxscope.model.segment import Message
 from ctxscope.wire import anthropic
-from ctxscope.wire.values import Json, as_object, as_objects, as_text, parse, too_deep
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, parse, too_deep
 
 _OWN_KEYS = {"functions", "max_completion_tokens", "response_format", "reasoning_effort"}
 _OWN_MESSAGE_KEYS = {"tool_calls", "tool_call_id", "function_call", "reasoning_content", "name"}

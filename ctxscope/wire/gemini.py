@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text
 from ctxscope.wire.segments import (
     LABEL_LENGTH,
+    display_text,
     image,
     one_string,
     pdf,
-    spelled,
     tool_call,
     tool_result,
 )
-from ctxscope.wire.values import Json, as_object, as_objects, as_text
 
 
 class Labels:
@@ -99,8 +99,8 @@ def _schemas(tool: Json) -> Iterator[Segment]:
             kind=Kind.TOOLS,
             label=one_line(name),
             origin=Origin.AGENT,
-            text=spelled(schema),
-            form=Form.SCHEMA,
+            text=display_text(schema),
+            block_type=BlockType.SCHEMA,
             call=ToolCall(id="", tool=one_line(name)),
         )
 
@@ -108,7 +108,7 @@ def _schemas(tool: Json) -> Iterator[Segment]:
 def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Segment]:
     if function := as_object(_field(part, "functionCall", "function_call")):
         arguments = as_object(function.get("args"))
-        return [tool_call(labels.call(function, key), spelled(arguments), arguments)]
+        return [tool_call(labels.call(function, key), display_text(arguments), arguments)]
     if function := as_object(_field(part, "functionResponse", "function_response")):
         return _result(function, labels.call(function, key), labels)
     kind, origin = (Kind.HISTORY, Origin.MODEL) if is_reply else (Kind.FILES, Origin.USER)
@@ -118,8 +118,14 @@ def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Seg
     text = well_formed(part["text"])
     if not is_reply:
         return one_string(labels.text(text, key))
-    name, form = ("Thinking", Form.THINKING) if part.get("thought") else ("Reply", Form.TEXT)
-    return [replace(plain, label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, form=form)]
+    name, block_type = (
+        ("Thinking", BlockType.THINKING) if part.get("thought") else ("Reply", BlockType.TEXT)
+    )
+    return [
+        replace(
+            plain, label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, block_type=block_type
+        )
+    ]
 
 
 def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
@@ -131,7 +137,7 @@ def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
         (response,) = fields.values()
     own = tool_result(call)
     attached = (_other(part, own) for part in as_objects(function.get("parts")))
-    return [*one_string(labels.result(spelled(response), own)), *attached]
+    return [*one_string(labels.result(display_text(response), own)), *attached]
 
 
 def _other(part: Json, like: Segment) -> Segment:
@@ -139,10 +145,12 @@ def _other(part: Json, like: Segment) -> Segment:
     inline = as_object(_field(part, "inlineData", "inline_data"))
     if not inline:
         name = one_line(next(iter(part), "")) or "Empty part"
-        return replace(like, label=like.label or name, text=spelled(part))
+        return replace(like, label=like.label or name, text=display_text(part))
     kind, data = as_text(_field(inline, "mimeType", "mime_type")), as_text(inline.get("data"))
     if kind.startswith("image/"):
         return image(data, like)
     if kind == "application/pdf":
         return pdf(data, like)
-    return replace(like, label=f"Attachment {one_line(kind)}, not counted", form=Form.TEXT)
+    return replace(
+        like, label=f"Attachment {one_line(kind)}, not counted", block_type=BlockType.TEXT
+    )

@@ -4,12 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ctxscope.model.segment import Form, Message, Segment, ToolCall
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.wire.anthropic import server_of
-from ctxscope.wire.segments import LABEL_LENGTH, image, one_string, spelled, tool_call, tool_result
-from ctxscope.wire.values import Json, as_object, as_objects, as_text, spell
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, to_display_json
+from ctxscope.wire.segments import (
+    LABEL_LENGTH,
+    display_text,
+    image,
+    one_string,
+    tool_call,
+    tool_result,
+)
 
 _TOOL_LISTS = ("additional_tools", "tool_search_output")
 _SUMMARIES = ("compaction", "compaction_summary")
@@ -88,8 +95,8 @@ def schemas(tools: object, namespace: str = "") -> Iterator[Segment]:
             kind=Kind.TOOLS,
             label=label,
             origin=Origin.TOOL if server else Origin.AGENT,
-            text=spelled(tool),
-            form=Form.SCHEMA,
+            text=display_text(tool),
+            block_type=BlockType.SCHEMA,
             call=ToolCall(id="", tool=name, server=server),
         )
 
@@ -122,14 +129,18 @@ def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
         summary = text_of({"content": item.get("summary")}) + text_of(item)
         extent = (len(as_text(item.get("encrypted_content"))),)
         yield replace(
-            own, label="Reasoning (hidden)", text=summary, form=Form.HIDDEN_THINKING, extent=extent
+            own,
+            label="Reasoning (hidden)",
+            text=summary,
+            block_type=BlockType.HIDDEN_THINKING,
+            extent=extent,
         )
     elif item.get("role") == "assistant":
         text = text_of(item)
         yield replace(own, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
     else:
         given = next((item[key] for key in ("arguments", "input", "action") if key in item), "")
-        yield tool_call(labels.call(item), spelled(given), {})
+        yield tool_call(labels.call(item), display_text(given), {})
 
 
 def _input(item: Json, id_: str, labels: Labels, calls: dict[str, ToolCall]) -> Message:
@@ -150,7 +161,7 @@ def _input(item: Json, id_: str, labels: Labels, calls: dict[str, ToolCall]) -> 
                 label=label,
                 origin=Origin.MODEL,
                 text="",
-                form=Form.SIZED,
+                block_type=BlockType.SIZED,
                 extent=(0,),
             )
         ]
@@ -179,7 +190,7 @@ def _message(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
 def _result(item: Json, call: ToolCall) -> Iterator[Segment]:
     own = tool_result(call)
     output = item.get("output")
-    pieces = contents(spell(output) if isinstance(output, dict) else output)
+    pieces = contents(to_display_json(output) if isinstance(output, dict) else output)
     for content in pieces or [{"text": ""}]:
         if "text" in content:
             yield replace(own, text=well_formed(as_text(content["text"])))
@@ -200,7 +211,7 @@ def _other(content: Json, like: Segment) -> Segment:
             kind=Kind.HISTORY,
             origin=Origin.MODEL,
             label="Encrypted text, of unseen size",
-            form=Form.SIZED,
+            block_type=BlockType.SIZED,
             extent=(0,),
         )
-    return replace(like, label=like.label or kind or "Unknown item", text=spelled(content))
+    return replace(like, label=like.label or kind or "Unknown item", text=display_text(content))

@@ -1,18 +1,23 @@
 """The segments that every provider's format has: calls, results, images and PDFs."""
 
+import base64
+import io
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ctxscope.model.segment import Form, Segment, ToolCall
+from ctxscope.model.enums import Action, Kind, Origin
+from ctxscope.model.segment import BlockType, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Action, Kind, Origin
-from ctxscope.wire.values import Json, spell
+from ctxscope.wire.json_values import Json, to_display_json
 
 LABEL_LENGTH = 80
 
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 
-def spelled(value: object) -> str:
-    return well_formed(spell(value))
+
+def display_text(value: object) -> str:
+    return well_formed(to_display_json(value))
 
 
 def one_string(segments: Iterable[Segment]) -> list[Segment]:
@@ -27,9 +32,11 @@ def tool_call(call: ToolCall, text: str, arguments: Json) -> Segment:
         label=f"Call: {_describe(call)}",
         origin=Origin.MODEL,
         text=text,
-        form=Form.CALL,
+        block_type=BlockType.CALL,
         call=call,
-        arguments=tuple((spelled(key), spelled(value)) for key, value in arguments.items()),
+        arguments=tuple(
+            (display_text(key), display_text(value)) for key, value in arguments.items()
+        ),
     )
 
 
@@ -43,25 +50,43 @@ def tool_result(call: ToolCall) -> Segment:
         origin=Origin.TOOL,
         text="",
         path=path,
-        form=Form.RESULT,
+        block_type=BlockType.RESULT,
         call=call,
     )
 
 
 def image(base64: str, like: Segment) -> Segment:
-    from ctxscope.wire import media
 
-    extent = media.image_size(base64)
+    extent = image_size(base64)
     name = "Image {}×{}".format(*extent) if extent else "Image"
-    return replace(like, label=like.label or name, form=Form.IMAGE, extent=extent)
+    return replace(like, label=like.label or name, block_type=BlockType.IMAGE, extent=extent)
 
 
 def pdf(base64: str, like: Segment) -> Segment:
-    from ctxscope.wire import media
 
-    extent = (media.pdf_pages(base64),)
-    return replace(like, label=like.label or "PDF", form=Form.PDF, extent=extent)
+    extent = (pdf_pages(base64),)
+    return replace(like, label=like.label or "PDF", block_type=BlockType.PDF, extent=extent)
 
 
 def _describe(call: ToolCall) -> str:
     return one_line(f"{call.tool} {call.subject}", LABEL_LENGTH)
+
+
+def image_size(data: str) -> tuple[int, ...]:
+    """Width and height of a base64 image, or nothing if it cannot be read."""
+    import imagesize  # type: ignore[import-untyped]
+
+    width, height = imagesize.get(io.BytesIO(_decode(data)))
+    return (int(width), int(height)) if min(width, height) >= 1 else ()
+
+
+def pdf_pages(data: str) -> int:
+    """Pages of a base64 PDF. One whose page list is compressed counts as a single page."""
+    return len(_PDF_PAGE.findall(_decode(data))) or 1
+
+
+def _decode(data: str) -> bytes:
+    try:
+        return base64.b64decode(data)
+    except ValueError:
+        return b""

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.text import well_formed
 from ctxscope.workspace import git
-from ctxscope.workspace.projects import ProjectPaths, git_root
-from ctxscope.workspace.stores import Disk, Entry, Listing, Revision, Store, Type
+from ctxscope.workspace.backends import Backend, Disk, FileInfo, FileListing, FileType, Revision
+from ctxscope.workspace.paths import ProjectPaths, git_root
 
 LARGEST_FILE = 16 << 20
 _MOST_LINKS = 40
@@ -35,7 +36,7 @@ class Tree:
             raise CtxscopeError(f"{root} is not in a git repository, so it has no {revision!r}")
         self._revision = None if revision is None else Revision(root, revision)
         self._way_to_root = {root, *root.parents}
-        self._entries: dict[Path, Entry | None] = {}
+        self._entries: dict[Path, FileInfo | None] = {}
         self._listed: dict[Path, list[str]] = {}
         self.paths = ProjectPaths(str(root))
 
@@ -72,6 +73,10 @@ class Tree:
         """A path as reports write it."""
         return self.paths.relative(str(path))
 
+    def path_in_prompt(self, path: Path) -> str:
+        """Write a path in full, as clients do, unless sizes must not depend on the checkout."""
+        return well_formed(self.name(path) if self.project_only else str(path))
+
     def resolve(self, path: Path) -> Path | None:
         """Where a path really leads. None if nowhere, or round in a loop."""
         resolved, pending, links = Path(path.anchor), list(reversed(path.parts[1:])), 0
@@ -79,9 +84,9 @@ class Tree:
             name = pending.pop()
             step = resolved.parent if name == ".." else resolved / name
             entry = self._entry(step)
-            if entry is None or (links := links + (entry.type is Type.LINK)) > _MOST_LINKS:
+            if entry is None or (links := links + (entry.type is FileType.LINK)) > _MOST_LINKS:
                 return None
-            if entry.type is not Type.LINK:
+            if entry.type is not FileType.LINK:
                 resolved = step
                 continue
             target = resolved / os.fsdecode(self._content(step) or b"")
@@ -89,21 +94,21 @@ class Tree:
             pending += reversed(target.parts[1:])
         return resolved
 
-    def entry(self, path: Path) -> Entry | None:
+    def entry(self, path: Path) -> FileInfo | None:
         """What a path leads to."""
         real = self.resolve(path)
         return self._entry(real) if real else None
 
     def is_file(self, path: Path) -> bool:
-        return (entry := self.entry(path)) is not None and entry.type is Type.FILE
+        return (entry := self.entry(path)) is not None and entry.type is FileType.FILE
 
     def is_folder(self, path: Path) -> bool:
-        return (entry := self.entry(path)) is not None and entry.type is Type.FOLDER
+        return (entry := self.entry(path)) is not None and entry.type is FileType.FOLDER
 
     def read_bytes(self, path: Path) -> bytes | None:
         """None unless it is a regular file that can be read. One past the limit is refused."""
         real = self.resolve(path)
-        if not real or not (entry := self._entry(real)) or entry.type is not Type.FILE:
+        if not real or not (entry := self._entry(real)) or entry.type is not FileType.FILE:
             return None
         if entry.size > LARGEST_FILE:
             raise CtxscopeError(
@@ -144,9 +149,9 @@ class Tree:
             self._store(folder).names(folder) != names for folder, names in self._listed.items()
         )
 
-    def _entry(self, path: Path) -> Entry | None:
+    def _entry(self, path: Path) -> FileInfo | None:
         if self.project_only and path in self._way_to_root:
-            return Entry(Type.FOLDER)
+            return FileInfo(FileType.FOLDER)
         if path not in self._entries:
             self._entries[path] = self._store(path).entry(path) if self._is_visible(path) else None
         return self._entries[path]
@@ -157,7 +162,7 @@ class Tree:
         is_inside = path.is_relative_to(self.root)
         return is_inside and self._listing.holds(path.relative_to(self.root).as_posix())
 
-    def _store(self, path: Path) -> Store:
+    def _store(self, path: Path) -> Backend:
         return self._revision if self._revision and path.is_relative_to(self.root) else _DISK
 
     def _content(self, path: Path) -> bytes | None:
@@ -167,16 +172,18 @@ class Tree:
             return None
 
     @cached_property
-    def _listing(self) -> Listing:
+    def _listing(self) -> FileListing:
         if self._revision:
             return self._revision.listing
         if not self.is_repository:
-            return Listing(_files_below(self.root))
+            return FileListing(_files_below(self.root))
         listed = git.listed(
             self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
         )
         deleted = set(git.listed(self.root, "ls-files", "-z", "--deleted"))
-        return Listing(path for path in listed if path not in deleted and not path.endswith("/"))
+        return FileListing(
+            path for path in listed if path not in deleted and not path.endswith("/")
+        )
 
 
 def _files_below(root: Path) -> Iterator[str]:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxscope.analysis.matching import Text, key_of
+from ctxscope.analysis.matching import SearchableText, key_of
 
 
 def words(text):
@@ -9,7 +9,7 @@ def words(text):
 
 
 def test_french_quotes_decomposed_accents_and_emphasis_are_ignored():
-    text = Text("Un ** deux. Évite « `sudo` » **toujours**, merci")
+    text = SearchableText("Un ** deux. Évite « `sudo` » **toujours**, merci")
     key = key_of('e\u0301vite "sudo" toujours.')
     assert text.span(text.plain.index(key), key, words) == (3, 5)
 
@@ -18,6 +18,6 @@ def test_french_quotes_decomposed_accents_and_emphasis_are_ignored():
     st.lists(st.sampled_from(["word ", "*a*\n", "“q”  "]), max_size=2_000), st.integers(0, 2_000)
 )
 def test_offset_is_the_count_of_all_that_comes_before(pieces, position):
-    text = Text("".join([*pieces[:position], "the needle ", *pieces[position:]]))
+    text = SearchableText("".join([*pieces[:position], "the needle ", *pieces[position:]]))
     span = text.span(text.plain.index("the needle"), "the needle", words)
     assert span == (min(position, len(pieces)), 2)

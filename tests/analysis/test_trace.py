@@ -1,8 +1,8 @@
-from ctxscope.analysis.dilution import measure
-from ctxscope.analysis.standing import follow
-from ctxscope.analysis.trace import trace
+from ctxscope.analysis.dilution import measure_dilution
+from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.trace.follow import trace
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool, usage
 from tests.support.documents import busy_log, chat, open_session, say
 from tests.support.ledger import Ledger, said
@@ -30,7 +30,7 @@ def test_sentence_enters_is_lost_and_returns_whatever_its_case_and_quotes(tmp_pa
         (3, "lost", "compaction"),
         (4, "returned", "typed by the user"),
     ]
-    assert [(each.copies, each.kind) for each in result.sightings][:2] == [(0, None), (1, "prompt")]
+    assert [(each.copies, each.kind) for each in result.points][:2] == [(0, None), (1, "prompt")]
 
 
 def test_rewind_loses_it(tmp_path):
@@ -96,7 +96,7 @@ def test_path_follows_the_file_and_the_lines_held(tmp_path):
             "src/app.py",
             [(3, "entered", "read from src/app.py")],
         )
-        assert (result.sightings[-1].copies, result.sightings[-1].lines) == (
+        assert (result.points[-1].copies, result.points[-1].lines) == (
             3,
             ((10, 14), (40, 42)),
         )
@@ -104,10 +104,14 @@ def test_path_follows_the_file_and_the_lines_held(tmp_path):
 
 def test_one_pass_measures_what_each_whole_document_does():
     session = open_ref("demo", Options()).session
-    sentence = next(each.text for each in follow(session, 10).directives if each.turn == 6)
-    sightings = trace(session, session.document(), sentence).sightings
+    sentence = next(
+        each.text for each in track_directives(session, 10).directives if each.turn == 6
+    )
+    sightings = trace(session, session.document(), sentence).points
     for turn in (6, 17, 18, 40):
-        readings = measure(session, session.document(turn), follow(session, turn)).readings
+        readings = measure_dilution(
+            session, session.document(turn), track_directives(session, turn)
+        ).statuses
         last = next(each.presence.last for each in readings if each.directive.text == sentence)
         seen = sightings[turn - 1]
         assert (seen.tokens_since, seen.depth, seen.kind) == (
@@ -123,7 +127,7 @@ def test_each_step_is_read_a_bounded_number_of_times(tmp_path, monkeypatch):
         say(log, "more")
     session = open_session(log, tmp_path)
     document, read = session.document(), []
-    step = session._branches.step
-    monkeypatch.setattr(session._branches, "step", lambda turn: read.append(turn) or step(turn))
+    step = session._steps.step
+    monkeypatch.setattr(session._steps, "step", lambda turn: read.append(turn) or step(turn))
     trace(session, document, "lock file")
     assert read == list(range(1, 65))

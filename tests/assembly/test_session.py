@@ -2,8 +2,8 @@ from itertools import accumulate
 
 import pytest
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, usage
 from tests.support.documents import busy_log, load, only
 

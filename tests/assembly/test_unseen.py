@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxscope.assembly.unseen import Reckoning
+from ctxscope.assembly.counting.count import UnseenTracker
 
 
 def reckon(*shortfalls):
-    reckoning = Reckoning()
+    reckoning = UnseenTracker()
     for turn, shortfall in enumerate(shortfalls, 1):
         reckoning.add(turn, 2 * turn - 1, shortfall)
     return [(entry.turn, entry.tokens) for entry in reckoning.entries]

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.model.vocabulary import Kind
+from ctxscope.model.enums import Kind
 from fixtures.claude_log import ClaudeLog, usage
 from tests.budgets.projects import budget, verdicts
 from tests.support.repositories import write

@@ -121,7 +121,7 @@ def test_growth_is_held_in_tokens_or_as_a_share(project, limit, status):
     assert statuses(root, *BASE) == {".": status}
     unbased = run("check", cwd=root)
     assert unbased.code == 0
-    assert "max_growth was not evaluated" in unbased.out
+    assert "max_growth was not checked" in unbased.out
 
 
 def test_growth_is_blamed_on_a_heading_at_its_line_in_the_file(project):

@@ -27,7 +27,7 @@ def test_findings_are_ranked_by_tokens_times_turns():
 def test_notes_are_folded_and_a_finding_is_not_also_a_warning(tmp_path):
     root = committed(tmp_path / "repo", FILES)
     ran = run("advise", ".", cwd=root)
-    assert "Not shown: 1 vague-line" in ran.out
+    assert "Add --all to see 1 vague-line" in ran.out
     assert ("gone.md" in ran.out, "gone.md" in ran.err) == (True, False)
     assert "Write clean code." in run("advise", ".", "--all", cwd=root).out
 

@@ -1,8 +1,8 @@
 import pytest
 
-from ctxscope.agents.claude_code.planning import markup
+from ctxscope.agents.claude_code.planning import comments_and_imports
 from ctxscope.analysis import directives
-from ctxscope.analysis.directives.clauses import readings
+from ctxscope.analysis.directives.clauses import parse_clauses
 from ctxscope.workspace import globs
 from tests.support.running import run
 
@@ -21,13 +21,13 @@ def test_a_read_in_an_unknown_home_folder_is_refused(tmp_path):
 
 
 def test_a_huge_paragraph_keeps_its_import_and_is_not_parsed_for_code_spans():
-    assert markup.imports("@a.md ` @b.md ` ") == ["a.md"]
-    assert markup.imports("@a.md ` @b.md ` " + "@" * 60_000) == ["a.md", "b.md"]
+    assert comments_and_imports.imports("@a.md ` @b.md ` ") == ["a.md"]
+    assert comments_and_imports.imports("@a.md ` @b.md ` " + "@" * 60_000) == ["a.md", "b.md"]
 
 
 def test_a_huge_sentence_is_judged_by_its_start():
     sentence = "Never push" + ", and so on" * 10_000
-    assert next(readings(sentence))[-1].end <= 20_000
+    assert next(parse_clauses(sentence))[-1].end <= 20_000
     assert directives.in_chat(sentence)[0].text.startswith("Never push")
 
 

@@ -21,15 +21,10 @@ def test_a_failure_names_the_excess_the_largest_file_and_the_limits_line(tmp_pat
     ran, result = run("check", cwd=root), run("check", "--json", cwd=root).json
     size = result["budgets"][0]["actual"]
     assert (ran.code, result["ok"], result["schema"]) == (1, False, 1)
-    assert ran.out.splitlines()[0] == "Budgets in ctxscope.toml"
-    assert ran.out.splitlines()[3:] == [
-        f"  FAIL  always  {size} of 50",
-        f"          over by {size - 50}: max is 50, set in ctxscope.toml:5",
-        f"          largest: CLAUDE.md {size}",
-        "  skip  peak               applies to a session's log",
-        "",
-        "1 failed, 1 skipped. Trim it, or raise its limit in ctxscope.toml.",
-    ]
+    assert ran.prose.startswith("The context budgets fail: 1 failed, 1 skipped.")
+    assert f"FAIL always {size} 50 skip peak applies to a session's log" in ran.prose
+    assert f"It is over by {size - 50}: max is 50, set in ctxscope.toml:5." in ran.prose
+    assert f"CLAUDE.md ({size})" in ran.prose
     assert run("check", "--format", "JSON", cwd=root).json == result
 
 
@@ -84,9 +79,9 @@ def test_a_shallow_clone_is_explained(tmp_path):
 
 def test_a_named_claude_tokenizer_counts_exactly_or_stops_the_check(tmp_path):
     ran = run("check", cwd=project(tmp_path, ROOMY + 'tokenizer = "claude-4.8"\n'))
-    code, said = (0, "counted with claude-4.8") if find_spec("ctok") else (2, "unavailable")
+    code, said = (0, "with the tokenizer claude-4.8") if find_spec("ctok") else (2, "unavailable")
     assert ran.code == code
-    assert said in ran.out + ran.err
+    assert said in ran.prose + ran.err
 
 
 def test_a_config_cannot_start_a_download(tmp_path, monkeypatch):
@@ -102,7 +97,7 @@ def test_the_annotation_is_on_the_heading_that_grew(tmp_path):
     write(root, {"CLAUDE.md": FILES["CLAUDE.md"] + "## Testing\n" + words(90)})
     first = run("check", "--base", "main", "--format", "github", cwd=root).out.splitlines()[0]
     assert first.startswith("::error file=CLAUDE.md,line=5,title=Budget%3A startup::")
-    assert "most under Testing" in first
+    assert "most under the heading “Testing”" in first
 
 
 @pytest.mark.parametrize("format_", ["text", "json", "github", "markdown"])

@@ -7,22 +7,14 @@ from tests.support.running import run
 def test_the_report_begins_with_what_was_lost():
     out = run("compaction", "demo").out
     wanted = ("Compacted at turn 18", "don't touch them", "nearest in the summary", "at risk")
-    places = [out.index(each) for each in (*wanted, "CLAUDE.md", "Old tool results")]
+    places = [out.index(each) for each in (*wanted, "CLAUDE.md", "old tool results")]
     assert places == sorted(places)
-
-
-def test_json_has_the_promised_fields():
-    shown = run("compaction", "demo", "--json").json
-    assert shown["headroom"] == shown["threshold"] - shown["total"]
-    assert " ".join(shown["parts"][0]) == "id kind label path tokens fate why"
-    assert shown["at_risk"][0].keys() >= {"text", "kind", "path", "turn", "returns_on"}
-    assert shown["past"][0]["lost"][0].keys() >= {"text", "nearest"}
 
 
 def test_a_pinned_sentence_is_at_risk(tmp_path):
     log = chat("the sky is green here").write(tmp_path / "s.jsonl")
-    assert "no directive at risk" in run("compaction", log).out
-    assert "1 directive at risk" in run("compaction", log, "--pin", "sky is green").out
+    assert "no rule at risk" in run("compaction", log).out
+    assert "1 rule at risk" in run("compaction", log, "--pin", "sky is green").out
 
 
 def test_only_the_latest_compactions_are_listed_until_all_is_given(tmp_path):
@@ -39,5 +31,10 @@ def test_hints_lead_from_show_to_the_lost_rule():
     out = run("show", "demo").out
     for _ in range(2):
         out = run(*shlex.split(out.splitlines()[-1])[1:]).out
-    assert "Lost at turn 18: compaction" in out
+    assert "It was lost at turn 18, when the agent compacted" in out
     assert "ctxscope compaction" not in run("show", "demo@17").out
+
+
+def test_headroom_is_what_is_left_below_the_threshold():
+    shown = run("compaction", "demo", "--json").json
+    assert shown["headroom"] == shown["threshold"] - shown["total"]

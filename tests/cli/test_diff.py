@@ -16,7 +16,7 @@ def test_json_compares_the_last_turn_with_its_parent():
     diff = run("diff", "demo", "--json").json
     assert diff["a"]["turn"] + 1 == diff["b"]["turn"]
     assert diff["delta"] == sum(change["delta"] for change in diff["changes"]) > 0
-    assert " ".join(diff["changes"][0]) == "change kind label path delta patch"
+    assert " ".join(diff["changes"][0]) == "change kind label path delta basis patch"
 
 
 def test_two_sessions_that_differ_by_a_comment_show_that_line(tmp_path):
@@ -29,11 +29,11 @@ def test_two_sessions_that_differ_by_a_comment_show_that_line(tmp_path):
 
 
 def test_a_document_does_not_differ_from_itself():
-    assert "No difference" in run("diff", "demo@3", "3").out
+    assert "There is no difference" in run("diff", "demo@3", "3").out
 
 
 def test_small_changes_are_folded_until_all_is_given():
-    assert "smaller changes; --all" in run("diff", "demo@18").out
+    assert "Add --all to see 72 smaller changes" in run("diff", "demo@18").out
     assert "--all" not in run("diff", "demo@18", "--all").out
 
 
@@ -46,5 +46,17 @@ def test_an_estimate_is_not_called_a_count_when_the_tokenizers_differ(tmp_path):
     for model in ("unheard-of", "gpt-5"):
         body = {"model": model, "messages": [{"role": "user", "content": "Hello."}]}
         (tmp_path / f"{model}.json").write_text(json.dumps(body))
-    out = run("diff", tmp_path / "unheard-of.json", tmp_path / "gpt-5.json").out
-    assert "A is estimated with a stand-in tokenizer, so" in out
+    bodies = tmp_path / "unheard-of.json", tmp_path / "gpt-5.json"
+    prose = run("diff", *bodies).prose
+    assert "The two use different tokenizers" in prose
+    assert "~ marks an estimate" in prose
+    assert run("diff", *bodies, "--json").json["basis"] == "estimated"
+
+
+def test_text_and_json_agree_that_a_sum_with_an_estimate_in_it_is_estimated(tmp_path):
+    (tmp_path / "CLAUDE.md").write_text("Use tabs.\n")
+    words = ("diff", "demo@1", tmp_path, "--model", "claude-sonnet-4-6")
+    assert "Total ~+" in run(*words).prose
+    diff = run(*words, "--json").json
+    assert (diff["basis"], diff["b"]["total_basis"]) == ("estimated", "estimated")
+    assert diff["a"]["total_basis"] == "reported"

@@ -11,19 +11,21 @@ def test_a_lost_directive_comes_first_with_null_measurements():
     assert {first[name] for name in measured} == {None}
 
 
-def test_every_index_is_labelled_a_prior():
-    lines = [line for line in run("dilution", "demo").out.splitlines() if re.search(r"~0\.", line)]
-    assert len(lines) > 1
-    assert all("prior" in line for line in lines)
+def test_the_index_is_marked_as_an_estimate_and_says_which_way_is_good():
+    prose = run("dilution", "demo").prose
+    assert re.search(r"~0\.\d\d to ~0\.\d\d, where 0 is best", prose)
+    assert not re.search(r"index 0\.", prose)
+    assert "neither a probability nor a reading of this model's attention" in prose
 
 
 def test_the_first_typed_directive_thins_until_it_is_absent():
-    table = run("dilution", "demo").out.partition("share thins")[2]
+    table = run("dilution", "demo").out.partition("share falls")[2]
     shares = [float(share) for share in re.findall(r"([\d.]+)%", table)]
     assert shares == sorted(shares, reverse=True)
     assert shares[0] > shares[-1]
-    assert "absent" in table
+    assert "(gone)" in table
 
 
 def test_a_session_with_no_directives_says_so(tmp_path):
-    assert "No directives found" in run("dilution", chat("hello").write(tmp_path / "s.jsonl")).out
+    log = chat("hello").write(tmp_path / "s.jsonl")
+    assert "no sentence that reads as a rule" in run("dilution", log).prose

@@ -8,8 +8,8 @@ from tests.support.running import run
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        (["hook", "--preview"], "No session found"),
-        (["diff"], "No session found"),
+        (["hook", "--preview"], "No session was found"),
+        (["diff"], "No session was found"),
         (["diff", "."], "The repo view has no earlier turn"),
         (["check", "--agent", "all"], "is for `show` and `sessions`"),
         (["trace", "never", "edit", "migrations"], "put a sentence in quotes"),
@@ -33,5 +33,5 @@ def test_all_unfolds_markdown_too(tmp_path):
     rules.mkdir(parents=True)
     for number in range(12):
         (rules / f"{number}.md").write_text("---\npaths: ['*.py']\n---\nUse tabs.\n")
-    assert "--all lists them" in run("show", ".", "--markdown", cwd=tmp_path).out
-    assert "--all lists them" not in run("show", ".", "--markdown", "--all", cwd=tmp_path).out
+    assert "Add --all to see" in run("show", ".", "--markdown", cwd=tmp_path).out
+    assert "Add --all to see" not in run("show", ".", "--markdown", "--all", cwd=tmp_path).out

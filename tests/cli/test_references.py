@@ -94,8 +94,8 @@ def test_project_is_every_worktree_and_this_one_comes_first(home, repo, tmp_path
     install(home, repo / "src" / "deep", "nested-repository")
     install(home, tmp_path / "shop-two", "elsewhere")
     assert listed(repo / "src") == listed(tree) == ["in-tree", "in-main"]
-    assert "latest session: in-main" in run(cwd=repo).out
-    assert "latest session: in-tree" in run(cwd=tree).out
+    assert "latest session is in-main" in run(cwd=repo).out
+    assert "latest session is in-tree" in run(cwd=tree).out
     assert len(listed(repo, "--all")) == 4
 
 
@@ -113,7 +113,7 @@ def test_other_live_sessions_are_named_and_an_empty_one_is_passed_over(home, rep
     unused.prompt("not sent yet")
     os.utime(unused.install(home), (4e9, 4e9))
     out = run("show", cwd=repo).out
-    assert "latest session: newer" in out
+    assert "latest session is newer" in out
     assert "older" in out
 
 
@@ -127,7 +127,7 @@ def test_with_no_session_it_says_where_it_looked_and_shows_the_repo_view(home, r
 
 def test_short_ref_in_the_listing_opens_its_session(home, repo):
     install(home, repo, "12345678-aaaa")
-    ref = run("sessions", cwd=repo).out.splitlines()[1].split()[0]
+    ref = run("sessions", cwd=repo).out.splitlines()[3].split()[0]
     assert run("show", ref, "--json").json["source"].endswith("12345678-aaaa.jsonl")
 
 

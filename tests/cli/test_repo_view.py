@@ -3,8 +3,8 @@ from importlib.util import find_spec
 import pytest
 
 import ctxscope
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool
 from tests.support.documents import say
 from tests.support.repositories import committed, write
@@ -54,7 +54,7 @@ def test_rule_waits_on_demand_until_a_read_triggers_it(repo):
 
 def test_text_report_lists_what_loads_on_demand(repo):
     out = run("show", repo).out
-    assert RULE in out.partition("On demand")[2]
+    assert RULE in out.partition("on demand")[2]
 
 
 def test_vendors_text_comes_from_the_newest_log_of_that_model_else_is_estimated(repo, home):
@@ -104,7 +104,7 @@ def test_logged_turn_says_when_a_file_has_changed_on_disk(repo, home):
     ("text", "why"),
     [
         ("always name columns", "its glob never matched"),
-        ("prefer small commits", "shadowed"),
+        ("prefer small commits", "because CLAUDE.md exists"),
         ("never push", "edited after the session began"),
         ("ask the team first", "in a comment or front matter"),
     ],

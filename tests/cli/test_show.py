@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
-from tests.support.documents import busy_log
+from tests.support.documents import busy_log, chat
 from tests.support.running import run
 
 HOSTILE = "\x1b]0;owned\x07\x9b2J[bold red]x[/nope] :smile: \u202e"
@@ -15,24 +15,23 @@ def log(tmp_path):
     return busy_log().write(tmp_path / "s.jsonl")
 
 
-def test_json_has_the_promised_fields(log):
+def test_the_kinds_add_up_to_the_total(log):
     shown = run("show", log, "--json").json
-    promised = (
-        "schema warnings agent model source turn turns fidelity tokenizer window window_source "
-        "total reported counted kinds parts on_demand"
-    )
-    assert shown.keys() >= set(promised.split())
-    assert (
-        " ".join(shown["parts"][0]) == "id kind label path role origin entered start tokens basis"
-    )
     assert sum(shown["kinds"].values()) == shown["total"] == 1_250
 
 
 def test_text_gives_size_room_and_where_figures_come_from(log):
-    out = run("show", log).out
-    assert "1,250 of 200,000 tokens (1%), reported" in out
-    assert "165,750 tokens left before compaction at 167,000" in out
-    assert "Window: from the agent's table" in out
+    prose = run("show", log).prose
+    assert "holds 1,250 tokens, which is 1% of the 200,000-token window" in prose
+    assert "165,750 more tokens fit before the agent compacts it, at 167,000" in prose
+    assert "The provider reported the total, and ctxscope" in prose
+
+
+def test_the_method_line_names_what_the_log_lacks(tmp_path):
+    log = chat("hello").write(tmp_path / "s.jsonl")
+    lacks = "The log lacks the system prompt, tool definitions and any instruction files."
+    assert lacks in run("show", log).prose
+    assert "lacks" not in run("show", "demo").prose
 
 
 def test_bare_command_prints_show_when_output_is_no_terminal(log):
@@ -44,7 +43,7 @@ def test_instruction_file_opens_by_heading_with_line_ranges(log):
     (part,) = run("show", log, "--part", "claude.md", "--json").json["parts"]
     spans = [(each["title"], each["first_line"], each["last_line"]) for each in part["sections"]]
     assert spans == [("Shop", 1, 4), ("Tests", 5, 7)]
-    assert "5-7    Tests" in run("show", log, "--part", "CLAUDE.md").out
+    assert "5-7 ## Tests" in run("show", log, "--part", "CLAUDE.md").prose
 
 
 def test_other_part_opens_to_its_text_and_a_wrong_name_gets_the_nearest(log):
@@ -87,10 +86,7 @@ def test_warm_show_imports_no_heavy_library(log):
     assert done.stdout.endswith("\n[]\n")
 
 
-def test_it_says_what_share_the_user_did_not_write(log):
+def test_it_says_what_share_the_user_wrote(log):
     shown = run("show", log, "--json").json
     assert sum(shown["origins"].values()) == shown["total"]
-    assert (
-        f"You did not write {1 - shown['origins']['user'] / shown['total']:.1%}"
-        in run("show", log).out
-    )
+    assert f"You wrote {shown['origins']['user'] / shown['total']:.1%}" in run("show", log).out

@@ -37,9 +37,11 @@ def test_text_gives_each_file_the_total_and_the_method():
     Path("a.txt").write_text(" a" * 1200)
     Path("[bold]b.txt").write_text("hello")
     assert run("tokens", "a.txt", "[bold]b.txt", *OPENAI).out.splitlines() == [
-        "1,200  a.txt",
-        "    1  [bold]b.txt",
-        "1,201 tokens in 2 files · counted · cl100k_base",
+        "There are 1,201 tokens in 2 files, counted with cl100k_base.",
+        "",
+        "  tokens  file",
+        "   1,200  a.txt",
+        "       1  [bold]b.txt",
     ]
 
 
@@ -51,9 +53,10 @@ def test_the_default_is_the_current_claude_vocabulary():
 def test_claudes_pieces_are_labelled_and_its_free_line_break_is_shown():
     result = run("tokens", "--split", "--model", "claude-sonnet-4-5", stdin=f"{SENTENCE}\n")
     assert result.out.splitlines() == [
+        "There are 6 tokens in standard input, counted with claude-3.0.",
+        "",
         "Je│ fi│abil│ise│ la│ prod↵",
         "",
-        "6 tokens in standard input · counted · claude-3.0",
         "A final line break is free: Claude's message frame absorbs it.",
         "The pieces are illustrative: Claude's real boundaries are not published.",
     ]
@@ -68,13 +71,13 @@ def test_json_pieces_are_labelled_too():
 
 def test_an_estimate_is_marked_and_explained():
     result = run("tokens", "--model", "home-made", stdin=" a" * 100)
-    assert result.out.startswith("~110 tokens in standard input · estimated")
+    assert result.out.startswith("There are ~110 tokens in standard input, estimated")
     assert "o200k_base x 1.1" in " ".join(result.err.split())
 
 
 def test_split_text_cannot_act_on_the_terminal():
     result = run("tokens", "--split", *OPENAI, stdin="[red]a\x1b[2J\tb")
-    assert result.out.replace("│", "").startswith("[red]a␛[2J→b\n")
+    assert "\n[red]a␛[2J→b\n" in result.out.replace("│", "")
 
 
 def test_a_byte_order_mark_and_crlf_change_nothing():

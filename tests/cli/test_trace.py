@@ -17,20 +17,20 @@ def test_a_reference_alone_lists_directives_under_the_same_keys():
 def test_misremembered_words_get_the_nearest_sentence():
     ran = run("trace", "do not touch migrations", "demo")
     assert ran.code == 0
-    assert "Never in the context" in ran.out
+    assert "It was never in the context" in ran.out
     assert "I run the database migrations" in ran.out
 
 
 def test_a_partial_log_does_not_say_never(tmp_path):
     log = chat("hello").write(tmp_path / "s.jsonl")
-    assert "Not in the recorded part" in run("trace", "zebra", log).out
+    assert "not in the part of the context that the log holds" in run("trace", "zebra", log).out
 
 
 def test_a_file_has_its_lines_and_runs_of_turns_are_folded():
     out = run("trace", "db/schema.sql", "demo").out
     assert "the agent had lines 1-" in out
     assert "18-42" in out
-    assert run("trace", "db/schema.sql", "demo", "--all").out.count("absent") == 25
+    assert run("trace", "db/schema.sql", "demo", "--all").out.count("(gone)") == 25
 
 
 def test_an_unknown_flag_is_not_traced():

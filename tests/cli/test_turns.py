@@ -41,5 +41,5 @@ def test_price_can_be_overridden(log):
 
 def test_text_marks_the_compaction_and_sums_up(log):
     out = run("turns", log).out
-    assert out.index("Read b.py") < out.index("── compacted ──") < out.index("Fixed.")
-    assert "4 turns · peak 1,400 tokens at turn 2 · 1 compaction" in out
+    assert out.index("Read b.py") < out.index("── the agent compacted") < out.index("Fixed.")
+    assert "has 4 turns, and was compacted once. The context was largest on turn 2" in out

@@ -3,8 +3,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxscope.model.vocabulary import Kind
-from ctxscope.report.cells import covered, legible_turns, map_parts, turn_columns
+from ctxscope.model.enums import Kind
+from ctxscope.report.charts.cells import covered, legible_turns, map_parts, turn_columns
 from tests.tui.fake import COMPACTED_AT, FakeSession, document, part
 
 SIZES = st.lists(st.tuples(st.sampled_from(Kind), st.integers(1, 10**6)), min_size=1, max_size=40)

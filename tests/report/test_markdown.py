@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ctxscope.report.blocks import Quote, Table
-from ctxscope.report.markdown import render
+from ctxscope.report.blocks import Column, Paragraph, Quote, Table
+from ctxscope.report.render.markdown import render
 
 PIECES = [
     *"|`\\*_ \n-a",
@@ -23,7 +23,9 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def shape(text):
-    blocks = [Quote(text, [f"at {text}"]), Table(["a", "b"], [[text, "last"]], "<>")]
+    columns = [Column("a", public=True), Column("b", public=True)]
+    remark = Paragraph(f"at {text}", public=True)
+    blocks = [Quote(text, [remark], public=True), Table(columns, [[text, "last"]])]
     return PARSER.parse(render(blocks))
 
 

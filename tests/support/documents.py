@@ -1,8 +1,8 @@
 """Short ways to look at the document of a built log."""
 
 import ctxscope
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import Call, ClaudeLog, tool, usage
 
 

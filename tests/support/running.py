@@ -20,6 +20,11 @@ class Ran:
         assert self.out, f"exit {self.code} with no output: {self.err}"
         return json.loads(self.out)
 
+    @property
+    def prose(self):
+        """Return the output on one line, so that a sentence is found wherever it was wrapped."""
+        return " ".join(self.out.split())
+
 
 def run(*args, cwd=None, stdin="", env=None):
     with contextlib.chdir(cwd) if cwd else contextlib.nullcontext():

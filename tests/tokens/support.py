@@ -16,9 +16,10 @@ def in_new_process(expression, setup=""):
     """An expression's value, and the heavy libraries that it imported. Nothing may be printed."""
     script = (
         f"{setup}\nimport json, sys\n"
-        "from ctxscope.model.turn import Usage\n"
-        "from ctxscope.storage import facts as cache\n"
-        "from ctxscope.tokens import catalog, choice\n"
+        "from ctxscope.model.usage import Usage\n"
+        "from ctxscope.cache import kv as cache\n"
+        "from ctxscope.tokens import pricing\n"
+        "from ctxscope.tokens.tokenizers import select\n"
         f"value = {expression}\n"
         f"print(json.dumps([value, [name for name in {_HEAVY} if sys.modules.get(name)]]))"
     )

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from ctxscope.storage import facts as cache
-from ctxscope.tokens.memo import Memo
+from ctxscope.cache import kv as cache
+from ctxscope.tokens.tokenizers.base import Memo
 from tests.tokens.support import in_new_process, needs_ctok
 
 
@@ -65,7 +65,7 @@ def test_threads_share_the_cache():
 )
 def test_a_warm_run_loads_no_vocabulary_and_the_file_holds_no_text(name, library, file):
     ask = (
-        f"[count(text) for t in [choice.by_name({name!r})] for count in (t.count, t.count_embedded)"
+        f"[count(text) for t in [select.by_name({name!r})] for count in (t.count, t.count_embedded)"
         " for text in ('a', 'swordfish\\n', 'swordfish ' * 100)]"
     )
     counts, imported = in_new_process(ask)
@@ -91,7 +91,7 @@ def test_a_damaged_value_is_a_miss(file):
 
 def test_a_folder_that_cannot_be_made_changes_no_answer(file):
     file.parent.write_text("in the way")
-    assert in_new_process("choice.by_name('cl100k').count('hello world')")[0] == 2
+    assert in_new_process("select.by_name('cl100k').count('hello world')")[0] == 2
 
 
 def test_a_locked_file_is_still_read_and_loses_only_new_facts(file):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from ctxscope.tokens.choice import by_name, for_model
-from ctxscope.tokens.claude import ClaudeVocabulary
+from ctxscope.tokens.tokenizers.claude import ClaudeEncoder
+from ctxscope.tokens.tokenizers.select import by_name, for_model
 
 ctok = pytest.importorskip("ctok", reason="ctok needs Python 3.12")
 
@@ -30,7 +30,7 @@ def version(request):
 
 @pytest.fixture(scope="module")
 def vocabulary(version):
-    return ClaudeVocabulary(version)
+    return ClaudeEncoder(version)
 
 
 def awkward_texts(seed, number):
@@ -77,10 +77,10 @@ def test_a_final_line_break_costs_a_token_only_when_embedded(vocabulary):
 
 
 def test_plain_text_is_counted_without_ctok_once_its_tables_are_kept(version, monkeypatch):
-    ClaudeVocabulary(version).count_embedded("one → two")
+    ClaudeEncoder(version).count_embedded("one → two")
     text = "fresh_words(1234):\n    pass → on it's\n"
     around = ctok.token_count(">a</", version) - 1
     expected = ctok.token_count(f">{text}</", version) - around
     monkeypatch.delattr(ctok, "token_count")
     monkeypatch.delattr(ctok, "pieces")
-    assert ClaudeVocabulary(version).count_embedded(text) == expected
+    assert ClaudeEncoder(version).count_embedded(text) == expected

@@ -1,9 +1,9 @@
 import huggingface_hub
 import pytest
 
+from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.vocabulary import Basis
-from ctxscope.tokens.choice import by_name, for_model
+from ctxscope.tokens.tokenizers.select import by_name, for_model
 from tests.tokens.support import in_new_process, write_tokenizer
 
 
@@ -46,7 +46,7 @@ def test_a_byte_order_mark_changes_nothing(tmp_path):
 
 def test_cached_counts_follow_the_files_content_not_its_path(tmp_path):
     def count(path):
-        return in_new_process(f"choice.by_name({str(path)!r}).count('abab')")
+        return in_new_process(f"select.by_name({str(path)!r}).count('abab')")
 
     assert count(write_tokenizer(tmp_path / "one")) == (2, ["tokenizers"])
     assert count(write_tokenizer(tmp_path / "copy")) == (2, [])

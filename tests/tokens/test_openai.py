@@ -4,8 +4,8 @@ import pytest
 from tiktoken_ext import openai_public
 
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.tokens import openai
-from ctxscope.tokens.choice import by_name
+from ctxscope.tokens.tokenizers import openai
+from ctxscope.tokens.tokenizers.select import by_name
 from tests.tokens.support import in_new_process
 
 each_encoding = pytest.mark.parametrize("name", openai.DEFINITIONS)
@@ -43,7 +43,7 @@ def test_a_lone_surrogate_counts_as_a_replacement_character():
 @each_encoding
 def test_a_huge_whitespace_run_is_counted_with_a_caveat_cold_and_warm(name):
     text = "'a' + ' ' * 990_000 + 'b'"
-    ask = f"[(t := choice.by_name({name!r})).count({text}), t.caveat({text})]"
+    ask = f"[(t := select.by_name({name!r})).count({text}), t.caveat({text})]"
     (tokens, caveat), _ = in_new_process(ask)
     # The longest token is 128 spaces.
     assert tokens == pytest.approx(990_000 / 128, rel=0.01)
@@ -52,7 +52,7 @@ def test_a_huge_whitespace_run_is_counted_with_a_caveat_cold_and_warm(name):
 
 
 def test_long_runs_within_the_limit_earn_no_caveat():
-    assert openai.OpenAIVocabulary("o200k_base").caveat((" " * 100_000 + "a") * 3) is None
+    assert openai.OpenAIEncoder("o200k_base").caveat((" " * 100_000 + "a") * 3) is None
 
 
 @pytest.mark.parametrize("content", [gzip.compress(b"YQ== 0\n"), b"junk", gzip.compress(b"a")[:-9]])
@@ -60,4 +60,4 @@ def test_damaged_ranks_are_refused(content, tmp_path, monkeypatch):
     (tmp_path / "o200k_base.tiktoken.gz").write_bytes(content)
     monkeypatch.setattr(openai, "RANKS_FOLDER", tmp_path)
     with pytest.raises(CtxscopeError, match=r"o200k_base\.tiktoken\.gz is missing or damaged"):
-        openai.OpenAIVocabulary("o200k_base").count("a")
+        openai.OpenAIEncoder("o200k_base").count("a")

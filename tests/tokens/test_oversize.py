@@ -3,7 +3,7 @@ import json
 import pytest
 
 import ctxscope
-from ctxscope.tokens import choice, oversize
+from ctxscope.tokens.tokenizers import oversize, select
 from tests.support.running import run
 
 
@@ -28,7 +28,7 @@ def test_text_with_words_is_counted_whole_up_to_the_limit():
 
 @pytest.mark.parametrize("tokenizer", ["claude-4.8", "o200k_base"])
 def test_a_sampled_count_is_close_and_warns(tokenizer):
-    counter = choice.by_name(tokenizer)
+    counter = select.by_name(tokenizer)
     small, large = "xyz" * 5_000, "xyz" * 500_000
     assert counter.count(large) == pytest.approx(counter.count(small) * 100, rel=0.02)
     assert "from a sample" in counter.caveat(large)

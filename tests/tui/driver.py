@@ -2,16 +2,16 @@
 
 from contextlib import asynccontextmanager
 
+from ctxscope.assembly.open import LAST_TURN, OpenedSession
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import Opened
 from ctxscope.tui.app import CtxscopeApp
 from ctxscope.tui.widgets.part_tree import PartTree
 
 ROOMY, SMALL = (100, 30), (80, 24)
 
 
-def app_on(session, turn=None, notes=(), options=None, **settings):
-    return CtxscopeApp(Opened(session, turn, notes), options or Options(), **settings)
+def app_on(session, turn=LAST_TURN, notices=(), options=None, **settings):
+    return CtxscopeApp(OpenedSession(session, turn, notices), options or Options(), **settings)
 
 
 class User:
@@ -21,6 +21,7 @@ class User:
     async def wait(self):
         await self.pilot.pause()
         while not self.app.navigator.worker.idle:
+            assert self.app.return_code is None, "The app stopped while a job was waiting."
             await self.pilot.pause(0.01)
         await self.pilot.pause()
 

@@ -3,9 +3,10 @@
 import threading
 from dataclasses import replace
 
+from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document, Part, Section
+from ctxscope.model.enums import Fidelity, Kind, Origin, WindowSource
 from ctxscope.model.turn import Activity, Turn
-from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
 
 RULES = "# Billing\nRun `make check` first.\n\n## Money\nRound half to even.\n"
 COMPACTED_AT = 21
@@ -65,7 +66,7 @@ def billing_parts(turn):
             kind = Kind.PROMPT if turn - n < 5 else Kind.HISTORY
             parts.append(part(f"Fix invoice {n}", kind, 40, entered=n, origin=Origin.USER))
         path = f"src/module_{n % 12}.py"
-        code = "".join(f"{line:6}→total_{n} += row[{line}]\n" for line in range(1, 61))
+        code = "".join(f"{line:6}\ttotal_{n} += row[{line}]\n" for line in range(1, 61))
         parts.append(part(f"Reply {n}", Kind.HISTORY, 700, entered=n, origin=Origin.MODEL))
         parts.append(part(path, Kind.FILES, 3000 + n * 250, code, id=f"read {n}", entered=n))
     return parts
@@ -73,6 +74,7 @@ def billing_parts(turn):
 
 class FakeSession:
     agent = "some-agent"
+    is_repo_view = False
 
     def __init__(self, parts=billing_parts, length=30, title="Fix the invoices", **fields):
         self.ref, self.title, self.subagents, self.warnings = "fake", title, [], []
@@ -101,6 +103,9 @@ class FakeSession:
             for n in range(1, self.length + 1)
         ]
 
+    def number(self, turn):
+        return turn if turn > 0 else self.length + 1 + turn
+
     def document(self, turn=-1):
         self.asked.append(turn)
         self.threads.add(threading.current_thread())
@@ -109,7 +114,7 @@ class FakeSession:
 
     def activity(self, turn):
         prompt = f"Fix invoice {turn}" if turn % 5 == 1 else None
-        return Activity(prompt=prompt, action=f"Read src/module_{(turn + 1) % 12}.py")
+        return Activity(prompt=prompt, text=f"Read src/module_{(turn + 1) % 12}.py")
 
     def sections(self, part, turn):
         first, second = RULES.split("\n\n")
@@ -121,7 +126,7 @@ class FakeSession:
     def branch(self, turn):
         return range(1, turn + 1)
 
-    def moments(self, turns):
+    def iter_deltas(self, turns):
         """It has no segments to follow, and so no directives."""
         return iter(())
 

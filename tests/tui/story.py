@@ -1,7 +1,7 @@
 """A short real log in which a typed rule is dropped, and a project, with one fixed tokenizer."""
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, tool, usage
 
 PLAIN_COUNT = Options(tokenizer="o200k_base")

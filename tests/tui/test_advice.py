@@ -1,7 +1,7 @@
 import pytest
 
-from ctxscope.assembly.sources import open_ref
-from ctxscope.budgets.advising import advise
+from ctxscope.analysis.advice.run import advise
+from ctxscope.assembly.open import open_ref
 from fixtures.claude_log import ClaudeLog, usage
 from tests.tui.driver import using
 from tests.tui.story import CODE, PLAIN_COUNT, project, story

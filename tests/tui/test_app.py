@@ -3,10 +3,11 @@ import threading
 import pytest
 from textual import events
 
+from ctxscope.model.basis import Basis
+from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Subagent
 from ctxscope.model.turn import Activity
-from ctxscope.model.vocabulary import Basis, Kind
 from ctxscope.tui.widgets.document_map import DocumentMap
 from ctxscope.tui.widgets.timeline import Timeline
 from tests.tui.driver import SMALL, using
@@ -19,12 +20,12 @@ async def test_the_first_screen_says_what_its_figures_rest_on(size):
     session = FakeSession()
     session.warnings = ["Line 7 is not JSON"]
     async with using(session, size) as user:
-        for words in ("turn 30/30", "verified", "total reported, parts counted", "1 warning"):
+        for words in ("turn 30/30", "This is the exact request that was sent", "1 warning"):
             assert words in user.screen
-        assert "window 200,000 from agent · compacts at 167,000" in user.screen
         assert "→ Read src/module_7.py" in user.screen
         await user.press("i")
-        assert "Line 7 is not JSON" in user.screen
+        for words in ("Line 7 is not JSON", "the agent's own setting", "167,000"):
+            assert words in user.screen
 
 
 async def test_estimates_carry_a_tilde():
@@ -175,8 +176,8 @@ async def test_log_text_is_never_markup_or_an_escape(size):
     odd = "[/b][red]\x1b[2J\x9b\u202e$x"
     session = FakeSession(lambda _: [part(odd, text=odd)], title=odd, model=odd, agent=odd)
     session.warnings, session.subagents = [odd], [Subagent(ref=odd, label=odd)]
-    session.activity = lambda _: Activity(prompt=odd, action=odd)
-    async with using(session, size, notes=(odd,)) as user:
+    session.activity = lambda _: Activity(prompt=odd, text=odd)
+    async with using(session, size, notices=(odd,)) as user:
         for key in ("y", "enter", "/", ":", "a", "i"):
             await user.press(key)
             assert "[/b][red]␛[2J" in user.screen

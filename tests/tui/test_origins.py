@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.model.enums import Kind, Origin
 from ctxscope.tui.charts.strips import map_cells, map_strip
 from ctxscope.tui.grouping import BY_ORIGIN
-from ctxscope.tui.theme import Ink
+from ctxscope.tui.theme import Palette
 from tests.tui.driver import using
 from tests.tui.fake import FakeSession, document, part
 
@@ -16,7 +16,7 @@ async def test_the_tree_groups_by_origin_keeps_its_part_and_goes_back(size):
         chosen, shown = user.row.key, user.app.navigator.view.document
         mine = sum(each.tokens for each in shown.parts if each.origin is Origin.USER)
         await user.press("c")
-        assert f"You did not write {1 - mine / shown.size:.1%}" in user.screen
+        assert f"You wrote {mine / shown.size:.1%}" in user.screen
         assert "The agent" in user.screen
         assert "Files read" not in user.screen
         assert user.row.key == chosen
@@ -42,6 +42,6 @@ def test_an_origin_of_small_parts_keeps_its_share_of_the_map_within_one_kind():
         for n in range(200)
         for origin, tokens in sizes.items()
     ]
-    cells = map_cells(document(parts).parts, 40, Ink(), BY_ORIGIN)
-    assert Counter(map_strip(cells, Ink(), BY_ORIGIN).plain) == {"U": 10, "M": 30}
+    cells = map_cells(document(parts).parts, 40, Palette(), BY_ORIGIN)
+    assert Counter(map_strip(cells, Palette(), BY_ORIGIN).plain) == {"U": 10, "M": 30}
     assert {each.kind for each in cells} == {Kind.HISTORY}

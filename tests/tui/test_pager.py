@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from ctxscope.tui.pager import HEADER, Pager, Place, displayed, fold
+from ctxscope.tui.pager import HEADER, Pager, TextPosition, displayed, fold
 from tests.tui.fake import part
 
-START = Place(0, HEADER)
+START = TextPosition(0, HEADER)
 TEXTS = st.lists(st.text("ab 語é\t\r\n\x1b😀", max_size=80), min_size=1, max_size=4)
 
 
@@ -49,12 +49,12 @@ def test_the_end_of_a_huge_line_is_reached_directly():
 
 def test_search_ignores_case_and_goes_round():
     pages = pager("Tax and tax", "none", "TAX")
-    assert pages.find("tax", Place(0, 1)) == Place(0, 8)
-    assert pages.find("tax", Place(2, 1)) == Place(0, 0)
-    assert pages.find("tax", Place(0, 8), backwards=True) == Place(0, 0)
-    assert pages.find("tax", Place(0, 0), backwards=True) == Place(2, 0)
+    assert pages.find("tax", TextPosition(0, 1)) == TextPosition(0, 8)
+    assert pages.find("tax", TextPosition(2, 1)) == TextPosition(0, 0)
+    assert pages.find("tax", TextPosition(0, 8), backwards=True) == TextPosition(0, 0)
+    assert pages.find("tax", TextPosition(0, 0), backwards=True) == TextPosition(2, 0)
     assert pages.find("vat", START) is None
-    assert pages.rank("tax", Place(0, 8)) == (2, 3)
+    assert pages.rank("tax", TextPosition(0, 8)) == (2, 3)
 
 
 def test_folding_keeps_offsets_for_every_character():

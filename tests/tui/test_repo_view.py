@@ -1,7 +1,7 @@
 import pytest
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from ctxscope.tui.screens.file_picker import FileIndex
 from fixtures.claude_log import ClaudeLog, usage
 from tests.tui.driver import using

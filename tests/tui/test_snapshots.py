@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ctxscope.assembly.sources import open_ref
+from ctxscope.assembly.open import open_ref
 from tests.tui.driver import User, app_on
 from tests.tui.fake import FakeSession
 from tests.tui.story import PLAIN_COUNT, project, story

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.tui import inquiry
+from ctxscope.tui import tab_state
 from tests.tui.driver import using
 from tests.tui.story import AT_RISK, LOST, NEAREST, NOTES, story
 
@@ -18,10 +18,10 @@ async def test_the_first_screen_leads_to_the_dropped_rule(session, size):
         for words in ("Compacted at turn 4", LOST, NEAREST, AT_RISK, "project's CLAUDE.md"):
             assert words in user.screen
         await user.press("t")
-        assert "Lost at turn 4: compaction" in user.screen
+        assert "It was lost at turn 4, when the agent compacted" in user.screen
         await user.press("enter")
         assert "turn 1/5" in user.screen
-        assert "Lost at turn 4: compaction" in user.screen
+        assert "It was lost at turn 4, when the agent compacted" in user.screen
         assert "press 3" not in user.screen
 
 
@@ -29,11 +29,11 @@ async def test_a_diff_is_against_the_parent_until_a_base_is_marked(session, size
     async with using(session, size, turn=3) as user:
         await user.click("Diff")
         assert "Turn 2 → 3" in user.screen
-        assert "Cache miss of 3,500 reported tokens" in user.screen
-        assert "idle for 60" in user.screen
+        assert "it paid again for 3,500 tokens" in user.screen
+        assert "60 minutes" in user.screen
         await user.press("m", "$")
         assert "Turn 3 → 5  against the mark" in user.screen
-        assert "Cache miss" not in user.screen
+        assert "missed the prompt cache" not in user.screen
         await user.press("<", "<")
         await user.press("m")
         assert "Turn 2 → 3" in user.screen
@@ -69,12 +69,12 @@ async def test_trace_takes_a_path_or_misremembered_words(session, size):
         await user.press("5", "/", *"tax.py", "enter")
         assert "On turn 5 the agent had lines 40-189" in user.screen
         await user.press("/", *"[b]edit migrations", "enter")
-        assert "Never in the context" in user.screen
+        assert "It was never in the context" in user.screen
         assert "[b]edit migrations" in user.screen
         await user.click(LOST)
-        assert "Lost at turn 4" in user.screen
+        assert "It was lost at turn 4" in user.screen
         await user.press("escape")
-        assert "Directives on turn 5" in user.screen
+        assert "Rules on turn 5" in user.screen
 
 
 async def test_the_reader_traces_its_search(session):
@@ -82,18 +82,18 @@ async def test_the_reader_traces_its_search(session):
         await user.press("enter")
         await user.press("/", *"linter", "enter")
         await user.press("t")
-        assert "In the context since turn 4" in user.screen
+        assert "in the context since turn 4" in user.screen
 
 
 async def test_one_pass_serves_every_tab_and_hidden_tabs_make_none(session, monkeypatch):
-    passes, follow = [], inquiry.follow
+    passes, follow = [], tab_state.track_directives
 
     def counted(session, turn, pins=()):
-        standing = follow(session, turn, pins)
+        history = follow(session, turn, pins)
         passes.append(turn)
-        return standing
+        return history
 
-    monkeypatch.setattr(inquiry, "follow", counted)
+    monkeypatch.setattr(tab_state, "track_directives", counted)
     async with using(session, turn=3) as user:
         for key in "3451<<":
             await user.press(key)
@@ -104,7 +104,7 @@ async def test_every_tab_copes_with_one_turn_and_no_usage(tmp_path, size):
     expected = {
         "2": "No turn comes before this one",
         "3": "no compaction so far",
-        "4": "no index for a document under 3,000 tokens",
+        "4": "no dilution index for a context under 3,000 tokens",
         "5": LOST,
     }
     async with using(story(tmp_path, first_turn_only=True), size) as user:
@@ -112,7 +112,7 @@ async def test_every_tab_copes_with_one_turn_and_no_usage(tmp_path, size):
             await user.press(key)
             assert words in user.screen
         await user.press("enter")
-        assert "In the context since turn 1" in user.screen
+        assert "in the context since turn 1" in user.screen
 
 
 async def test_every_tab_survives_a_terminal_that_shrinks_and_grows(session):

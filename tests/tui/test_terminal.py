@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from ctxscope.tui.terminal import has_light_background
+from ctxscope.tui.terminal_background import has_light_background
 
 
 @pytest.mark.parametrize(("value", "light"), [("0;15", True), ("15;default;0", False), ("", False)])

@@ -10,13 +10,13 @@ from ctxscope.tui.worker import Urgency, Worker
 @pytest.fixture
 def running():
     """A worker, and a function that receives its outcomes until it is idle."""
-    outcomes = queue.Queue()
-    worker = Worker(outcomes.put)
+    part_fates = queue.Queue()
+    worker = Worker(part_fates.put)
     worker.start()
 
     def drain():
         while not worker.idle:
-            outcomes.get(timeout=10)()
+            part_fates.get(timeout=10)()
 
     yield worker, drain
     worker.stop()

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.model.segment import Form
+from ctxscope.model.segment import BlockType
 from ctxscope.wire import gemini
 
 
@@ -38,20 +38,24 @@ def test_calls_results_and_thoughts_have_their_forms():
             {"parts": [{"functionResponse": {"name": "f", "response": r}} for r in results]},
         ]
     )
-    assert [(segment.form, segment.text) for segment in found] == [
-        (Form.THINKING, "hm"),
-        (Form.CALL, '{"n": 1}'),
-        (Form.RESULT, "two\nlines"),
-        (Form.RESULT, "no"),
-        (Form.RESULT, '{"value": 3}'),
+    assert [(segment.block_type, segment.text) for segment in found] == [
+        (BlockType.THINKING, "hm"),
+        (BlockType.CALL, '{"n": 1}'),
+        (BlockType.RESULT, "two\nlines"),
+        (BlockType.RESULT, "no"),
+        (BlockType.RESULT, '{"value": 3}'),
     ]
     assert [segment.call.failed for segment in found[2:]] == [False, True, False]
 
 
 @pytest.mark.parametrize(
     ("kind", "form"),
-    [("image/png", Form.IMAGE), ("application/pdf", Form.PDF), ("audio/wav", Form.TEXT)],
+    [
+        ("image/png", BlockType.IMAGE),
+        ("application/pdf", BlockType.PDF),
+        ("audio/wav", BlockType.TEXT),
+    ],
 )
 def test_media_is_never_counted_as_its_base64(kind, form):
     (segment,) = segments([{"inlineData": {"mimeType": kind, "data": "AAAA" * 99}}])
-    assert (segment.form, segment.text) == (form, "")
+    assert (segment.block_type, segment.text) == (form, "")

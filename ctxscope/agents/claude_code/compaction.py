@@ -3,10 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from ctxscope.agents.claude_code import models
-from ctxscope.agents.claude_code.attachments import PREAMBLE, SKILL_BODY, STANDING
-from ctxscope.model.compaction import Fate, Outcome, Outlook
+from ctxscope.agents.claude_code.labels.attachments import PREAMBLE, SENT_AT_START, SKILL_BODY
+from ctxscope.model.compaction import (
+    ALWAYS_SENT,
+    REPLACED_BY_SUMMARY,
+    SENT_AGAIN,
+    CompactionPlan,
+    Fate,
+    PartFate,
+)
 from ctxscope.model.document import Part, segment_id
-from ctxscope.model.vocabulary import Kind
+from ctxscope.model.enums import Kind
 
 _USUAL_SUMMARY = 4_400
 _FILES_ATTACHED, _LARGEST_FILE = 5, 5_000
@@ -14,59 +21,61 @@ _CHARACTERS_A_TOKEN = 5
 """The client sizes a file roughly, so only one that is large by both measures is ruled out."""
 _SKILL_CHARACTERS, _ALL_SKILLS_CHARACTERS = 20_000, 100_000
 
-_SUMMARISED = {
-    Kind.RULES: "lapses until one of its paths is touched again",
-    Kind.PROMPT: "even the prompt being worked on is summarised",
-    Kind.SUMMARY: "is summarised again",
-    Kind.TOOL_OUTPUT: "is not cleared first, but goes with the history",
-    Kind.UNSEEN: "entered with the history, and goes with it",
+_WHY_SUMMARISED = {
+    Kind.RULES: "A rule is gone until one of its paths is touched again.",
+    Kind.PROMPT: "The summary replaces even the prompt being worked on.",
+    Kind.SUMMARY: "The earlier summary is summarised again.",
+    Kind.TOOL_OUTPUT: "The summary replaces tool output too.",
+    Kind.UNSEEN: "Unlogged text in the conversation goes with it.",
 }
 
 
-def outlook(parts: Sequence[Part], aftermath: Sequence[Part], version: str) -> Outlook:
+def compaction_plan(
+    parts: Sequence[Part], reply_and_results: Sequence[Part], version: str
+) -> CompactionPlan:
     has_earlier_round = any(part.role == "assistant" for part in parts)
     keeps_round = has_earlier_round and models.keeps_last_round(version)
-    kept, replaced = (aftermath, parts) if keeps_round else ((), [*parts, *aftermath])
+    kept, replaced = (
+        (reply_and_results, parts) if keeps_round else ((), [*parts, *reply_and_results])
+    )
     returning = {
-        outcome.part.id: outcome
-        for outcome in (*_standing(replaced), *_skills(replaced, kept), *_files(replaced, kept))
+        part_fate.part.id: part_fate
+        for part_fate in (
+            *_sent_at_start(replaced),
+            *_skills(replaced, kept),
+            *_files(replaced, kept),
+        )
     }
-    outcomes = [returning.get(part.id) or _plain(part) for part in replaced]
-    outcomes += (_whole(part, Fate.KEPT, "the last reply and its results stay") for part in kept)
-    return Outlook(outcomes=tuple(outcomes), usual_summary=_USUAL_SUMMARY, durable_file="CLAUDE.md")
+    part_fates = [returning.get(part.id) or _default_fate(part) for part in replaced]
+    part_fates += (PartFate.kept(part, "The last reply and its results stay.") for part in kept)
+    return CompactionPlan(
+        part_fates=tuple(part_fates), usual_summary=_USUAL_SUMMARY, reloaded_file="CLAUDE.md"
+    )
 
 
-def _whole(part: Part, fate: Fate, why: str) -> Outcome:
-    return Outcome(part=part, fate=fate, why=why, returning=part.tokens)
+def _default_fate(part: Part) -> PartFate:
+    if part.kind is Kind.SYSTEM or part.is_tool_definition:
+        return PartFate.kept(part, ALWAYS_SENT)
+    if part.is_unseen_head:
+        return PartFate.kept(part, "Unlogged text ahead of the conversation probably stays.")
+    return PartFate.summarised(part, _WHY_SUMMARISED.get(part.kind, REPLACED_BY_SUMMARY))
 
 
-def _gone(part: Part, why: str) -> Outcome:
-    return Outcome(part=part, fate=Fate.SUMMARISED, why=why, returning=0)
-
-
-def _plain(part: Part) -> Outcome:
-    if part.kind is Kind.SYSTEM or part.id.startswith("tool:"):
-        return _whole(part, Fate.KEPT, "is sent with every request")
-    if part.id == "unseen":
-        return _whole(part, Fate.KEPT, "comes before the history, and is taken to stay")
-    return _gone(part, _SUMMARISED.get(part.kind, "is replaced by the summary"))
-
-
-def _standing(parts: Sequence[Part]) -> Iterator[Outcome]:
+def _sent_at_start(parts: Sequence[Part]) -> Iterator[PartFate]:
     """What a conversation starts with is made anew, once."""
     newest = {part.path: part for part in parts if part.kind is Kind.INSTRUCTIONS}
     for part in parts:
         name = segment_id(part)
         if part.kind is Kind.INSTRUCTIONS:
             if newest[part.path] is part:
-                yield _whole(part, Fate.RELOADED, "is read from disk again")
+                yield PartFate.reloaded(part, "The agent reads the file from disk again.")
             else:
-                yield _gone(part, "is an older copy of a file that is read again")
-        elif name in (*STANDING, PREAMBLE) or name.startswith(("skill:", "subagent:", "mcp:")):
-            yield _whole(part, Fate.RELOADED, "is sent again")
+                yield PartFate.summarised(part, "Only the newest copy of the file comes back.")
+        elif name in (*SENT_AT_START, PREAMBLE) or name.startswith(("skill:", "subagent:", "mcp:")):
+            yield PartFate.reloaded(part, SENT_AGAIN)
 
 
-def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[Outcome]:
+def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
     """Invoked skills come back newest first, each cut short, until an allowance is spent."""
     seen, allowance = {part.label for part in kept}, _ALL_SKILLS_CHARACTERS
     for part in reversed(parts):
@@ -75,16 +84,16 @@ def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[Outcome]:
         seen.add(part.label)
         length = min(len(part.text), _SKILL_CHARACTERS)
         if length > allowance:
-            yield _gone(part, "newer skills use up the allowance for invoked skills")
+            yield PartFate.summarised(part, "Newer skills use up the room for invoked skills.")
             continue
         allowance -= length
         is_cut = length < len(part.text)
-        why = f"its first {length:,} characters are sent again" if is_cut else "is sent again"
-        returning = part.tokens * length // max(len(part.text), 1)
-        yield Outcome(part=part, fate=Fate.RELOADED, why=why, returning=returning)
+        why = f"Its first {length:,} characters are sent again." if is_cut else SENT_AGAIN
+        tokens_after = part.tokens * length // max(len(part.text), 1)
+        yield PartFate(part=part, fate=Fate.RELOADED, why=why, tokens_after=tokens_after)
 
 
-def _files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[Outcome]:
+def _files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
     """The client chooses by modification time. Lacking those, the last read are expected back."""
     seen, slots = {part.path for part in kept if part.kind is Kind.FILES}, _FILES_ATTACHED
     for part in reversed(parts):
@@ -92,12 +101,13 @@ def _files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[Outcome]:
             continue
         is_newest = part.path not in seen
         seen.add(part.path)
-        slots -= is_newest
+        if is_newest:
+            slots -= 1
         if min(part.tokens, len(part.text) // _CHARACTERS_A_TOKEN) > _LARGEST_FILE:
-            yield _gone(part, "is too large to be attached again")
+            yield PartFate.summarised(part, "The file is too large to be attached again.")
         else:
-            why = f"the {_FILES_ATTACHED} files changed last on disk are attached again"
-            returning = (
+            why = f"At most {_FILES_ATTACHED} of these files come back: those edited last."
+            tokens_after = (
                 part.tokens if is_newest and slots >= 0 and part.tokens <= _LARGEST_FILE else 0
             )
-            yield Outcome(part=part, fate=Fate.MAYBE, why=why, returning=returning)
+            yield PartFate(part=part, fate=Fate.MAYBE, why=why, tokens_after=tokens_after)

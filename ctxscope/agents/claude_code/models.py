@@ -13,7 +13,7 @@ _RECENT = (2, 1, 300)
 """Behaviour that was only observed in the current client is taken to start here."""
 
 
-class Dialect(Enum):
+class MessageLayout(Enum):
     """Where the client's own notices go."""
 
     SYSTEM_ROLE = auto()
@@ -28,9 +28,9 @@ def generation(model: str) -> tuple[int, int] | None:
     return (int(found[1]), int(found[2] or 0)) if found else None
 
 
-def dialect(model: str) -> Dialect:
+def message_layout(model: str) -> MessageLayout:
     known = generation(model)
-    return Dialect.FOLDED if known and known < (4, 8) else Dialect.SYSTEM_ROLE
+    return MessageLayout.FOLDED if known and known < (4, 8) else MessageLayout.SYSTEM_ROLE
 
 
 def native_window(model: str) -> int | None:

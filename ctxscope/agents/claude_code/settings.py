@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.wire.values import Json, as_object, parse
+from ctxscope.wire.json_values import Json, as_object, parse
 from ctxscope.workspace.tree import Tree
 
 _MANAGED_FOLDERS = {

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctxscope.agents.codex.instructions import NAME
-from ctxscope.agents.codex.labels import SKILL_BODY
+from ctxscope.agents.codex.labels.instructions import NAME
+from ctxscope.agents.codex.labels.messages import SKILL_BODY
 from ctxscope.agents.codex.truncation import rough_tokens
-from ctxscope.model.compaction import Fate, Outcome, Outlook
+from ctxscope.model.compaction import (
+    ALWAYS_SENT,
+    REPLACED_BY_SUMMARY,
+    SENT_AGAIN,
+    CompactionPlan,
+    Fate,
+    PartFate,
+)
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.model.enums import Kind, Origin
 
 _PROMPTS_KEPT, _PROMPTS_KEPT_BY_OTHER_PROVIDERS = 64_000, 20_000
 _USUAL_SUMMARY = 2_000
@@ -15,55 +22,54 @@ _USUAL_SUMMARY = 2_000
 _CONTEXT_KINDS = (Kind.INSTRUCTIONS, Kind.REMINDERS, Kind.SKILLS, Kind.TOOLS)
 
 
-def outlook(
-    parts: Sequence[Part], aftermath: Sequence[Part], *, built_in_provider: bool
-) -> Outlook:
+def compaction_plan(
+    parts: Sequence[Part], reply_and_results: Sequence[Part], *, built_in_provider: bool
+) -> CompactionPlan:
     budget = _PROMPTS_KEPT if built_in_provider else _PROMPTS_KEPT_BY_OTHER_PROVIDERS
-    prompts = {outcome.part.id: outcome for outcome in _prompts(parts, budget)}
+    prompts = {part_fate.part.id: part_fate for part_fate in _prompts(parts, budget)}
     # The fresh context goes just before the last prompt, so every earlier one comes ahead of it.
-    ahead = sum(outcome.returning for outcome in list(prompts.values())[1:])
+    ahead = sum(part_fate.tokens_after for part_fate in list(prompts.values())[1:])
     newest = {(part.kind, part.path or part.label): part.entered for part in parts}
-    outcomes = [
+    part_fates = [
         prompts.get(part.id)
         or _other(part, part.entered == newest[part.kind, part.path or part.label], ahead)
         for part in parts
     ]
-    outcomes += (_gone(part, "no reply or tool output is kept") for part in aftermath)
-    return Outlook(outcomes=tuple(outcomes), usual_summary=_USUAL_SUMMARY, durable_file=NAME)
+    part_fates += (
+        PartFate.summarised(part, "No reply or tool output is kept.") for part in reply_and_results
+    )
+    return CompactionPlan(
+        part_fates=tuple(part_fates), usual_summary=_USUAL_SUMMARY, reloaded_file=NAME
+    )
 
 
-def _gone(part: Part, why: str) -> Outcome:
-    return Outcome(part=part, fate=Fate.SUMMARISED, why=why, returning=0)
-
-
-def _prompts(parts: Sequence[Part], budget: int) -> Iterator[Outcome]:
+def _prompts(parts: Sequence[Part], budget: int) -> Iterator[PartFate]:
     """Newest first. The one that crosses the budget loses its middle, so nothing in it is safe."""
     left = budget
     for part in (part for part in reversed(parts) if part.typed):
         size = rough_tokens(len(part.text.encode()))
         if size <= left:
-            why = f"the newest prompts are kept, up to about {budget:,} tokens"
-            yield Outcome(part=part, fate=Fate.KEPT, why=why, returning=part.tokens)
+            why = f"The newest prompts are kept, up to about {budget:,} tokens."
+            yield PartFate.kept(part, why)
         else:
-            why = "loses its middle" if left else "is older than the prompts that are kept"
-            yield Outcome(
-                part=part, fate=Fate.SUMMARISED, why=why, returning=part.tokens * left // size
+            why = "The middle of this prompt is cut." if left else "Only newer prompts are kept."
+            yield PartFate(
+                part=part, fate=Fate.SUMMARISED, why=why, tokens_after=part.tokens * left // size
             )
         left = max(left - size, 0)
 
 
-def _other(part: Part, is_newest: bool, ahead: int) -> Outcome:
+def _other(part: Part, is_newest: bool, ahead: int) -> PartFate:
     is_context = part.kind in _CONTEXT_KINDS and part.origin is not Origin.TOOL
-    is_head = part.kind is Kind.SYSTEM or part.id.startswith("tool:")
-    if part.id == "unseen" or (is_head and is_newest and part.role != "tool"):
-        return Outcome(
-            part=part, fate=Fate.KEPT, why="is sent with every request", returning=part.tokens
-        )
-    if not is_context or part.id.startswith((SKILL_BODY, "tool:", "turn_aborted", "image")):
-        return _gone(part, "is replaced by the summary")
+    is_head = part.kind is Kind.SYSTEM or part.is_tool_definition
+    if part.is_unseen_head or (is_head and is_newest and part.role != "tool"):
+        return PartFate.kept(part, ALWAYS_SENT)
+    is_sent_once = part.id.startswith((SKILL_BODY, "turn_aborted", "image"))
+    if not is_context or is_sent_once or part.is_tool_definition:
+        return PartFate.summarised(part, REPLACED_BY_SUMMARY)
     if not is_newest:
-        return _gone(part, "is a copy that a later one superseded")
-    why = "is sent again"
+        return PartFate.summarised(part, "A later copy has replaced this one.")
     if part.kind is Kind.INSTRUCTIONS and ahead:
-        why = f"is sent again, but moves to the middle, behind {ahead:,} tokens of earlier prompts"
-    return Outcome(part=part, fate=Fate.RELOADED, why=why, returning=part.tokens)
+        why = f"This is sent again, but in the middle, behind {ahead:,} tokens of earlier prompts."
+        return PartFate.reloaded(part, why)
+    return PartFate.reloaded(part, SENT_AGAIN)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ctxscope.model.document import Window
+from ctxscope.model.enums import WindowSource
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.vocabulary import WindowSource
-from ctxscope.wire.values import Json, as_count, as_object, as_texts
+from ctxscope.wire.json_values import Json, as_count, as_object, as_texts
 from ctxscope.workspace.tree import Tree
 
 DEFAULT_MODEL = "gpt-6.1-sol"

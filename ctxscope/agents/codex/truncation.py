@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ctxscope.wire.values import Json, as_objects, as_text
+from ctxscope.wire.json_values import Json, as_objects, as_text
 
 _BYTES_A_TOKEN = 4
 
 
-class Limit(NamedTuple):
+class OutputLimit(NamedTuple):
     size: int
     in_bytes: bool = False
     """Older clients can measure in bytes; otherwise in tokens of four bytes."""
@@ -19,7 +19,7 @@ def rough_tokens(size: int) -> int:
     return math.ceil(size / _BYTES_A_TOKEN)
 
 
-def as_sent(output: object, limit: Limit) -> object:
+def as_sent(output: object, limit: OutputLimit) -> object:
     if isinstance(output, str):
         return _cut(output, limit)
     if not isinstance(output, list):
@@ -40,7 +40,7 @@ def as_sent(output: object, limit: Limit) -> object:
     return sent + note * bool(omitted)
 
 
-def _cut(text: str, limit: Limit) -> str:
+def _cut(text: str, limit: OutputLimit) -> str:
     """Keep the start and the end, on character boundaries."""
     room, whole = limit.size * (1 if limit.in_bytes else _BYTES_A_TOKEN), _encoded(text)
     if len(whole) <= room:
@@ -52,7 +52,7 @@ def _cut(text: str, limit: Limit) -> str:
     return f"{start}…{_measure(len(whole) - room, limit)} tokens truncated…{end}"
 
 
-def _measure(size: int, limit: Limit) -> int:
+def _measure(size: int, limit: OutputLimit) -> int:
     return size if limit.in_bytes else rough_tokens(size)
 
 

@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from ctxscope.agents.planning import Plan
-from ctxscope.agents.protocol import Agent
+from ctxscope.agents.base import Agent
+from ctxscope.agents.planning import Plan, Planner
 from ctxscope.workspace.tree import Tree
 
 
-class _Planner:
+class _Planner(Planner):
+    marker_files = (".cursor/rules", ".cursorrules")
     default_model = "auto"
-
-    def is_set_up(self, tree: Tree, directory: Path) -> bool:
-        return tree.has_on_the_way(directory, ".cursor/rules", ".cursorrules")
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.cursor.plan import CursorPlan

@@ -6,50 +6,44 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxscope.agents.cursor.rules import Applied, Rule, Rules
-from ctxscope.agents.planning import Opening, no_match
-from ctxscope.model.compaction import Outlook
-from ctxscope.model.document import Part, Window
-from ctxscope.model.errors import CtxscopeError
+from ctxscope.agents.planning import FirstInput, Plan, unmatched_rule_issue
+from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import Message, Segment
-from ctxscope.model.setup import Cause, Note
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Kind, Origin, WindowSource
-from ctxscope.wire.values import Json
+from ctxscope.wire.json_values import Json
 from ctxscope.workspace.globs import Paths
 from ctxscope.workspace.tree import Tree
 
-_GUESSED_WINDOW = 200_000
-_NOT_OBSERVED = Note(
-    cause=Cause.UNMEASURED,
+_NOT_OBSERVED = LoadIssue(
+    cause=LoadIssueKind.UNMEASURED,
     path=".cursor",
     message="this view follows Cursor's documentation and was not observed; it leaves out "
     "Cursor's own prompt and tools, MCP servers, skills, and user and team rules",
 )
 
 
-class CursorPlan:
-    """Implements `Plan`."""
-
+class CursorPlan(Plan):
     def __init__(self, tree: Tree, directory: Path, model: str) -> None:
         self._tree = tree
         self._model = model
         self._rules = Rules(tree, directory)
-        self.notes = [_NOT_OBSERVED, *self._rules.notes]
 
-    def head(self) -> Message:
-        return Message(role="system", segments=())
+    @property
+    def issues(self) -> Sequence[LoadIssue]:
+        return [_NOT_OBSERVED, *self._rules.issues]
 
-    def messages(self, opening: Opening) -> Sequence[Message]:
+    def messages(self, first_input: FirstInput) -> Sequence[Message]:
         first = [rule.body for rule in self._rules.applied(Applied.ALWAYS)]
         first += map(_description, self._rules.applied(Applied.ON_REQUEST))
-        if opening.prompt:
-            first.append(_prompt(opening.prompt))
-        groups = (first, *self._reads(opening.reads))
+        if first_input.prompt:
+            first.append(_prompt(first_input.prompt))
+        groups = (first, *self._reads(first_input.reads))
         return [Message(role="user", segments=tuple(group)) for group in groups if group]
 
-    def request(self, opening: Opening) -> Json:
+    def request(self, first_input: FirstInput) -> Json:
         """Cursor's own format is not public, so this is the plainest chat body."""
-        texts = ("\n\n".join(s.text for s in each.segments) for each in self.messages(opening))
+        texts = ("\n\n".join(s.text for s in each.segments) for each in self.messages(first_input))
         return {"model": self._model, "messages": [{"role": "user", "content": t} for t in texts]}
 
     def on_demand(self) -> Sequence[Segment]:
@@ -67,20 +61,11 @@ class CursorPlan:
             firsts.setdefault(tuple(due[position]), files[position])
         return [(file, [scoped[n].body for n in numbers]) for numbers, file in firsts.items()]
 
-    def unmatched(self) -> Iterable[Note]:
+    def unmatched(self) -> Iterable[LoadIssue]:
         paths = Paths(self._tree.files)
         for rule in self._rules.applied(Applied.BY_PATH):
             if rule.body.path and not paths.matching(rule.patterns):
-                yield no_match(rule.body.path, rule.body.trigger or "")
-
-    def window(self) -> Window:
-        return Window(_GUESSED_WINDOW, WindowSource.GUESS)
-
-    def threshold(self, window: int) -> int | None:
-        return None
-
-    def outlook(self, parts: Sequence[Part]) -> Outlook:
-        raise CtxscopeError("Cursor does not document what it keeps when it summarises a chat")
+                yield unmatched_rule_issue(rule.body.path, rule.body.trigger or "")
 
     def _reads(self, files: Sequence[Path]) -> Iterator[list[Segment]]:
         sent: set[Segment] = set()

@@ -6,13 +6,13 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxscope.agents.cursor import patterns
-from ctxscope.agents.groundwork import owner
+from ctxscope.agents.cursor import path_patterns
+from ctxscope.agents.planning import owning_folder
+from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import Segment
-from ctxscope.model.setup import Cause, Note
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Kind, Origin
-from ctxscope.wire.values import as_text
+from ctxscope.wire.json_values import as_text
 from ctxscope.workspace import front_matter, globs
 from ctxscope.workspace.tree import Tree
 
@@ -40,7 +40,7 @@ class Rules:
     def __init__(self, tree: Tree, directory: Path) -> None:
         self._tree = tree
         self._directory = directory
-        self.notes: list[Note] = []
+        self.issues: list[LoadIssue] = []
         found = (rule for folder in self._folders() for rule in self._in(folder))
         self._all = [rule for rule in found if rule.body.text]
 
@@ -50,7 +50,7 @@ class Rules:
     def _folders(self) -> list[Path]:
         tree = self._tree
         files = (file for file in tree.files if _RULES in file or file.endswith("AGENTS.md"))
-        owners = (tree.root / owner(file, _RULES) for file in files)
+        owners = (tree.root / owning_folder(file, _RULES) for file in files)
         return sorted({*tree.down_to(self._directory), *owners})
 
     def _in(self, folder: Path) -> Iterator[Rule]:
@@ -62,16 +62,18 @@ class Rules:
                 yield self._rule(file, folder)
             elif file.suffix.lower() in (".md", ".mdc"):
                 why = "is ignored: only files that end in .mdc are rules"
-                self._note(Cause.SKIPPED, file, why, self._tree.read(file) or "")
+                self._add_issue(LoadIssueKind.SKIPPED, file, why, self._tree.read(file) or "")
 
     def _rule(self, file: Path, folder: Path) -> Rule:
         matter = front_matter.parse(self._tree.read(file) or "")
         # Cursor's front matter need not be YAML, so what is not is read a line at a time.
         fields = matter.fields or dict(_FIELD.findall(matter.unreadable))
-        given = patterns.listed(fields.get("globs"))
+        given = path_patterns.listed(fields.get("globs"))
         if as_text(fields.get("alwaysApply")).strip().lower() == "true":
             if given and not {"*", "**", "**/*"} & set(given):
-                self._note(Cause.ALWAYS_ON, file, "has alwaysApply: true, so its globs are ignored")
+                self._add_issue(
+                    LoadIssueKind.ALWAYS_ON, file, "has alwaysApply: true, so its globs are ignored"
+                )
             return self._unconditional(file, matter.body, folder)
         if given:
             body = self._segment(file, matter.body, ", ".join(given))
@@ -81,7 +83,7 @@ class Rules:
             return Rule(Applied.ON_REQUEST, body, description=description)
         if not fields:
             why = "has no readable front matter, so it applies only when @-mentioned"
-            self._note(Cause.SKIPPED, file, why)
+            self._add_issue(LoadIssueKind.SKIPPED, file, why)
         return Rule(Applied.MANUALLY, self._segment(file, matter.body, "when @-mentioned"))
 
     def _unconditional(self, file: Path, text: str, folder: Path) -> Rule:
@@ -89,14 +91,18 @@ class Rules:
             return Rule(Applied.ALWAYS, self._segment(file, text, None))
         start = self._start(folder)
         body = self._segment(file, text, f"{start}**")
-        return Rule(Applied.BY_PATH, body, (patterns.covering(start),))
+        return Rule(Applied.BY_PATH, body, (path_patterns.covering(start),))
 
     def _usable(self, file: Path, given: list[str], folder: Path) -> tuple[str, ...]:
         usable: list[str] = []
         for pattern in given:
-            live = list(filter(globs.can_match, patterns.expanded(pattern, self._start(folder))))
+            live = list(
+                filter(globs.can_match, path_patterns.expanded(pattern, self._start(folder)))
+            )
             if not live:
-                self._note(Cause.DEAD_GLOB, file, f"no path can match {one_line(pattern, 80)}")
+                self._add_issue(
+                    LoadIssueKind.DEAD_GLOB, file, f"no path can match {one_line(pattern, 80)}"
+                )
             usable += live
         return tuple(usable)
 
@@ -117,6 +123,6 @@ class Rules:
             file_text=self._tree.read(file),
         )
 
-    def _note(self, cause: Cause, file: Path, message: str, unsent: str = "") -> None:
+    def _add_issue(self, cause: LoadIssueKind, file: Path, message: str, unsent: str = "") -> None:
         name = well_formed(self._tree.name(file))
-        self.notes.append(Note(cause=cause, path=name, message=message, unsent=unsent))
+        self.issues.append(LoadIssue(cause=cause, path=name, message=message, unsent=unsent))

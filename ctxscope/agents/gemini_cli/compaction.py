@@ -5,9 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from ctxscope.agents.gemini_cli.labels import CLEARED, DISCOVERED, SESSION_CONTEXT
-from ctxscope.model.compaction import Fate, Outcome, Outlook
+from ctxscope.model.compaction import (
+    ALWAYS_SENT,
+    REPLACED_BY_SUMMARY,
+    CompactionPlan,
+    Fate,
+    PartFate,
+)
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import Kind
+from ctxscope.model.enums import Kind
 
 _ASSUMED_SUMMARY = 1_000
 _SUMMARISED_SHARE = 0.7
@@ -16,48 +22,50 @@ _SPARED, _WORTH_CLEARING = 50_000, 30_000
 _STUB, _STUB_TOKENS = 800, 250
 _NEVER_CLEARED = ("activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode")
 
-_SUMMARISED = {
-    Kind.RULES: "is not sent again until the client restarts and its folder is touched",
-    Kind.SUMMARY: "is summarised again",
-    Kind.UNSEEN: "entered with the history, and goes with it",
+_WHY_SUMMARISED = {
+    Kind.RULES: "This comes back only after a restart, when its folder is touched.",
+    Kind.SUMMARY: "The earlier summary is summarised again.",
+    Kind.UNSEEN: "Unlogged text in the conversation goes with it.",
 }
 
 
-def outlook(parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
+def compaction_plan(parts: Sequence[Part], reply_and_results: Sequence[Part]) -> CompactionPlan:
     """The client acts before it adds the newest results, so those are never touched."""
     cleared = {part.id for result in _cleared(parts) for part in result}
-    reply = [part for part in aftermath if part.role == "assistant"]
-    history = [part for part in (*parts, *reply) if part.role != "system" and part.id != "unseen"]
+    reply = [part for part in reply_and_results if part.role == "assistant"]
+    history = [
+        part for part in (*parts, *reply) if part.role != "system" and not part.is_unseen_head
+    ]
     summarised = {part.id for part in history[: _tail_start(history, cleared)]}
-    outcomes = (
-        _outcome(part, part.id in cleared, part.id in summarised, bool(summarised))
-        for part in (*parts, *aftermath)
+    part_fates = (
+        _fate(part, part.id in cleared, part.id in summarised, bool(summarised))
+        for part in (*parts, *reply_and_results)
     )
-    return Outlook(
-        outcomes=tuple(outcomes),
+    return CompactionPlan(
+        part_fates=tuple(part_fates),
         usual_summary=_ASSUMED_SUMMARY if summarised else 0,
-        durable_file="GEMINI.md",
+        reloaded_file="GEMINI.md",
         clears_results=True,
     )
 
 
-def _outcome(part: Part, is_cleared: bool, is_old: bool, compresses: bool) -> Outcome:
-    fate, returning = Fate.KEPT, part.tokens
-    if part.role == "system" or part.id == "unseen":
-        why = "is sent with every request"
-    elif part.kind is Kind.INSTRUCTIONS or part.id.startswith(SESSION_CONTEXT):
-        fate, why = Fate.RELOADED, "is sent again, in a new session context"
-    elif is_cleared:
-        fate, why = Fate.CLEARED, "old tool results are cut to a stub, whatever the size"
-        returning = 0 if is_old or not part.call else min(_STUB_TOKENS, part.tokens)
-    elif is_old:
-        fate, returning = Fate.SUMMARISED, 0
-        why = _SUMMARISED.get(part.kind, "is replaced by the state snapshot")
-    elif compresses:
-        why = "is in the tail, which stays as it is"
-    else:
-        why = "history is cut only at a later prompt, and there is none"
-    return Outcome(part=part, fate=fate, why=why, returning=returning)
+def _fate(part: Part, is_cleared: bool, is_old: bool, compresses: bool) -> PartFate:
+    if part.role == "system" or part.is_unseen_head:
+        return PartFate.kept(part, ALWAYS_SENT)
+    if part.kind is Kind.INSTRUCTIONS or part.id.startswith(SESSION_CONTEXT):
+        return PartFate.reloaded(part, "The agent sends this again, in a new session context.")
+    if is_cleared:
+        return PartFate(
+            part=part,
+            fate=Fate.CLEARED,
+            why="Old tool results are cut to a stub, whatever their size.",
+            tokens_after=0 if is_old or not part.call else min(_STUB_TOKENS, part.tokens),
+        )
+    if is_old:
+        return PartFate.summarised(part, _WHY_SUMMARISED.get(part.kind, REPLACED_BY_SUMMARY))
+    if compresses:
+        return PartFate.kept(part, "The newest part of the conversation stays as it is.")
+    return PartFate.kept(part, "The history is only cut at a later prompt, and there is none.")
 
 
 def _results(parts: Sequence[Part]) -> Iterator[list[Part]]:
@@ -91,7 +99,7 @@ def _cleared(parts: Sequence[Part]) -> list[list[Part]]:
 
 def _tail_start(history: Sequence[Part], cleared: set[str]) -> int:
     """The first prompt past the summarised share; else the end of a finished answer, if any."""
-    sizes = [_STUB * bool(p.call) if p.id in cleared else _characters(p) for p in history]
+    sizes = [_stub_size(part) if part.id in cleared else _characters(part) for part in history]
     before = [0, *accumulate(sizes)]
     spoken = [at for at, part in enumerate(history) if part.role]
     prompts = [
@@ -104,6 +112,11 @@ def _tail_start(history: Sequence[Part], cleared: set[str]) -> int:
     if history and history[-1].role == "assistant" and not history[-1].call:
         return len(history)
     return prompts[-1] if prompts else 0
+
+
+def _stub_size(part: Part) -> int:
+    """A cleared result leaves a stub, and the files appended to it leave nothing."""
+    return _STUB if part.call else 0
 
 
 def _characters(part: Part) -> int:

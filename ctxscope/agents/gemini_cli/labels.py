@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ctxscope.agents import todos
-from ctxscope.agents.gemini_cli.entries import SUMMARY_KEY
+from ctxscope.agents import base
+from ctxscope.agents.gemini_cli.log.entries import SUMMARY_KEY
+from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.vocabulary import Action, Kind, Origin
 from ctxscope.wire import gemini
-from ctxscope.wire.values import Json, as_object, as_text
-from ctxscope.workspace.projects import ProjectPaths, recorded_path
+from ctxscope.wire.json_values import Json, as_object, as_text
+from ctxscope.workspace.paths import ProjectPaths, recorded_path
 
 SESSION_CONTEXT, DISCOVERED, CLEARED = "session-context", "discovered", "<tool_output_masked>"
 DISCOVERY_START = "\n\n--- Newly Discovered Project Context ---\n"
@@ -51,15 +51,15 @@ class GeminiLabels(gemini.Labels):
             label = "State snapshot"
             return [Segment(id=key, kind=Kind.SUMMARY, label=label, origin=Origin.MODEL, text=text)]
         if text.startswith("<session_context>"):
-            return list(self.with_files(text, frame(SESSION_CONTEXT, "Session context")))
+            return list(self.with_files(text, wrapper_segment(SESSION_CONTEXT, "Session context")))
         if text.startswith(DISCOVERY_START):
             return self._discovered(text, key)
         if text.startswith("<hook_context>"):
-            return [frame(key, "Hook output", text)]
+            return [wrapper_segment(key, "Hook output", text)]
         if mention := _MENTION.fullmatch(text):
             self._mentioned = (message, mention[1])
         if mention or text in (_MENTIONS_START, _MENTIONS_END):
-            return [frame(key, "Around referenced files", text)]
+            return [wrapper_segment(key, "Around referenced files", text)]
         return super().text(text, key)
 
     def call(self, function: Json, key: str) -> ToolCall:
@@ -76,7 +76,7 @@ class GeminiLabels(gemini.Labels):
             server=plain.tool.split("_")[1] if is_mcp else None,
             path=path,
             subject=one_line(path or subject),
-            todos=todos.listed(arguments.get("todos"), "description"),
+            todos=base.parse_todos(arguments.get("todos"), "description"),
         )
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
@@ -121,7 +121,7 @@ class GeminiLabels(gemini.Labels):
 
     def _discovered(self, text: str, key: str) -> list[Segment]:
         """A file can be discovered again after a resume, so each copy is named for its place."""
-        around = frame(DISCOVERED, "Newly discovered context")
+        around = wrapper_segment(DISCOVERED, "Newly discovered context")
         found = self.with_files(text, around, Kind.RULES)
         return [replace(segment, id=f"{segment.id}:{key}") for segment in found]
 
@@ -139,7 +139,7 @@ class GeminiLabels(gemini.Labels):
         )
 
 
-def frame(id_: str, label: str, text: str = "") -> Segment:
+def wrapper_segment(id_: str, label: str, text: str = "") -> Segment:
     """Text of the client's own."""
     return Segment(id=id_, kind=Kind.REMINDERS, label=label, origin=Origin.AGENT, text=text)
 

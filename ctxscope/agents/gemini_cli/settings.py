@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from ctxscope.agents.gemini_cli import store
+from ctxscope.agents.gemini_cli.log import locations
 from ctxscope.model.document import Window
-from ctxscope.model.vocabulary import WindowSource
-from ctxscope.wire.values import Json, as_object, parse
+from ctxscope.model.enums import WindowSource
+from ctxscope.wire.json_values import Json, as_object, parse
 from ctxscope.workspace.tree import Tree
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -20,7 +20,7 @@ class Settings:
     def __init__(self, tree: Tree, directory: Path | None) -> None:
         self.files: dict[Path, Json] = {}
         self.unreadable: list[Path] = []
-        homes = [] if tree.project_only else [store.home()]
+        homes = [] if tree.project_only else [locations.home()]
         for folder in filter(None, (*homes, directory)):
             file = folder / ".gemini" / "settings.json"
             if (text := tree.read(file)) is None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from ctxscope.agents.jsonl import JsonLines, Span, whole_json
-from ctxscope.agents.request import shapes
+from ctxscope.agents.jsonl import ByteRange, JsonLines, whole_json
+from ctxscope.agents.request import validation
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress
-from ctxscope.wire.values import MAX_NESTING, Json, as_object, parse, too_deep
+from ctxscope.wire.json_values import MAX_NESTING, Json, as_object, parse, too_deep
 
 _NO_BODY = "it has no `messages`, `input` or `contents` of a request"
 
@@ -32,7 +32,7 @@ class FileBodies:
         self.warnings: list[str] = []
         self._progress = progress
         self._lines = JsonLines(path)
-        self._spans: list[Span] = []
+        self._spans: list[ByteRange] = []
         self._only: Json | None = None
 
     def scan(self) -> Iterator[Json]:
@@ -60,7 +60,7 @@ class FileBodies:
         if self._only:
             return self._only
         (record,) = self._lines.read([self._spans[index]])
-        if body := shapes.body_in(record):
+        if body := validation.body_in(record):
             return body
         raise CtxscopeError(f"{self._lines.path} was rewritten while being read; try again")
 
@@ -68,7 +68,7 @@ class FileBodies:
         return self._lines.changed()
 
 
-class GivenBodies:
+class InMemoryBodies:
     """Holds copies, since a harness goes on appending to the list that it sent."""
 
     def __init__(self, name: str, given: Sequence[object]) -> None:
@@ -88,10 +88,10 @@ class GivenBodies:
 
 
 def _checked(record: Json, where: str) -> Json:
-    body = shapes.body_in(record)
+    body = validation.body_in(record)
     if body is None:
         raise CtxscopeError(f"{where}: {_NO_BODY}")
-    if fault := shapes.fault(body):
+    if fault := validation.fault(body):
         raise CtxscopeError(f"{where}: {fault}")
     return body
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ctxscope.agents.request import labels, shapes
-from ctxscope.model.segment import Form, Message, Segment
+from ctxscope.agents.request import labels, validation
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import BlockType, Message, Segment
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Kind, Origin
 from ctxscope.wire import anthropic, chat_completions, gemini, responses
-from ctxscope.wire.values import Json, as_objects, as_text
+from ctxscope.wire.json_values import Json, as_objects, as_text
 
 _STORED_STATE = ("previous_response_id", "conversation", "cachedContent", "cached_content")
 _PREAMBLE = Segment(
@@ -18,12 +18,12 @@ _PREAMBLE = Segment(
     label="Anthropic's preamble for tool use, not in the body",
     origin=Origin.AGENT,
     text="",
-    form=Form.SIZED,
+    block_type=BlockType.SIZED,
     extent=(400,),  # The median in recorded exchanges; docs/requests.md has the spread.
 )
 
 
-class Format(NamedTuple):
+class RequestFormat(NamedTuple):
     name: str
     usual_model: str
     head: Callable[[Json], Message]
@@ -41,14 +41,16 @@ def _chat_messages(items: Sequence[Json]) -> Iterator[Message]:
     return labels.block_messages(chat_completions.in_blocks(items))
 
 
-ANTHROPIC = Format("Anthropic Messages", "claude-opus-5-5", _anthropic_head, labels.block_messages)
-CHAT = Format("OpenAI Chat Completions", "gpt-5", chat_completions.head, _chat_messages)
-RESPONSES = Format("OpenAI Responses", "gpt-5", responses.head, responses.messages)
-GEMINI = Format("Gemini", "gemini-2.5-pro", gemini.head, labels.part_messages)
+ANTHROPIC = RequestFormat(
+    "Anthropic Messages", "claude-opus-5-5", _anthropic_head, labels.block_messages
+)
+CHAT = RequestFormat("OpenAI Chat Completions", "gpt-5", chat_completions.head, _chat_messages)
+RESPONSES = RequestFormat("OpenAI Responses", "gpt-5", responses.head, responses.messages)
+GEMINI = RequestFormat("Gemini", "gemini-2.5-pro", gemini.head, labels.part_messages)
 
 
-def format_of(body: Json) -> Format:
-    key = shapes.conversation_key(body)
+def format_of(body: Json) -> RequestFormat:
+    key = validation.conversation_key(body)
     if key != "messages":
         return GEMINI if key == "contents" else RESPONSES
     is_chat = chat_completions.recognises(body)
@@ -62,7 +64,7 @@ def named_model(body: Json) -> str:
 
 
 def items_of(body: Json) -> list[Json]:
-    key = shapes.conversation_key(body)
+    key = validation.conversation_key(body)
     if not isinstance(text := body[key], str):
         return as_objects(body[key])
     said = (
@@ -75,7 +77,7 @@ def is_reply(item: Json) -> bool:
     return item.get("role") == "model" or responses.is_reply(item)
 
 
-def assumption(body: Json, format_: Format) -> str | None:
+def assumption(body: Json, format_: RequestFormat) -> str | None:
     if named_model(body):
         return None
     fits_both = format_ is CHAT and chat_completions.recognises(body) is None

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ctxscope.agents.request.lineage import digest
+from ctxscope.agents.request.parents import digest
+from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Message, Segment, ToolCall
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Kind
 from ctxscope.wire import anthropic, gemini, responses
+from ctxscope.wire.json_values import Json, as_object, as_text
 from ctxscope.wire.segments import LABEL_LENGTH
-from ctxscope.wire.values import Json, as_object, as_text
 
 _SYSTEM_ROLES = ("system", "developer")
 

@@ -2,27 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from ctxscope.agents.protocol import About
+from ctxscope.agents.base import Log, SessionInfo
 from ctxscope.agents.request import formats
 from ctxscope.agents.request.bodies import Bodies
-from ctxscope.agents.request.formats import Format
-from ctxscope.agents.request.lineage import Lineage
+from ctxscope.agents.request.formats import RequestFormat
+from ctxscope.agents.request.parents import ParentFinder
 from ctxscope.agents.request.steps import Steps
-from ctxscope.model.compaction import Fate, Outcome, Outlook
-from ctxscope.model.document import Part, Window
-from ctxscope.model.segment import Form, Message, Step
-from ctxscope.model.session import Subagent
+from ctxscope.model.enums import Fidelity, Missing
+from ctxscope.model.segment import BlockType, Step
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Activity, Turn, Usage
-from ctxscope.model.vocabulary import Fidelity, WindowSource
-from ctxscope.wire.values import Json
-from ctxscope.workspace.projects import ProjectPaths
-
-_GUESSED_WINDOW = 128_000
-_NO_POLICY = "a request body has no compaction policy"
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.wire.json_values import Json
+from ctxscope.workspace.paths import ProjectPaths
 
 
-class RequestLog:
+class RequestLog(Log):
     def __init__(self, open_bodies: Callable[[], Bodies]) -> None:
         self._open_bodies = open_bodies
         self.paths = ProjectPaths(None)
@@ -35,16 +29,17 @@ class RequestLog:
         return changed
 
     def _read(self) -> None:
-        self._bodies, self._steps, lineage = self._open_bodies(), Steps(), Lineage()
+        self._bodies, self._steps, parents = self._open_bodies(), Steps(), ParentFinder()
         self.turns: list[Turn] = []
-        self._formats: list[Format] = []
+        self._formats: list[RequestFormat] = []
         self._partial: set[int] = set()
         said: list[str | None] = []
         for number, body in enumerate(self._bodies.scan(), 1):
             format_ = formats.format_of(body)
             self._formats.append(format_)
             model = formats.named_model(body) or format_.usual_model
-            self.turns.append(_turn(number, lineage.add(number, formats.items_of(body)), model))
+            parent = parents.add(number, formats.items_of(body))
+            self.turns.append(Turn(turn=number, parent=parent, model=model))
             said.append(formats.assumption(body, format_))
             if stored := formats.stored_state(body):
                 self._partial.add(number)
@@ -52,13 +47,14 @@ class RequestLog:
             if tools := ", ".join(formats.provider_tools(body)):
                 said.append(f"the provider defines {tools} itself, and that text is not counted")
         named = (f"{self._bodies.name}: {each}" for each in dict.fromkeys(said) if each)
-        self.warnings = [*self._bodies.warnings, *named]
+        self._warnings = [*self._bodies.warnings, *named]
 
-    def about(self) -> About:
-        return About(one_line(self._bodies.name), None, None, None, None, None)
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._warnings
 
-    def subagents(self) -> Sequence[Subagent]:
-        return ()
+    def info(self) -> SessionInfo:
+        return SessionInfo(one_line(self._bodies.name))
 
     def step(self, turn: int) -> Step:
         return self._steps.of(self.request(turn), self._formats[turn - 1])
@@ -66,8 +62,11 @@ class RequestLog:
     def request(self, turn: int) -> Json:
         return self._bodies.read(turn - 1)
 
+    def missing(self, turn: int) -> Sequence[Missing]:
+        return [Missing.PROVIDER_TEXT] if turn in self._partial else []
+
     def fidelity(self, turn: int) -> Fidelity:
-        return Fidelity.PARTIAL if turn in self._partial else Fidelity.VERIFIED
+        return Fidelity.PARTIAL if self.missing(turn) else Fidelity.VERIFIED
 
     def activity(self, turn: int) -> Activity:
         """A body holds no reply, so a turn goes by what it sends since the last one."""
@@ -75,29 +74,8 @@ class RequestLog:
         replies = (at for at, message in enumerate(messages, 1) if message.role == "assistant")
         new = [s for message in messages[max(replies, default=0) :] for s in message.segments]
         prompts = [segment.text for segment in new if segment.typed]
-        results = ", ".join(segment.label for segment in new if segment.form is Form.RESULT)
+        results = ", ".join(
+            segment.label for segment in new if segment.block_type is BlockType.RESULT
+        )
         action = f"after {results}" if results else f"{self._formats[turn - 1].name} request"
-        return Activity(prompt=prompts[-1] if prompts else None, action=action)
-
-    def usage(self, turn: int) -> Sequence[Usage]:
-        return ()
-
-    def window(self, turn: int, model: str) -> Window:
-        return Window(_GUESSED_WINDOW, WindowSource.GUESS)
-
-    def threshold(self, turn: int, model: str, window: int) -> None:
-        return None
-
-    def aftermath(self, turn: int) -> Sequence[Message]:
-        return ()
-
-    def outlook(self, turn: int, parts: Sequence[Part], aftermath: Sequence[Part]) -> Outlook:
-        kept = (Outcome(part=p, fate=Fate.KEPT, why=_NO_POLICY, returning=p.tokens) for p in parts)
-        return Outlook(outcomes=tuple(kept), usual_summary=0, durable_file="system prompt")
-
-
-def _turn(number: int, parent: int | None, model: str) -> Turn:
-    return Turn(
-        turn=number, parent=parent, time=None, model=model,
-        reported=None, cache_read=None, cache_write=None, output=None,
-    )  # fmt: skip
+        return Activity(prompt=prompts[-1] if prompts else None, text=action)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ctxscope.agents.request import formats, labels, shapes
-from ctxscope.agents.request.formats import Format
-from ctxscope.agents.request.lineage import digest, item_digest
+from ctxscope.agents.request import formats, labels, validation
+from ctxscope.agents.request.formats import RequestFormat
+from ctxscope.agents.request.parents import digest, item_digest
+from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Message, Segment, Step
-from ctxscope.model.vocabulary import Kind
-from ctxscope.wire.values import Json
+from ctxscope.wire.json_values import Json
 
 _REMEMBERED_ROUNDS = 20_000
 
@@ -19,17 +19,17 @@ class Steps:
         self._heads: dict[tuple[str, str], Message] = {}
         self._rounds: dict[int, tuple[Message, ...]] = {}
 
-    def of(self, body: Json, format_: Format) -> Step:
+    def of(self, body: Json, format_: RequestFormat) -> Step:
         messages = self._messages(formats.items_of(body), format_)
         return Step(head=self._head(body, format_), dropped=None, messages=_numbered(messages))
 
-    def _head(self, body: Json, format_: Format) -> Message:
-        key = format_.name, digest({**body, shapes.conversation_key(body): None})
+    def _head(self, body: Json, format_: RequestFormat) -> Message:
+        key = format_.name, digest({**body, validation.conversation_key(body): None})
         if key not in self._heads:
             self._heads[key] = format_.head(body)
         return self._heads[key]
 
-    def _messages(self, items: Sequence[Json], format_: Format) -> Iterator[Message]:
+    def _messages(self, items: Sequence[Json], format_: RequestFormat) -> Iterator[Message]:
         if len(self._rounds) > _REMEMBERED_ROUNDS:
             self._rounds.clear()
         key = hash(format_.name)

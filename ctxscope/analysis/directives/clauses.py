@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ctxscope.analysis.directives.language import Language, fold, languages
-from ctxscope.analysis.directives.segment import ENCLOSED
+from ctxscope.analysis.directives.splitting import ENCLOSED
 
 _TOKEN = re.compile(
     rf"{ENCLOSED}|(?P<link>\]\([^()\s]{{1,300}}+\))"
@@ -40,7 +40,7 @@ class Clause:
         return self.language.find(cue, self.phrase) is not None
 
 
-def readings(sentence: str) -> Iterator[list[Clause]]:
+def parse_clauses(sentence: str) -> Iterator[list[Clause]]:
     """The clauses in the likeliest language, or in each of those that tie."""
     tokens = list(_tokens(sentence[:_MOST_CHARACTERS]))
     spelled = {language: list(_respelled(tokens, language)) for language in languages()}

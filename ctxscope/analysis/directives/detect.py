@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ctxscope.analysis.directives.blocks import Block
-from ctxscope.analysis.directives.clauses import Clause, readings
-from ctxscope.analysis.directives.segment import Sentence, in_blocks
+from ctxscope.analysis.directives.clauses import Clause, parse_clauses
+from ctxscope.analysis.directives.splitting import Sentence, sentences_in_blocks
+from ctxscope.analysis.directives.text_blocks import TextBlock
 
 # Past this many characters a typed sentence is a run-on, and only its rule is worth quoting.
 _RUN_ON = 280
@@ -13,11 +13,11 @@ _LABEL_MARKS = (":", "-", "--", "—", "–", "→", "->", "=>")
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _ParsedSentence:
     """A sentence in one language, with where it stands."""
 
     clauses: list[Clause]
-    block: Block
+    block: TextBlock
     asks: bool
     lead: list[Clause]
     """The last clause, in each reading, of the heading or line that introduces it."""
@@ -26,7 +26,7 @@ class _Reading:
         return any(clause.has(cue) for clause in self.lead)
 
 
-_Finder = Callable[[_Reading], Iterator[int]]
+_Finder = Callable[[_ParsedSentence], Iterator[int]]
 
 
 def in_chat(text: str) -> list[Sentence]:
@@ -47,15 +47,17 @@ def retractions(text: str) -> list[Sentence]:
 def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
     lead: list[Clause] = []
     lead_end = 0
-    for block, sentence in in_blocks(text):
+    for block, sentence in sentences_in_blocks(text):
         if block.kind in ("pasted", "aside"):
             continue
         if block.kind != "item" and text.count("\n", lead_end, block.start) > 1:
             lead = []
         lead_end = block.end
         ending = sentence.text.rstrip("*_) ")
-        for clauses in readings(sentence.text):
-            found = list(finder(_Reading(clauses, block, ending.endswith(("?", "?!")), lead)))
+        for clauses in parse_clauses(sentence.text):
+            found = list(
+                finder(_ParsedSentence(clauses, block, ending.endswith(("?", "?!")), lead))
+            )
             if found and len(sentence.text) > longest:
                 yield from _excerpts(sentence, clauses, found)
             elif found:
@@ -63,7 +65,7 @@ def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
             if found:
                 break
         if block.kind == "heading" or ending.endswith(":"):
-            lead = [clauses[-1] for clauses in readings(sentence.text) if clauses]
+            lead = [clauses[-1] for clauses in parse_clauses(sentence.text) if clauses]
 
 
 def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> Iterator[Sentence]:
@@ -82,14 +84,14 @@ def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> It
             yield sentence.part(start, clauses[index].end)
 
 
-def _asserted(reading: _Reading) -> Iterator[tuple[int, Clause]]:
+def _asserted(parsed: _ParsedSentence) -> Iterator[tuple[int, Clause]]:
     """The clauses that the writer says in earnest: not asked, quoted or told as a story."""
     skipping = False
-    for index, clause in enumerate(reading.clauses):
+    for index, clause in enumerate(parsed.clauses):
         shares_subject = clause.link in clause.language.joiners and clause.has("bare_verb")
         if skipping and shares_subject:
             continue
-        asked = reading.asks and index == len(reading.clauses) - 1 and not clause.has("request")
+        asked = parsed.asks and index == len(parsed.clauses) - 1 and not clause.has("request")
         questions = asked or clause.has("question")
         skipping = questions or clause.has("narration")
         if not questions:
@@ -98,20 +100,20 @@ def _asserted(reading: _Reading) -> Iterator[tuple[int, Clause]]:
             return
 
 
-def _typed(reading: _Reading) -> Iterator[tuple[int, Clause]]:
-    if reading.block.kind not in ("quote", "cell") and not reading.is_under("reporting"):
-        yield from _asserted(reading)
+def _typed(parsed: _ParsedSentence) -> Iterator[tuple[int, Clause]]:
+    if parsed.block.kind not in ("quote", "cell") and not parsed.is_under("reporting"):
+        yield from _asserted(parsed)
 
 
-def _typed_rules(reading: _Reading) -> Iterator[int]:
-    announced = reading.is_under("announcement")
+def _typed_rules(parsed: _ParsedSentence) -> Iterator[int]:
+    announced = parsed.is_under("announcement")
     scoped = announced
-    for index, clause in _typed(reading):
+    for index, clause in _typed(parsed):
         if clause.has("one_off"):
             if clause.has("condition"):
                 return
             continue
-        following = reading.clauses[index + 1 : index + 2]
+        following = parsed.clauses[index + 1 : index + 2]
         standing = scoped or clause.has("standing") or any(c.has("afterthought") for c in following)
         sets_rule = (
             clause.has("rule")
@@ -127,22 +129,22 @@ def _typed_rules(reading: _Reading) -> Iterator[int]:
         scoped = announced or clause.has("scope")
 
 
-def _written_rules(reading: _Reading) -> Iterator[int]:
-    if reading.block.kind == "heading" or not reading.clauses:
+def _written_rules(parsed: _ParsedSentence) -> Iterator[int]:
+    if parsed.block.kind == "heading" or not parsed.clauses:
         return
-    if reading.block.kind == "item" and reading.is_under("list_of_rules"):
+    if parsed.block.kind == "item" and parsed.is_under("list_of_rules"):
         yield 0
         return
-    first = reading.clauses[0]
-    is_glossary = reading.block.kind == "cell" or reading.is_under("list_of_facts")
+    first = parsed.clauses[0]
+    is_glossary = parsed.block.kind == "cell" or parsed.is_under("list_of_facts")
     may_order = not is_glossary
-    for index, clause in _asserted(reading):
+    for index, clause in _asserted(parsed):
         if index == 1 and clause.link in (*_LABEL_MARKS, "(") and first.has("name"):
             is_glossary, may_order = True, False
         elif index and clause.link in (*_LABEL_MARKS, ";"):
             may_order = not is_glossary
         is_order = may_order and (clause.has("order") or clause.has("convention"))
-        is_label = index == 0 and _is_label(reading)
+        is_label = index == 0 and _is_label(parsed)
         if (clause.has("rule") or (is_order and not is_label)) and not clause.has("remark"):
             yield index
         may_order = not is_glossary and (
@@ -150,16 +152,16 @@ def _written_rules(reading: _Reading) -> Iterator[int]:
         )
 
 
-def _is_label(reading: _Reading) -> bool:
+def _is_label(parsed: _ParsedSentence) -> bool:
     """Whether it opens like "Build system: Vite", whose first word only looks like an order."""
-    first, *rest = reading.clauses
+    first, *rest = parsed.clauses
     is_short = first.phrase.count(" ") <= 2 and not first.has("choice")
     return is_short and (rest[0].link in _LABEL_MARKS if rest else first.phrase.count(" ") == 1)
 
 
-def _changes_of_mind(reading: _Reading) -> Iterator[int]:
+def _changes_of_mind(parsed: _ParsedSentence) -> Iterator[int]:
     reconsiders = False
-    for index, clause in _typed(reading):
+    for index, clause in _typed(parsed):
         reconsiders = reconsiders or clause.has("second_thought")
         if clause.has("lifting") or (reconsiders and clause.has("permission")):
             yield index

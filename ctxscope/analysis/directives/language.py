@@ -76,7 +76,7 @@ class Language:
 
 @cache
 def languages() -> tuple[Language, ...]:
-    import tomllib
+    import tomli
 
     files = sorted(Path(__file__).with_name("languages").glob("*.toml"))
-    return tuple(Language(tomllib.loads(file.read_text("utf-8"))) for file in files)
+    return tuple(Language(tomli.loads(file.read_text("utf-8"))) for file in files)

@@ -4,29 +4,29 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Basis
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from datetime import datetime
 
-    from ctxscope.analysis.advice.ranking import Advice
-    from ctxscope.analysis.comparison import Diff
-    from ctxscope.analysis.dilution import Dilution, Reading
-    from ctxscope.analysis.forecast import Forecast
-    from ctxscope.analysis.standing import Directive, PastCompaction
-    from ctxscope.analysis.timeline import Row
-    from ctxscope.analysis.trace import Sighting, Trace
-    from ctxscope.assembly.flat import Flat
-    from ctxscope.budgets.verdicts import Outcome, RuleVerdict, Verdict
+    from ctxscope.analysis.advice.finding import Advice
+    from ctxscope.analysis.compaction import Forecast
+    from ctxscope.analysis.diff import Diff
+    from ctxscope.analysis.dilution import Dilution, DirectiveStatus
+    from ctxscope.analysis.directives.history import Directive, PastCompaction
+    from ctxscope.analysis.trace.follow import Trace, TracePoint
+    from ctxscope.analysis.turns import TurnSummary
+    from ctxscope.assembly.chat_template import TemplatedPrompt
+    from ctxscope.budgets.verdicts import CheckResult, RuleVerdict, Verdict
     from ctxscope.model.document import Document, Part, Section
     from ctxscope.model.session import Session, SessionSummary
-    from ctxscope.report.handoff import Note
+    from ctxscope.report.commands.handoff import HandoffNote
     from ctxscope.report.json import types
-    from ctxscope.tokens.tally import Tally
-    from ctxscope.wire.templates import Mark
+    from ctxscope.tokens.count_files import FileCounts
+    from ctxscope.wire.chat_template.render import Mark
 
 SCHEMA_VERSION = 1
 _COST_DIGITS = 8
@@ -51,6 +51,8 @@ def show(document: Document, *, with_text: bool = False) -> types.Document:
         "window_source": document.window_source,
         "threshold": document.threshold,
         "total": document.total,
+        "total_basis": document.total_basis,
+        "missing": list(document.missing),
         "reported": document.reported,
         "counted": document.counted,
         "kinds": document.kinds,
@@ -130,6 +132,8 @@ def _document_summary(document: Document) -> types.DocumentSummary:
         "source": document.source,
         "turn": document.turn,
         "total": document.total,
+        "total_basis": document.total_basis,
+        "missing": list(document.missing),
         "reported": document.reported,
         "size": document.size,
         "window": document.window,
@@ -138,7 +142,7 @@ def _document_summary(document: Document) -> types.DocumentSummary:
     }
 
 
-def turns(session: Session, rows: Sequence[Row], count_basis: Basis | None) -> types.Turns:
+def turns(session: Session, rows: Sequence[TurnSummary], count_basis: Basis | None) -> types.Turns:
     return {
         "agent": session.agent,
         "source": session.ref,
@@ -148,7 +152,7 @@ def turns(session: Session, rows: Sequence[Row], count_basis: Basis | None) -> t
     }
 
 
-def _turn(row: Row) -> types.Turn:
+def _turn(row: TurnSummary) -> types.Turn:
     turn, prompt = row.turn, row.activity.prompt
     fields: types.Turn = {
         "turn": turn.turn,
@@ -179,7 +183,7 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
                 "id": summary.id,
                 "title": summary.title,
                 "cwd": summary.cwd,
-                "branch": summary.branch,
+                "branch": summary.git_branch,
                 "started": _time(summary.started),
                 "updated": _time(summary.updated),
                 "turns": summary.turns,
@@ -193,11 +197,10 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
 
 def diff(result: Diff) -> types.Diff:
     miss = result.cache_miss
-    is_estimated = Basis.ESTIMATED in (result.a.basis, result.b.basis)
     return {
         "a": _document_summary(result.a),
         "b": _document_summary(result.b),
-        "basis": Basis.ESTIMATED if is_estimated else Basis.COUNTED,
+        "basis": result.parts_basis,
         "delta": result.delta,
         "shared_prefix": result.shared_prefix,
         "kinds": result.kinds,
@@ -215,6 +218,7 @@ def diff(result: Diff) -> types.Diff:
                 "label": change.label,
                 "path": change.path,
                 "delta": change.delta,
+                "basis": change.basis,
                 "patch": change.patch,
             }
             for change in result.changes
@@ -235,15 +239,15 @@ def compaction(forecast: Forecast) -> types.Compaction:
         "fates": {fate: forecast.tokens(fate) for fate in Fate},
         "parts": [
             {
-                "id": outcome.part.id,
-                "kind": outcome.part.kind,
-                "label": outcome.part.label,
-                "path": outcome.part.path,
-                "tokens": outcome.part.tokens,
-                "fate": outcome.fate,
-                "why": outcome.why,
+                "id": part_fate.part.id,
+                "kind": part_fate.part.kind,
+                "label": part_fate.part.label,
+                "path": part_fate.part.path,
+                "tokens": part_fate.part.tokens,
+                "fate": part_fate.fate,
+                "why": part_fate.why,
             }
-            for outcome in forecast.outcomes
+            for part_fate in forecast.part_fates
         ],
         "at_risk": [
             {**_directive(risk.directive), "returns_on": risk.returns_on, "remedy": risk.remedy}
@@ -258,7 +262,7 @@ def _past_compaction(past: PastCompaction) -> types.PastCompaction:
         "turn": past.turn,
         "before": past.before,
         "after": past.after,
-        "left": past.left,
+        "left": past.dropped,
         "lost": [{**_directive(loss.directive), "nearest": loss.nearest} for loss in past.lost],
     }
 
@@ -278,11 +282,11 @@ def _directive(directive: Directive) -> types.Directive:
 def dilution(result: Dilution) -> types.Dilution:
     return {
         **_document_summary(result.document),
-        "directives": [_directive_status(status) for status in result.readings],
+        "directives": [_directive_status(status) for status in result.statuses],
     }
 
 
-def _directive_status(status: Reading) -> types.DirectiveStatus:
+def _directive_status(status: DirectiveStatus) -> types.DirectiveStatus:
     loss, presence = status.loss, status.presence
     return {
         **_directive(status.directive),
@@ -309,7 +313,7 @@ def trace(result: Trace) -> types.Trace:
         "verdict": result.verdict,
         "absence": result.absence,
         "nearest": list(result.nearest),
-        "turns": [_trace_point(point) for point in result.sightings],
+        "turns": [_trace_point(point) for point in result.points],
         "events": [
             {"turn": event.turn, "event": event.event, "cause": event.cause}
             for event in result.events
@@ -337,7 +341,7 @@ def trace_directives(result: Dilution) -> types.Trace:
     }
 
 
-def _trace_point(point: Sighting) -> types.TracePoint:
+def _trace_point(point: TracePoint) -> types.TracePoint:
     return {
         "turn": point.turn,
         "size": point.size,
@@ -378,7 +382,7 @@ def advise(advice: Advice) -> types.Advice:
     }
 
 
-def check(result: Outcome) -> types.Check:
+def check(result: CheckResult) -> types.Check:
     return {
         "ok": result.ok,
         "config": result.config,
@@ -417,7 +421,7 @@ def _verdict(verdict: Verdict) -> types.Verdict:
         "from": verdict.directory,
         "breaches": [
             {
-                "key": breach.crossed,
+                "key": breach.limit_kind,
                 "limit": breach.limit,
                 "excess": breach.excess,
                 "line": breach.set_at.line,
@@ -459,7 +463,7 @@ def _rule_verdict(verdict: RuleVerdict) -> types.RuleVerdict:
     }
 
 
-def handoff(source: str, note: Note, size: int, basis: Basis) -> types.Handoff:
+def handoff(source: str, note: HandoffNote, size: int, basis: Basis) -> types.Handoff:
     return {
         "source": source,
         "text": note.text,
@@ -470,7 +474,7 @@ def handoff(source: str, note: Note, size: int, basis: Basis) -> types.Handoff:
 
 
 def cat_template(
-    prompt: Flat, pieces: Sequence[tuple[str, Mark | None]], source: str, tokenizer: str
+    prompt: TemplatedPrompt, pieces: Sequence[tuple[str, Mark | None]], source: str, tokenizer: str
 ) -> types.TemplatedPrompt:
     """`pieces`, `source` and `tokenizer` are passed apart, because they may have been masked."""
     marks: list[types.TemplateMark] = []
@@ -493,7 +497,7 @@ def cat_template(
     }
 
 
-def tokens(counts: Tally, notes: Sequence[str]) -> types.Tokens:
+def tokens(counts: FileCounts, notes: Sequence[str]) -> types.Tokens:
     files: list[types.FileCount] = []
     for file in counts.files:
         files.append({"path": file.path, "tokens": file.tokens})

@@ -8,15 +8,16 @@ from typing import NotRequired
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
 from ctxscope.analysis.advice.finding import Severity
-from ctxscope.analysis.comparison import ChangeKind
+from ctxscope.analysis.diff import ChangeKind
 from ctxscope.analysis.dilution import DirectiveState
-from ctxscope.analysis.prior import Band
-from ctxscope.analysis.trace import EventKind
-from ctxscope.budgets.config import Measure
-from ctxscope.budgets.verdicts import Crossed, Status
+from ctxscope.analysis.dilution_index import Band
+from ctxscope.analysis.trace.follow import EventKind
+from ctxscope.budgets.verdicts import LimitKind, Status
+from ctxscope.config.model import Measure
+from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
-from ctxscope.model.setup import Cause
-from ctxscope.model.vocabulary import Basis, Fidelity, Kind, Origin, WindowSource
+from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
+from ctxscope.model.setup import LoadIssueKind
 
 
 class Envelope(TypedDict):
@@ -72,7 +73,7 @@ class OnDemand(TypedDict):
 class LoadIssue(TypedDict):
     """The agent would cut or skip something, or ctxscope cannot measure it."""
 
-    cause: Cause
+    cause: LoadIssueKind
     path: str
     line: int | None
     message: str
@@ -90,7 +91,10 @@ class _DocumentFields(TypedDict):
     window: int
     total: int
     """This is `reported` where the provider gave a figure, and the sum of the parts otherwise."""
+    total_basis: Basis
     reported: int | None
+    missing: list[Missing]
+    """A `partial` source lacks these."""
 
 
 class Document(_DocumentFields):
@@ -191,6 +195,7 @@ class Change(TypedDict):
     label: str
     path: str | None
     delta: int
+    basis: Basis
     patch: str | None
     """This holds unified hunks, for a part whose text changed."""
 
@@ -386,7 +391,7 @@ class Method(TypedDict):
 
 
 class Breach(TypedDict):
-    key: Crossed
+    key: LimitKind
     limit: float | None
     excess: float | None
     line: int | None

@@ -10,14 +10,20 @@ from rich.style import Style
 from rich.text import Text
 
 from ctxscope.model.document import Part
-from ctxscope.report.cells import map_parts
-from ctxscope.tui.grouping import BY_KIND, Grouping, look
-from ctxscope.tui.theme import Ink
+from ctxscope.report.charts.cells import map_parts
+from ctxscope.report.charts.draw import EIGHTHS
+from ctxscope.report.palette import Span
+from ctxscope.tui.grouping import BY_KIND, Grouping, style_of
+from ctxscope.tui.theme import Palette
 
 Cell = tuple[str, Style]
 
 BLANK: Cell = (" ", Style.null())
-EIGHTHS = " ▁▂▃▄▅▆▇█"
+_SHADE = 0.16
+
+
+def cell_of(span: Span, palette: Palette) -> Cell:
+    return span.text, palette.of(span.colour)
 
 
 def joined(cells: Iterable[Cell]) -> Text:
@@ -27,21 +33,21 @@ def joined(cells: Iterable[Cell]) -> Text:
 
 
 def map_cells(
-    parts: Sequence[Part], width: int, ink: Ink, grouping: Grouping = BY_KIND
+    parts: Sequence[Part], width: int, palette: Palette, grouping: Grouping = BY_KIND
 ) -> list[Part]:
     # Colour can split a cell into two halves; a letter cannot.
-    return map_parts(parts, width * (2 if ink.coloured else 1), grouping)
+    return map_parts(parts, width * (2 if palette.coloured else 1), grouping)
 
 
-def map_strip(cells: Sequence[Part], ink: Ink, grouping: Grouping = BY_KIND) -> Text:
-    if not ink.coloured:
-        return Text("".join(look(grouping(part)).letter for part in cells))
+def map_strip(cells: Sequence[Part], palette: Palette, grouping: Grouping = BY_KIND) -> Text:
+    if not palette.coloured:
+        return Text("".join(style_of(grouping(part)).letter for part in cells))
     colours, shaded, colour = [], False, None
     for before, part in zip([None, *cells], cells, strict=False):
         if part is not before:
             # Neighbours of one kind alternate in shade, so that a large part stands out.
             shaded = before is not None and grouping(before) is grouping(part) and not shaded
-            colour = ink.kind(grouping(part), 0.16 * shaded).color
+            colour = palette.kind(grouping(part), _SHADE if shaded else 0).color
         colours.append(colour)
     runs = groupby(zip(colours[::2], colours[1::2], strict=True))
     return Text.assemble(*(("▌" * len([*run]), _halves(*pair)) for pair, run in runs))
@@ -51,12 +57,6 @@ def map_strip(cells: Sequence[Part], ink: Ink, grouping: Grouping = BY_KIND) -> 
 def _halves(left: Color | None, right: Color | None) -> Style:
     """A style that is used again remembers its hash and its escape codes."""
     return Style.from_color(left, right)
-
-
-def scaled_map(parts: Sequence[Part], scale: int, width: int, ink: Ink) -> Text:
-    """A map in which `width` cells stand for `scale` tokens."""
-    size = sum(part.tokens for part in parts)
-    return map_strip(map_cells(parts, max(-(-size * width // max(scale, 1)), 1), ink), ink)
 
 
 def bars(columns: Sequence[tuple[float, Cell]], height: int) -> Iterator[Text]:

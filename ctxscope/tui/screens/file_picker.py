@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ctxscope.assembly.repo_view import RepoView
+from ctxscope.assembly.repo.view import RepoView
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import numbers
+from ctxscope.report.shorten import shorten
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.pager import fold
-from ctxscope.tui.screens.chooser import Chooser
+from ctxscope.tui.screens.picker import Picker
 
 _MOST_RANKED = 5_000
 
@@ -42,7 +43,7 @@ def _rank(path: str, word: str) -> tuple[bool, bool]:
     return path != word, not path.rpartition("/")[2].startswith(word)
 
 
-class FilePicker(Chooser[str]):
+class FilePicker(Picker[str]):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__("What would touching a file cost?", "Words from its path")
         self._navigator = navigator
@@ -67,13 +68,13 @@ class FilePicker(Chooser[str]):
     def matching(self, words: str) -> list[str]:
         if self._index is None:
             return []
-        found, files = self._index.matching(words), figures.plural(len(self._index.files), "file")
+        found, files = self._index.matching(words), numbers.plural(len(self._index.files), "file")
         self.frame.border_subtitle = f"{len(found):,} of {files} · enter add its read · esc close"
         return found
 
     def line(self, choice: str, width: int) -> Text:
-        folder, slash, name = figures.shorten(choice, width).rpartition("/")
-        return Text.assemble((folder + slash, self.ink.muted), name)
+        folder, slash, name = shorten(choice, width).rpartition("/")
+        return Text.assemble((folder + slash, self.palette.muted), name)
 
 
 def _index(session: Session) -> FileIndex:

@@ -4,22 +4,22 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from ctxscope.tui import keys
-from ctxscope.tui.inquiry import Inquiry
 from ctxscope.tui.navigator import Navigator
-from ctxscope.tui.screens.about import About
 from ctxscope.tui.screens.file_picker import FilePicker
 from ctxscope.tui.screens.sentence_picker import SentencePicker
 from ctxscope.tui.screens.session_picker import Scope, SessionPicker
+from ctxscope.tui.screens.turn_info import TurnInfo
 from ctxscope.tui.screens.turn_picker import TurnPicker
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.tabs.advice import AdviceTab
 from ctxscope.tui.tabs.compaction import CompactionTab
 from ctxscope.tui.tabs.diff import DiffTab
 from ctxscope.tui.tabs.dilution import DilutionTab
 from ctxscope.tui.tabs.parts import PartsTab
 from ctxscope.tui.tabs.trace import TraceTab
-from ctxscope.tui.view import TurnView
-from ctxscope.tui.widgets.hints import Hints
-from ctxscope.tui.widgets.masthead import Masthead
+from ctxscope.tui.widgets.header import Header
+from ctxscope.tui.widgets.key_hints import KeyHints
 from ctxscope.tui.widgets.repo_panel import RepoPanel
 from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
@@ -45,21 +45,21 @@ class MainScreen(Screen[None]):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
-        self._drawn: TurnView | None = None
-        self._masthead = Masthead(navigator)
+        self._drawn: TurnSnapshot | None = None
+        self._header = Header(navigator)
         self._timeline = Timeline()
         self._repo = RepoPanel()
-        self._inquiry = Inquiry(navigator)
-        self._tabs = [tab(self._inquiry) for tab in _TABS]
+        self._tab_state = TabState(navigator)
+        self._tabs = [tab(self._tab_state) for tab in _TABS]
         self._tab = self._tabs[0]
         for tab in self._tabs[1:]:
             tab.display = False
         names = [tab.NAME for tab in _TABS]
-        self._bar = TabBar(names, self._inquiry, _TABS.index(CompactionTab) + 1)
-        self._hints = Hints(keys.ANYWHERE + keys.QUIT)
+        self._bar = TabBar(names, self._tab_state, _TABS.index(CompactionTab) + 1)
+        self._hints = KeyHints(keys.ANYWHERE + keys.QUIT)
 
     def compose(self) -> ComposeResult:
-        yield from (self._masthead, self._bar, self._timeline, self._repo)
+        yield from (self._header, self._bar, self._timeline, self._repo)
         yield from (*self._tabs, self._hints)
 
     def on_mount(self) -> None:
@@ -83,31 +83,31 @@ class MainScreen(Screen[None]):
             # Any sooner, and it would compete with the drawing of this frame.
             self.set_timer(_FRAME_SECONDS, navigator.look_ahead)
         self._drawn = navigator.view
-        self._masthead.redraw()
-        if overview := navigator.overview:
-            self.set_class(overview.is_repo_view, "-repo")
-            self._timeline.show(overview, navigator.turn, navigator.view)
-            if self._repo.has_focus and not overview.is_repo_view:
+        self._header.redraw()
+        if session_snapshot := navigator.session_snapshot:
+            self.set_class(session_snapshot.is_repo_view, "-repo")
+            self._timeline.show(session_snapshot, navigator.turn, navigator.view)
+            if self._repo.has_focus and not session_snapshot.is_repo_view:
                 self.set_focus(self._tab.first_focus)
         if view := navigator.own_view:
             if view.session.is_repo_view:
                 self._repo.show_view(view)
             self._tab.show(view)
-            self._inquiry.watch(view, self._bar.redraw)
+            self._tab_state.watch(view, self._bar.redraw)
         turn, go_to = (key for key in keys.TURNS if key.show)
         pick, subagents, parent, about = keys.SESSIONS
         hints = [parent, turn, *keys.REPO_VIEW, *self._tab.HINTS, go_to, pick, subagents, about]
         self._hints.show([key for key in hints if self.check_action(key.action, ())])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        overview = self._navigator.overview
+        session_snapshot = self._navigator.session_snapshot
         if action == "parent":
             return self._navigator.has_parent
         if action == "subagents":
-            return bool(overview and overview.subagents)
+            return bool(session_snapshot and session_snapshot.subagents)
         if action == "untouch":
-            return self._navigator.touched is not None
-        is_repo_view = bool(overview and overview.is_repo_view)
+            return self._navigator.preview is not None
+        is_repo_view = bool(session_snapshot and session_snapshot.is_repo_view)
         if action.partition("(")[0] in _NEED_TURNS:
             return not is_repo_view
         return is_repo_view or action != "touch"
@@ -131,17 +131,17 @@ class MainScreen(Screen[None]):
         self.update()
 
     def action_mark(self) -> None:
-        inquiry, view = self._inquiry, self._navigator.own_view
+        tab_state, view = self._tab_state, self._navigator.own_view
         if view is None:
             return
-        base, turn = inquiry.base, view.document.turn
+        base, turn = tab_state.base, view.document.turn
         same = base and (base.session.ref, base.document.turn) == (view.session.ref, turn)
         # A repo view keeps its reference and its turn through an edit.
         if base is view if view.session.is_repo_view else same:
-            inquiry.base = None
+            tab_state.base = None
             self.notify("The diff's base is cleared")
         else:
-            inquiry.base = view
+            tab_state.base = view
             self.notify(
                 "This view is the diff's base. Edit a file, or open another agent's view."
                 if view.session.is_repo_view
@@ -152,11 +152,11 @@ class MainScreen(Screen[None]):
     async def action_pin(self) -> None:
         def pin(sentence: str | None) -> None:
             if sentence:
-                self._inquiry.toggle_pin(sentence)
-                self.notify("Pinned" if sentence in self._inquiry.pins else "Unpinned")
+                self._tab_state.toggle_pin(sentence)
+                self.notify("Pinned" if sentence in self._tab_state.pins else "Unpinned")
                 self.update()
 
-        offered = [self._tab.traceable(), *self._inquiry.pins]
+        offered = [self._tab.traceable(), *self._tab_state.pins]
         picker = SentencePicker("Pin or unpin", "A sentence to follow as a rule", offered)
         await self.app.push_screen(picker, pin)
 
@@ -176,7 +176,7 @@ class MainScreen(Screen[None]):
 
     def _show_trace(self, text: str | None) -> None:
         if text:
-            self._inquiry.traced = text
+            self._tab_state.traced = text
             self.action_tab(_TABS.index(TraceTab) + 1)
 
     def action_step(self, turns: int) -> None:
@@ -186,12 +186,12 @@ class MainScreen(Screen[None]):
         self._navigator.go(1)
 
     def action_newest(self) -> None:
-        if overview := self._navigator.overview:
-            self._navigator.go(len(overview.turns))
+        if session_snapshot := self._navigator.session_snapshot:
+            self._navigator.go(len(session_snapshot.turns))
 
     def action_compaction(self, direction: int) -> None:
-        overview, here = self._navigator.overview, self._navigator.turn
-        turns = overview.turns[::direction] if overview else ()
+        session_snapshot, here = self._navigator.session_snapshot, self._navigator.turn
+        turns = session_snapshot.turns[::direction] if session_snapshot else ()
         ahead = (t.turn for t in turns if t.compacted and (t.turn - here) * direction > 0)
         if turn := next(ahead, None):
             self._navigator.go(turn)
@@ -199,8 +199,8 @@ class MainScreen(Screen[None]):
             self.notify(f"No compaction {'after' if direction > 0 else 'before'} this turn")
 
     async def action_go_to(self) -> None:
-        if overview := self._navigator.overview:
-            await self.app.push_screen(TurnPicker(self._navigator, overview.turns))
+        if session_snapshot := self._navigator.session_snapshot:
+            await self.app.push_screen(TurnPicker(self._navigator, session_snapshot.turns))
 
     async def action_pick(self) -> None:
         await self.app.push_screen(SessionPicker(self._navigator, Scope.PROJECT))
@@ -209,7 +209,7 @@ class MainScreen(Screen[None]):
         await self.app.push_screen(SessionPicker(self._navigator, Scope.SUBAGENTS))
 
     async def action_touch(self) -> None:
-        await self.app.push_screen(FilePicker(self._navigator), self._navigator.touch)
+        await self.app.push_screen(FilePicker(self._navigator), self._navigator.preview_read)
 
     def action_untouch(self) -> None:
         self._navigator.untouch()
@@ -219,4 +219,4 @@ class MainScreen(Screen[None]):
 
     def action_about(self) -> None:
         if view := self._navigator.view:
-            self.app.push_screen(About(view, self._navigator.notes))
+            self.app.push_screen(TurnInfo(view, self._navigator.notices))

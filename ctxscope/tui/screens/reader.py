@@ -11,13 +11,13 @@ from textual.widgets import Input
 
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
 from ctxscope.tui.clipboard import copy_parts
-from ctxscope.tui.pager import HEADER, Place
+from ctxscope.tui.pager import HEADER, TextPosition
 from ctxscope.tui.widgets.canvas import Canvas, spread
 from ctxscope.tui.widgets.document_map import DocumentMap
-from ctxscope.tui.widgets.hints import Hints
+from ctxscope.tui.widgets.key_hints import KeyHints
 from ctxscope.tui.widgets.text_view import TextView
 
 
@@ -29,7 +29,7 @@ class Reader(Screen[None]):
     class TraceWanted(Message):
         text: str
 
-    def __init__(self, document: Document, start: Place, sought: str = "") -> None:
+    def __init__(self, document: Document, start: TextPosition, sought: str = "") -> None:
         super().__init__()
         self._document = document
         self._text = TextView()
@@ -38,8 +38,8 @@ class Reader(Screen[None]):
         self._search_start = start
         self._heading = _Heading(document, self._text)
         self._map = DocumentMap()
-        self._search = Input(placeholder="Search the document", compact=True, select_on_focus=False)
-        self._hints = Hints(keys.ANYWHERE)
+        self._search = Input(placeholder="Search the context", compact=True, select_on_focus=False)
+        self._hints = KeyHints(keys.ANYWHERE)
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self._text, self._map, self._search, self._hints)
@@ -59,7 +59,7 @@ class Reader(Screen[None]):
         self._heading.redraw()
 
     def on_document_map_picked(self, event: DocumentMap.Picked) -> None:
-        self._text.jump(Place(self._document.parts.index(event.part), HEADER))
+        self._text.jump(TextPosition(self._document.parts.index(event.part), HEADER))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if self._search.display and event.value == self._search.value:
@@ -92,7 +92,7 @@ class Reader(Screen[None]):
         part, offset = self._text.top
         if direction > 0 or offset == HEADER:
             part = max(min(part + direction, len(self._document.parts) - 1), 0)
-        self._text.jump(Place(part, HEADER))
+        self._text.jump(TextPosition(part, HEADER))
 
     def action_page(self, pages: float) -> None:
         self._text.action_page(pages)
@@ -115,8 +115,8 @@ class Reader(Screen[None]):
         self.set_focus(self._search if shown else self._text)
 
 
-def _end_of(place: Place, text: str) -> Place:
-    return Place(place.part, place.offset + len(text))
+def _end_of(place: TextPosition, text: str) -> TextPosition:
+    return TextPosition(place.part, place.offset + len(text))
 
 
 class _Heading(Canvas):
@@ -127,14 +127,16 @@ class _Heading(Canvas):
         self._document, self._text = document, text
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
-        ink, document, text = self.ink, self._document, self._text
+        palette, document, text = self.palette, self._document, self._text
         part = document.parts[text.top.part]
         depth = text.pager.token_at(text.top) / max(document.size, 1)
         place = f"part {text.top.part + 1:,}/{len(document.parts):,} · {depth:.0%} in"
-        right = Text.assemble(self._matches(), (place, ink.muted))
-        left = Text.assemble((f"Turn {document.turn:,}", ink.accent), "  ", ink.swatch(part.kind))
-        name = figures.shorten(part.label, width - right.cell_len - left.cell_len - 3)
-        yield spread(left.append(f" {name}", ink.strong), right, width)
+        right = Text.assemble(self._matches(), (place, palette.muted))
+        left = Text.assemble(
+            (f"Turn {document.turn:,}", palette.accent), "  ", palette.swatch(part.kind)
+        )
+        name = shorten(part.label, width - right.cell_len - left.cell_len - 3)
+        yield spread(left.append(f" {name}", palette.strong), right, width)
 
     def _matches(self) -> Text:
         text = self._text
@@ -143,4 +145,4 @@ class _Heading(Canvas):
         tally = "no match"
         if text.match:
             tally = "{:,} of {:,}".format(*text.pager.rank(text.sought, text.match))
-        return Text(f"“{one_line(text.sought, 20)}” {tally}  ", self.ink.warning)
+        return Text(f"“{one_line(text.sought, 20)}” {tally}  ", self.palette.warning)

@@ -6,10 +6,10 @@ from rich.text import Text
 
 from ctxscope.analysis.matching import key_of
 from ctxscope.model.text import one_line
-from ctxscope.tui.screens.chooser import Chooser
+from ctxscope.tui.screens.picker import Picker
 
 
-class SentencePicker(Chooser[str]):
+class SentencePicker(Picker[str]):
     def __init__(self, title: str, placeholder: str, offered: Sequence[str]) -> None:
         super().__init__(title, placeholder)
         self._offered = [*dict.fromkeys(filter(None, offered))]
@@ -26,4 +26,4 @@ class SentencePicker(Chooser[str]):
 
     def line(self, choice: str, width: int) -> Text:
         typed = choice == self.field.value.strip()
-        return Text(one_line(choice, max(width, 2)), self.ink.strong if typed else "")
+        return Text(one_line(choice, max(width, 2)), self.palette.strong if typed else "")

@@ -8,14 +8,15 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ctxscope.agents import registry
-from ctxscope.assembly.listing import list_sessions
+from ctxscope.assembly.list_sessions import list_sessions
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import SessionSummary
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
+from ctxscope.report import numbers
+from ctxscope.report.shorten import shorten
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.pager import fold
-from ctxscope.tui.screens.chooser import Chooser
+from ctxscope.tui.screens.picker import Picker
 from ctxscope.tui.widgets.canvas import spread
 
 
@@ -25,7 +26,7 @@ class Scope(Enum):
     SUBAGENTS = "Subagents"
 
 
-class Entry(NamedTuple):
+class SessionChoice(NamedTuple):
     ref: str | None
     """None for the way back to the parent session."""
     title: str
@@ -47,15 +48,15 @@ _NOTHING = {
 }
 
 
-class SessionPicker(Chooser[Entry]):
+class SessionPicker(Picker[SessionChoice]):
     BINDINGS = [Binding("tab", "scope(1)"), Binding("shift+tab", "scope(-1)")]  # noqa: RUF012
 
     def __init__(self, navigator: Navigator, scope: Scope) -> None:
         super().__init__("", "Words from a title, agent, folder, branch or id")
         self._navigator, self._scope = navigator, scope
-        subagents = navigator.overview.subagents if navigator.overview else ()
-        back = [Entry(None, "← Back to the parent session")] if navigator.has_parent else []
-        self._entries = {Scope.SUBAGENTS: back + [Entry(s.ref, s.label) for s in subagents]}
+        subagents = navigator.session_snapshot.subagents if navigator.session_snapshot else ()
+        back = [SessionChoice(None, "← Back to the parent session")] if navigator.has_parent else []
+        self._entries = {Scope.SUBAGENTS: back + [SessionChoice(s.ref, s.label) for s in subagents]}
 
     def on_mount(self) -> None:
         self.action_scope(0)
@@ -68,9 +69,9 @@ class SessionPicker(Chooser[Entry]):
         scopes = list(Scope)
         self._scope = scopes[(scopes.index(self._scope) + step) % len(scopes)]
         self.frame.border_title = Text("  ").join(
-            Text(f"[{s.value}]", self.ink.accent)
+            Text(f"[{s.value}]", self.palette.accent)
             if s is self._scope
-            else Text(s.value, self.ink.muted)
+            else Text(s.value, self.palette.muted)
             for s in scopes
         )
         self._navigator.worker.abandon("sessions")
@@ -87,7 +88,7 @@ class SessionPicker(Chooser[Entry]):
             self._entries[scope] = self._with_repo_views(sessions) if directory else sessions
             self.relist()
             if warnings:
-                title = figures.plural(len(warnings), "warning")
+                title = numbers.plural(len(warnings), "warning")
                 self.notify(one_line(warnings[0]), title=title, severity="warning", markup=False)
 
         def fail(error: CtxscopeError) -> None:
@@ -98,11 +99,13 @@ class SessionPicker(Chooser[Entry]):
             "sessions", "Listing sessions", lambda _: list_sessions(directory, options), keep, fail
         )
 
-    def _with_repo_views(self, sessions: list[Entry]) -> list[Entry]:
+    def _with_repo_views(self, sessions: list[SessionChoice]) -> list[SessionChoice]:
         """They follow the newest few sessions, so that a long list doesn't hide them."""
         navigator, size = self._navigator, "predicted".rjust(_SIZE_WIDTH)
         views = [
-            Entry(navigator.directory, "Repo view", "", "as saved now", size, agent.name, True)
+            SessionChoice(
+                navigator.directory, "Repo view", "", "as saved now", size, agent.name, True
+            )
             for agent in registry.agents(navigator.options.agent)
             if agent.planner
         ]
@@ -114,7 +117,7 @@ class SessionPicker(Chooser[Entry]):
             self.choices.empty = f"{one_line(status.task)}… {status.done / status.total:.0%}"
             self.choices.redraw()
 
-    def matching(self, words: str) -> list[Entry]:
+    def matching(self, words: str) -> list[SessionChoice]:
         entries, sought = self._entries.get(self._scope), fold(words).split()
         found = [
             entry for entry in entries or () if all(word in _searched(entry) for word in sought)
@@ -124,21 +127,21 @@ class SessionPicker(Chooser[Entry]):
         self.frame.border_subtitle = "tab next list · enter open · esc close"
         return found
 
-    def line(self, choice: Entry, width: int) -> Text:
-        ink, overview = self.ink, self._navigator.overview
+    def line(self, choice: SessionChoice, width: int) -> Text:
+        palette, session_snapshot = self.palette, self._navigator.session_snapshot
         is_open = (
-            overview is not None
-            and choice.ref == overview.ref
-            and (not choice.is_repo_view or choice.agent == overview.agent)
+            session_snapshot is not None
+            and choice.ref == session_snapshot.ref
+            and (not choice.is_repo_view or choice.agent == session_snapshot.agent)
         )
-        title = Text.assemble(("● " if is_open else "  ", ink.good), one_line(choice.title))
-        place = figures.shorten(choice.place, width // 8)
+        title = Text.assemble(("● " if is_open else "  ", palette.good), one_line(choice.title))
+        place = shorten(choice.place, width // 8)
         agent = f"  {choice.agent:<{_AGENT_WIDTH}}" if choice.agent else ""
         size = choice.size if width >= _NARROWEST_WITH_SIZES else ""
         facts = f"{choice.when:>18}{size}" if choice.when else ""
-        return spread(title, Text(place + agent + facts, ink.muted), width)
+        return spread(title, Text(place + agent + facts, palette.muted), width)
 
-    def choose(self, choice: Entry) -> None:
+    def choose(self, choice: SessionChoice) -> None:
         if choice.ref is None:
             self._navigator.back()
         elif choice.is_repo_view:
@@ -148,13 +151,15 @@ class SessionPicker(Chooser[Entry]):
         super().choose(choice)
 
 
-def _searched(entry: Entry) -> str:
+def _searched(entry: SessionChoice) -> str:
     return fold(f"{entry.title} {entry.agent} {entry.place} {entry.ref}")
 
 
-def _entry(summary: SessionSummary, scope: Scope) -> Entry:
-    place = summary.branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
+def _entry(summary: SessionSummary, scope: Scope) -> SessionChoice:
+    place = summary.git_branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
     when = f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-"
-    peak = "-" if summary.peak is None else figures.rounded(summary.peak)
-    size = f"{figures.plural(summary.turns, 'turn')}  peak {peak:>4}".rjust(_SIZE_WIDTH)
-    return Entry(summary.ref, summary.title or summary.id, place or "", when, size, summary.agent)
+    peak = "-" if summary.peak is None else numbers.rounded(summary.peak)
+    size = f"{numbers.plural(summary.turns, 'turn')}  peak {peak:>4}".rjust(_SIZE_WIDTH)
+    return SessionChoice(
+        summary.ref, summary.title or summary.id, place or "", when, size, summary.agent
+    )

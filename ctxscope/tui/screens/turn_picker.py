@@ -7,20 +7,20 @@ from rich.text import Text
 
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Turn
-from ctxscope.report import figures
+from ctxscope.report import numbers
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.pager import fold
-from ctxscope.tui.screens.chooser import Chooser
+from ctxscope.tui.screens.picker import Picker
 from ctxscope.tui.widgets.canvas import spread
 
 _NUMBER = re.compile(r"-?\d[\d,]{0,11}")
 
 
-class TurnPicker(Chooser[Turn]):
+class TurnPicker(Picker[Turn]):
     def __init__(self, navigator: Navigator, turns: Sequence[Turn]) -> None:
         super().__init__("Go to turn", "A number, or words from a prompt or an action")
         self._navigator, self._turns = navigator, turns
-        self.choices.empty = f"None of the {figures.plural(len(turns), 'turn')} matches."
+        self.choices.empty = f"None of the {numbers.plural(len(turns), 'turn')} matches."
 
     def on_mount(self) -> None:
         self.relist(self._navigator.turn - 1)
@@ -41,8 +41,8 @@ class TurnPicker(Chooser[Turn]):
                 and turn not in numbered
             ]
         unread = len(activities) < len(turns)
-        reading = f"reading {len(activities) / len(turns):.0%} · " if unread else ""
-        self.frame.border_subtitle = f"{reading}{figures.plural(len(found), 'turn')}, as reported"
+        status = f"reading {len(activities) / len(turns):.0%} · " if unread else ""
+        self.frame.border_subtitle = f"{status}{numbers.plural(len(found), 'turn')}, as reported"
         return found
 
     def _numbered(self, words: str) -> list[Turn]:
@@ -52,15 +52,17 @@ class TurnPicker(Chooser[Turn]):
         return []
 
     def line(self, choice: Turn, width: int) -> Text:
-        ink, words = self.ink, Text()
+        palette, words = self.palette, Text()
         for activity in self._navigator.activities[choice.turn - 1 : choice.turn]:
             if activity.prompt:
-                words.append("❯ ", ink.accent).append(one_line(activity.prompt) + "  ", ink.strong)
+                words.append("❯ ", palette.accent).append(
+                    one_line(activity.prompt) + "  ", palette.strong
+                )
             words.append(one_line(activity.action))
-        words.highlight_words([self.field.value.strip()], ink.match, case_sensitive=False)
-        number = (f"{choice.turn:>{len(str(len(self._turns)))}} ", ink.muted)
-        mark = ("↓ " if choice.compacted else "  ", ink.warning)
-        size = Text("-" if choice.reported is None else f"{choice.reported:,}", ink.muted)
+        words.highlight_words([self.field.value.strip()], palette.match, case_sensitive=False)
+        number = (f"{choice.turn:>{len(str(len(self._turns)))}} ", palette.muted)
+        mark = ("↓ " if choice.compacted else "  ", palette.warning)
+        size = Text("-" if choice.reported is None else f"{choice.reported:,}", palette.muted)
         return spread(Text.assemble(number, mark, words), size, width)
 
     def choose(self, choice: Turn) -> None:

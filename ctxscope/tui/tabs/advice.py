@@ -7,22 +7,27 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.message import Message
 
-from ctxscope.analysis.advice.finding import Finding, Severity
-from ctxscope.analysis.advice.ranking import Advice
-from ctxscope.budgets.advising import advise
+from ctxscope.analysis.advice.finding import Advice, Finding, Severity
+from ctxscope.analysis.advice.run import advise
+from ctxscope.config.find import configured_ignores
 from ctxscope.model.document import Document
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures
-from ctxscope.report.advice import place, sentence, stake
+from ctxscope.report import numbers
+from ctxscope.report.commands.advise import (
+    ABOUT_NOTES,
+    LONGEST_EVIDENCE,
+    finding_sentence,
+    place,
+    stake,
+)
+from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
-from ctxscope.tui.inquiry import Inquiry
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.tabs.base import AnalysisTab
-from ctxscope.tui.view import TurnView
-from ctxscope.tui.widgets.entries import Entry
-from ctxscope.tui.widgets.panel import Panel, entitle
-
-_LONGEST_EVIDENCE = 160
+from ctxscope.tui.widgets.entry_list import Entry
+from ctxscope.tui.widgets.panel import Panel, set_title
 
 
 class AdviceTab(AnalysisTab[Advice]):
@@ -36,61 +41,62 @@ class AdviceTab(AnalysisTab[Advice]):
         turn: int
         part: str | None
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        super().__init__(inquiry)
+    def __init__(self, tab_state: TabState) -> None:
+        super().__init__(tab_state)
         self._why = Panel(id="why")
 
     def compose(self) -> ComposeResult:
         yield from (self.entries, self._why)
 
-    def question(self, view: TurnView) -> Hashable:
+    def question(self, view: TurnSnapshot) -> Hashable:
         return view.session
 
-    def work(self, view: TurnView) -> Callable[[Session], Advice]:
-        return lambda session: advise(session, session.document())
+    def work(self, view: TurnSnapshot) -> Callable[[Session], Advice]:
+        return lambda session: advise(session, session.document(), configured_ignores(session))
 
     def present(self, result: Advice) -> Iterator[Entry]:
-        document, muted = result.document, self.ink.muted
+        document, muted = result.document, self.palette.muted
         notes = [each for each in result.findings if each.severity is Severity.NOTE]
         warnings = [each for each in result.findings if each.severity is not Severity.NOTE]
-        tally = figures.plural(len(warnings), "warning") + ", by tokens × turns" * (
-            len(warnings) > 1
-        )
-        entitle(self.entries, "Advice", tally if warnings else "")
+        order = ", by tokens × turns" if len(warnings) > 1 else ""
+        tally = numbers.plural(len(warnings), "warning") + order
+        set_title(self.entries, "Advice", tally if warnings else "")
         self.entries.border_subtitle = " · ".join(_limits(result))
         self.entries.empty = "Nothing to fix."
         yield from (self._entry(each, document) for each in warnings)
         if notes:
-            words = Text.assemble(
-                figures.plural(len(notes), "note"), ("  a note is a guess", muted)
-            )
+            words = Text.assemble(numbers.plural(len(notes), "note"), (f"  {ABOUT_NOTES}", muted))
             yield Entry(words, key="notes", inside=[self._entry(each, document) for each in notes])
 
     def _entry(self, finding: Finding, document: Document) -> Entry:
-        ink, is_guess = self.ink, finding.severity is Severity.NOTE
-        mark = Text.assemble(("? ", ink.muted) if is_guess else ("! ", ink.warning))
-        cost = Text(stake(finding, document), ink.muted)
+        palette, is_guess = self.palette, finding.severity is Severity.NOTE
+        mark = Text.assemble(("? ", palette.muted) if is_guess else ("! ", palette.warning))
+        cost = Text(stake(finding, document), palette.muted)
         room = self.size.width - cost.cell_len - len(finding.rule) - 13
-        where = figures.shorten(place(finding), max(room, 8))
-        words = Text.assemble((finding.rule, ink.strong), "  ", where)
+        where = shorten(place(finding), max(room, 8))
+        words = Text.assemble((finding.rule, palette.strong), "  ", where)
         return Entry(words, cost, mark, key=finding, sentence=finding.path or "")
 
     def follow_cursor(self) -> None:
         finding = self.entries.current.key if self.entries.current else None
         self._why.display = bool(self.entries.rows)
         if isinstance(finding, Finding):
-            entitle(self._why, finding.rule)
+            set_title(self._why, finding.rule)
             self._why.show(lambda width, height: self._explained(finding, width, height))
         else:
-            entitle(self._why, "Notes")
-            self._why.show(lambda *_: [Text("Press space to open or close them.", self.ink.muted)])
+            set_title(self._why, "Notes")
+            self._why.show(
+                lambda *_: [Text("Press space to open or close them.", self.palette.muted)]
+            )
 
     def _explained(self, finding: Finding, width: int, height: int) -> list[Text]:
         """The evidence gives way to the fix."""
-        ink, console = self.ink, self.app.console
-        message = Text(sentence(finding)).wrap(console, width)
-        fix = Text.assemble(("Fix: ", ink.good), one_line(finding.fix, 1000)).wrap(console, width)
-        quote = Text(f"“{one_line(finding.evidence or '', _LONGEST_EVIDENCE)}”", ink.muted)
+        palette, console = self.palette, self.app.console
+        message = Text(finding_sentence(finding)).wrap(console, width)
+        fix = Text.assemble(("Fix: ", palette.good), one_line(finding.fix, 1000)).wrap(
+            console, width
+        )
+        quote = Text(f"“{one_line(finding.evidence or '', LONGEST_EVIDENCE)}”", palette.muted)
         spare = max(height - len(message) - len(fix), 0) if finding.evidence else 0
         return [*message, *quote.wrap(console, width)[:spare], *fix]
 
@@ -110,6 +116,6 @@ def _limits(advice: Advice) -> Iterator[str]:
     if advice.ignored:
         yield f"{advice.ignored:,} ignored by the config"
     if not advice.has_setup:
-        yield "the set-up's files are not on this machine"
+        yield "the project's files are not on this machine"
     if any(each.tokens for each in advice.findings):
         yield f"tokens {advice.document.basis}"

@@ -12,13 +12,13 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
 from ctxscope.tui import keys
-from ctxscope.tui.inquiry import Inquiry
-from ctxscope.tui.pager import HEADER, Place
+from ctxscope.tui.pager import HEADER, TextPosition
 from ctxscope.tui.screens.reader import Reader
-from ctxscope.tui.theme import Ink
-from ctxscope.tui.view import TurnView
-from ctxscope.tui.widgets.canvas import ink_of
-from ctxscope.tui.widgets.entries import Entries, Entry
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
+from ctxscope.tui.theme import Palette
+from ctxscope.tui.widgets.canvas import palette_of
+from ctxscope.tui.widgets.entry_list import Entry, EntryList
 from ctxscope.tui.widgets.panel import Panel
 from ctxscope.tui.worker import Urgency
 
@@ -32,7 +32,7 @@ class Tab(Vertical):
     HINTS: ClassVar[Sequence[Binding]]
     first_focus: Widget
 
-    def show(self, view: TurnView) -> None:
+    def show(self, view: TurnSnapshot) -> None:
         """Called only while the tab is in view, and often with the same view."""
         raise NotImplementedError
 
@@ -53,24 +53,24 @@ class AnalysisTab(Tab, Generic[R]):
 
     BINDINGS = [*keys.ROWS]  # noqa: RUF012
 
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, tab_state: TabState) -> None:
         super().__init__(classes="analysis")
-        self.inquiry, self.navigator = inquiry, inquiry.navigator
-        self.entries = self.first_focus = Entries()
-        self.view: TurnView | None = None
+        self.tab_state, self.navigator = tab_state, tab_state.navigator
+        self.entries = self.first_focus = EntryList()
+        self.view: TurnSnapshot | None = None
         self.result: R | None = None
         self._asked: Hashable = None
         self._answered: Hashable = None
 
     @property
-    def ink(self) -> Ink:
-        return ink_of(self.app)
+    def palette(self) -> Palette:
+        return palette_of(self.app)
 
-    def question(self, view: TurnView) -> Hashable:
+    def question(self, view: TurnSnapshot) -> Hashable:
         """Everything that the result depends on."""
-        return view, self.inquiry.pins
+        return view, self.tab_state.pins
 
-    def work(self, view: TurnView) -> Callable[[Session], R]:
+    def work(self, view: TurnSnapshot) -> Callable[[Session], R]:
         """The function to run on the worker."""
         raise NotImplementedError
 
@@ -81,7 +81,7 @@ class AnalysisTab(Tab, Generic[R]):
     def follow_cursor(self) -> None:
         """Bring up to date whatever shows the chosen entry."""
 
-    def show(self, view: TurnView) -> None:
+    def show(self, view: TurnSnapshot) -> None:
         self.view, question = view, self.question(view)
         if question == self._asked:
             return
@@ -118,7 +118,9 @@ class AnalysisTab(Tab, Generic[R]):
         return [row.sentence for row in self.entries.rows]
 
     def read(self, document: Document, part: Part, words: str = "") -> None:
-        self.app.push_screen(Reader(document, Place(document.parts.index(part), HEADER), words))
+        self.app.push_screen(
+            Reader(document, TextPosition(document.parts.index(part), HEADER), words)
+        )
 
     def open_entry(self, entry: Entry) -> None:
         raise NotImplementedError
@@ -150,7 +152,7 @@ class AnalysisTab(Tab, Generic[R]):
     def on_row_list_moved(self) -> None:
         self.follow_cursor()
 
-    def on_row_list_clicked(self, event: Entries.Clicked) -> None:
+    def on_row_list_clicked(self, event: EntryList.Clicked) -> None:
         if event.again:
             self.action_open()
 

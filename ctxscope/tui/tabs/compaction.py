@@ -6,69 +6,74 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 
-from ctxscope.analysis.forecast import Forecast, forecast
+from ctxscope.analysis.compaction import Forecast, forecast
 from ctxscope.analysis.matching import PartSearch
 from ctxscope.model.session import Session
-from ctxscope.report import figures, phrases, wording
+from ctxscope.report import numbers, wording
+from ctxscope.report import wording as phrases
+from ctxscope.report.commands import compaction as report
 from ctxscope.tui import keys
-from ctxscope.tui.charts import fate_chart
-from ctxscope.tui.inquiry import Inquiry
+from ctxscope.tui.charts import document_chart
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.tabs import compaction_rows as rows
 from ctxscope.tui.tabs.base import AnalysisTab
-from ctxscope.tui.view import TurnView
-from ctxscope.tui.widgets.entries import GAP, Entry
-from ctxscope.tui.widgets.panel import Panel, entitle
+from ctxscope.tui.widgets.entry_list import GAP, Entry
+from ctxscope.tui.widgets.panel import Panel, set_title
 
 
-class Foreseen(NamedTuple):
+class CompactionResult(NamedTuple):
     forecast: Forecast
     back: frozenset[str]
     """The keys of the lost directives that the document holds again."""
 
 
-class CompactionTab(AnalysisTab[Foreseen]):
+class CompactionTab(AnalysisTab[CompactionResult]):
     NAME = "Compaction"
     HINTS = (keys.TRACE_IT, keys.GO_THERE, keys.FOLD, keys.PIN)
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        super().__init__(inquiry)
+    def __init__(self, tab_state: TabState) -> None:
+        super().__init__(tab_state)
         self._fates = Panel(id="fates")
 
     def compose(self) -> ComposeResult:
         yield from (self.entries, self._fates)
 
-    def work(self, view: TurnView) -> Callable[[Session], Foreseen]:
-        pins = self.inquiry.pins
+    def work(self, view: TurnSnapshot) -> Callable[[Session], CompactionResult]:
+        pins = self.tab_state.pins
 
-        def run(session: Session) -> Foreseen:
-            standing = self.inquiry.standing(session, view, pins)
-            search = PartSearch(view.document.parts if standing.losses else ())
-            back = frozenset(filter(search.holds, standing.losses))
-            return Foreseen(forecast(session, view.document, standing), back)
+        def run(session: Session) -> CompactionResult:
+            directive_history = self.tab_state.directive_history(session, view, pins)
+            search = PartSearch(view.document.parts if directive_history.losses else ())
+            back = frozenset(filter(search.holds, directive_history.losses))
+            return CompactionResult(forecast(session, view.document, directive_history), back)
 
         return run
 
-    def present(self, result: Foreseen) -> Iterator[Entry]:
-        ink, ahead = self.ink, result.forecast
-        room, pace = Text(wording.room(ahead.document)), phrases.turns_left(ahead)
-        self._fates.show(lambda width, _: [*fate_chart.lines(ahead, ink, width), room.copy()])
-        entitle(
+    def present(self, result: CompactionResult) -> Iterator[Entry]:
+        palette, ahead = self.palette, result.forecast
+        room, pace = Text(wording.room_left(ahead.document)), phrases.turns_left(ahead)
+        chart = report.chart(ahead)
+        self._fates.show(
+            lambda width, _: [*document_chart.lines(chart, palette, width), room.copy()]
+        )
+        set_title(
             self._fates,
             f"If it compacted after turn {ahead.document.turn:,}",
             f"due in {pace}" if pace else "",
         )
-        self._fates.border_subtitle = fate_chart.legend(ahead, ink)
-        so_far = f"{figures.plural(len(ahead.past), 'compaction')} so far"
+        self._fates.border_subtitle = document_chart.legend(chart, palette)
+        so_far = f"{numbers.plural(len(ahead.past), 'compaction')} so far"
         if ahead.past:
-            entitle(self.entries, "What was dropped, and what is at risk", so_far)
+            set_title(self.entries, "What was dropped, and what is at risk", so_far)
             self.entries.border_subtitle = "✗ no word-for-word copy was left"
         else:
-            entitle(self.entries, "What is at risk", "no compaction so far")
+            set_title(self.entries, "What is at risk", "no compaction so far")
             self.entries.border_subtitle = ""
-        yield from rows.past(ahead, result.back, ink)
-        yield from rows.risks(ahead, ink)
+        yield from rows.past(ahead, result.back, palette)
+        yield from rows.risks(ahead, palette)
         yield GAP
-        yield from rows.fates(ahead, ink)
+        yield from rows.fates(ahead, palette)
 
     def open_entry(self, entry: Entry) -> None:
         if self.result is None:

@@ -6,124 +6,143 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from ctxscope.analysis.dilution import Dilution, Reading, measure
-from ctxscope.analysis.trace import Trace, trace
+from ctxscope.analysis.dilution import Dilution, DirectiveStatus, measure_dilution
+from ctxscope.analysis.trace.follow import Trace, trace
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures, phrases
+from ctxscope.report import numbers, wording
+from ctxscope.report.charts.data import DocumentChart
+from ctxscope.report.commands import dilution as report
+from ctxscope.report.commands import trace as trace_report
+from ctxscope.report.numbers import dilution_index, small_share
+from ctxscope.report.palette import Span, Tone
+from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
-from ctxscope.tui.charts import heat_chart, trail_chart
-from ctxscope.tui.inquiry import Inquiry
+from ctxscope.tui.charts import document_chart, turn_chart
 from ctxscope.tui.pager import fold
-from ctxscope.tui.tabs import rows
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
+from ctxscope.tui.tabs import shared_rows
 from ctxscope.tui.tabs.base import AnalysisTab
-from ctxscope.tui.view import TurnView
 from ctxscope.tui.widgets.canvas import spread
-from ctxscope.tui.widgets.entries import Entry
-from ctxscope.tui.widgets.panel import Panel, entitle
+from ctxscope.tui.widgets.entry_list import Entry
+from ctxscope.tui.widgets.panel import Panel, set_title
 from ctxscope.tui.worker import Urgency
 
 _NARROWEST_WITH_SOURCE = 100
 _MEASURED = 28
+_CHOSEN_RULE = Span("▲", Tone.STRONG)
+_OTHER_RULE = Span("△", Tone.MUTED)
 
 
 class DilutionTab(AnalysisTab[Dilution]):
     NAME = "Dilution"
     HINTS = (keys.READ, keys.TRACE_IT, keys.PIN)
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        super().__init__(inquiry)
+    def __init__(self, tab_state: TabState) -> None:
+        super().__init__(tab_state)
         self._heat, self._columns = Panel(id="heat"), Panel(id="columns")
-        self._thinning = Panel(id="thinning")
+        self._shares = Panel(id="shares")
         self._table = Vertical(self._columns, self.entries, id="table")
-        self._readings: dict[Hashable, Reading] = {}
+        self._statuses: dict[Hashable, DirectiveStatus] = {}
         self._trace: Trace | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._heat, self._table, self._thinning)
+        yield from (self._heat, self._table, self._shares)
 
-    def work(self, view: TurnView) -> Callable[[Session], Dilution]:
-        pins, standing = self.inquiry.pins, self.inquiry.standing
-        return lambda session: measure(session, view.document, standing(session, view, pins))
+    def work(self, view: TurnSnapshot) -> Callable[[Session], Dilution]:
+        pins, directive_history = self.tab_state.pins, self.tab_state.directive_history
+        return lambda session: measure_dilution(
+            session, view.document, directive_history(session, view, pins)
+        )
 
     def present(self, result: Dilution) -> Iterator[Entry]:
-        self._readings = {each.directive.key: each for each in result.readings}
-        entitle(self._heat, f"Turn {result.document.turn:,}", heat_chart.span(result))
-        self._heat.border_subtitle = "a prior from published curves, not a reading of attention"
-        held = [each.presence for each in result.readings if each.presence]
-        middle, absent = sum(each.middle for each in held), len(result.readings) - len(held)
+        self._statuses = {each.directive.key: each for each in result.statuses}
+        set_title(
+            self._heat, f"Turn {result.document.turn:,}", report.index_summary(result.document)
+        )
+        self._heat.border_subtitle = "the index comes from published curves, not from this model"
+        held = [each.presence for each in result.statuses if each.presence]
+        middle, absent = sum(each.middle for each in held), len(result.statuses) - len(held)
         tally = f"{len(held):,} present, {middle:,} of them in the middle · {absent:,} absent"
-        entitle(self._table, "Directives", tally)
+        set_title(self._table, "Rules", tally)
         self._columns.show(lambda width, _: [self._column_names(width)])
-        self.entries.empty = rows.NO_DIRECTIVES
-        yield from (self._entry(reading, result) for reading in result.readings)
+        self.entries.empty = shared_rows.NO_DIRECTIVES
+        yield from (self._entry(status, result) for status in result.statuses)
 
     def _column_names(self, width: int) -> Text:
-        names = f"{'share':>7}{'depth':>6}{'since':>9}{'turns':>6}"
+        names = f"{'share':>7}{'depth':>6}{'back':>9}{'turns':>6}"
         right = Text.assemble(
-            ("measured:", self.ink.accent), names, " │ ", ("prior", self.ink.accent)
+            ("measured:", self.palette.accent), names, " │ ", ("index", self.palette.accent)
         )
-        return Text.assemble(spread(Text(), right, width - 2), style=self.ink.muted)
+        return Text.assemble(spread(Text(), right, width - 2), style=self.palette.muted)
 
-    def _entry(self, reading: Reading, result: Dilution) -> Entry:
-        ink, presence = self.ink, reading.presence
-        entry = rows.directive_entry(reading.directive, rows.state_mark(reading, ink), ink)
+    def _entry(self, status: DirectiveStatus, result: Dilution) -> Entry:
+        palette, presence = self.palette, status.presence
+        entry = shared_rows.directive_entry(
+            status.directive, shared_rows.state_mark(status, palette), palette
+        )
         right = Text()
         if self.size.width >= _NARROWEST_WITH_SOURCE:
-            right.append(f"{figures.shorten(entry.figures.plain, 16):<16} ", ink.muted)
+            right.append(f"{shorten(entry.figures.plain, 16):<16} ", palette.muted)
         if presence is None:
-            right.append(f" {figures.shorten(phrases.state(reading), _MEASURED - 1):>27}", ink.bad)
+            right.append(f" {shorten(wording.rule_state(status), _MEASURED - 1):>27}", palette.bad)
         else:
-            since = figures.tokens(presence.last.since, result.document.basis)
-            right.append(f"{phrases.share(presence.share):>7}")
-            right.append(f"{presence.last.depth:>6.2f}", ink.warning if presence.middle else "")
+            since = numbers.tokens(presence.last.since, result.document.parts_basis)
+            right.append(f"{small_share(presence.share):>7}")
+            right.append(f"{presence.last.depth:>6.2f}", palette.warning if presence.middle else "")
             right.append(f"{since:>9}{presence.turns_since:>6,}")
-        right.append(" │ ", ink.muted)
-        if presence is None or presence.index is None:
-            right.append("    -", ink.muted)
+        right.append(" │ ", palette.muted)
+        if presence is None or presence.band is None:
+            right.append("    -", palette.muted)
         else:
-            right.append(phrases.index(presence.index), heat_chart.heat(presence.index, ink))
+            right.append(
+                dilution_index(presence.index), palette.of(report.BAND_TONES[presence.band])
+            )
         return entry._replace(figures=right, wraps=False)
 
     def follow_cursor(self) -> None:
-        result, entry, ink = self.result, self.entries.current, self.ink
+        result, entry, palette = self.result, self.entries.current, self.palette
         if result is None:
             return
-        reading = self._readings.get(entry.key) if entry else None
-        self._heat.show(lambda width, _: heat_chart.lines(result, reading, ink, width))
+        status = self._statuses.get(entry.key) if entry else None
+        signs = [(other, _OTHER_RULE) for other in result.statuses]
+        signs += [(status, _CHOSEN_RULE)] if status else []
+        chart = DocumentChart(result.document.size, report.tracks(result.document, signs))
+        self._heat.show(lambda width, _: document_chart.lines(chart, palette, width))
         self.navigator.worker.abandon("detail")
-        self._thinning.display = reading is not None
-        if reading is None:
+        self._shares.display = status is not None
+        if status is None:
             return
-        text, document = reading.directive.text, result.document
-        entitle(self._thinning, one_line(text, max(self.size.width - 8, 2)))
+        text, document = status.directive.text, result.document
+        set_title(self._shares, one_line(text, max(self.size.width - 8, 2)))
         if self._trace and self._trace.text == text and self._trace.document is document:
-            self._show_thinning(self._trace)
+            self._show_shares(self._trace)
             return
-        self._thinning.show(None)
-        self._thinning.border_subtitle = ""
+        self._shares.show(None)
+        self._shares.border_subtitle = ""
         if self.display and (view := self.navigator.own_view) and view.document is document:
             self.navigator.ask(
                 "detail",
-                "Following the directive",
+                "Following the rule",
                 lambda session: trace(session, document, text, session.branch(document.turn)),
-                self._show_thinning,
+                self._show_shares,
                 urgency=Urgency.SOON,
             )
 
-    def _show_thinning(self, found: Trace) -> None:
-        self._trace, ink, turn = found, self.ink, found.document.turn
-        self._thinning.show(lambda *size: trail_chart.lines(found, turn, ink, *size))
-        span = trail_chart.span(found)
-        self._thinning.border_subtitle = span and f"its share: {span}"
+    def _show_shares(self, found: Trace) -> None:
+        self._trace, palette, turn = found, self.palette, found.document.turn
+        chart = trace_report.chart(found)
+        self._shares.show(lambda *size: turn_chart.lines(chart, turn, palette, *size))
+        self._shares.border_subtitle = trace_report.share_range(found)
 
     def open_entry(self, entry: Entry) -> None:
-        reading = self._readings[entry.key]
-        if reading.presence and self.result:
-            part = reading.presence.last.part
+        status = self._statuses[entry.key]
+        if status.presence and self.result:
+            part = status.presence.last.part
             self.read(self.result.document, part, _findable(entry.sentence, part.text))
-        elif reading.loss:
-            self.navigator.go(reading.loss.turn)
+        elif status.loss:
+            self.navigator.go(status.loss.turn)
 
 
 def _findable(sentence: str, text: str) -> str:

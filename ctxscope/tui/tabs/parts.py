@@ -5,17 +5,17 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from ctxscope.model.document import Document
-from ctxscope.model.vocabulary import Kind
-from ctxscope.report import figures
+from ctxscope.model.enums import Kind
+from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
 from ctxscope.tui.clipboard import copy_parts
-from ctxscope.tui.inquiry import Inquiry
-from ctxscope.tui.outline import Row
-from ctxscope.tui.pager import HEADER, Place, displayed
-from ctxscope.tui.screens.finder import Finder, Found
+from ctxscope.tui.pager import HEADER, TextPosition, displayed
+from ctxscope.tui.part_rows import PartRow
+from ctxscope.tui.screens.part_picker import PartMatch, PartPicker
 from ctxscope.tui.screens.reader import Reader
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.tabs.base import Tab
-from ctxscope.tui.view import TurnView
 from ctxscope.tui.widgets.document_map import DocumentMap
 from ctxscope.tui.widgets.part_facts import PartFacts
 from ctxscope.tui.widgets.part_tree import PartTree
@@ -27,14 +27,14 @@ class PartsTab(Tab):
     HINTS = (keys.READ, keys.FOLD, keys.FIND, keys.TRACE_IT, keys.COLOUR)
     BINDINGS = [*keys.ROWS, *keys.PARTS]  # noqa: RUF012
 
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, tab_state: TabState) -> None:
         super().__init__()
-        self._tree = self.first_focus = PartTree(inquiry.navigator)
+        self._tree = self.first_focus = PartTree(tab_state.navigator)
         self._text = TextView()
         self._map = DocumentMap()
         self._detail = Vertical(PartFacts(), self._text, id="detail")
-        self._view: TurnView | None = None
-        self._row: Row | None = None
+        self._view: TurnSnapshot | None = None
+        self._row: PartRow | None = None
         self.wanted: tuple[int, str | None] | None = None
         """A turn, and the id of the part to select once it is shown."""
 
@@ -43,13 +43,13 @@ class PartsTab(Tab):
         yield self._map
         yield PartFacts(id="status")
 
-    def show(self, view: TurnView) -> None:
+    def show(self, view: TurnSnapshot) -> None:
         if view is not self._view:
             afresh = self._view is None or self._view.session.ref != view.session.ref
-            touched = self._view.cost.file if self._view and self._view.cost else None
+            preview = self._view.cost.file if self._view and self._view.cost else None
             self._view = view
             self._tree.show_document(view.document, afresh=afresh)
-            if view.cost and view.cost.file != touched:
+            if view.cost and view.cost.file != preview:
                 for part in view.cost.parts:
                     if part.kind in {Kind.FILES, Kind.RULES}:
                         self._tree.select(part)
@@ -93,9 +93,11 @@ class PartsTab(Tab):
 
     def _label(self) -> None:
         if row := self._row:
-            ink = self._tree.ink
-            name = figures.shorten(row.label, max(self.size.width * 2 // 5 - 8, 8))
-            self._detail.border_title = Text(name, ink.strong + ink.kind(self._tree.group(row)))
+            palette = self._tree.palette
+            name = shorten(row.label, max(self.size.width * 2 // 5 - 8, 8))
+            self._detail.border_title = Text(
+                name, palette.strong + palette.kind(self._tree.group(row))
+            )
             self._map.label()
 
     def on_text_view_scrolled(self) -> None:
@@ -126,24 +128,24 @@ class PartsTab(Tab):
 
     def action_open(self) -> None:
         if (row := self._tree.current) and (document := self._tree.document):
-            top = self._text.top if row is self._row else Place(0, HEADER)
+            top = self._text.top if row is self._row else TextPosition(0, HEADER)
             part = row.parts[top.part]
             before = len(displayed(part.text[: row.offset]))
             offset = before + max(top.offset, 0) or HEADER
-            self.app.push_screen(Reader(document, Place(document.parts.index(part), offset)))
+            self.app.push_screen(Reader(document, TextPosition(document.parts.index(part), offset)))
 
     async def action_find(self) -> None:
         if document := self._tree.document:
             await self.app.push_screen(
-                Finder(document), lambda found: self._reveal(document, found)
+                PartPicker(document), lambda found: self._reveal(document, found)
             )
 
-    def _reveal(self, document: Document, found: Found | None) -> None:
+    def _reveal(self, document: Document, found: PartMatch | None) -> None:
         if found is None:
             return
         self._tree.select(found.part)
         if found.words:
-            place = Place(document.parts.index(found.part), HEADER)
+            place = TextPosition(document.parts.index(found.part), HEADER)
             self.app.push_screen(Reader(document, place, found.words))
 
 

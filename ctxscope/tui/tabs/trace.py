@@ -5,20 +5,24 @@ from collections.abc import Callable, Hashable, Iterator
 from rich.text import Text
 from textual.app import ComposeResult
 
-from ctxscope.analysis.dilution import Dilution, measure
-from ctxscope.analysis.trace import Trace, trace
+from ctxscope.analysis.dilution import Dilution, measure_dilution
+from ctxscope.analysis.trace.follow import Trace, trace
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.report import figures, phrases
+from ctxscope.report import numbers, wording
+from ctxscope.report.commands import trace as report
+from ctxscope.report.numbers import small_share
+from ctxscope.report.shorten import shorten
+from ctxscope.report.wording import AUTHORS
 from ctxscope.tui import keys
-from ctxscope.tui.charts import trail_chart
-from ctxscope.tui.inquiry import Inquiry
-from ctxscope.tui.tabs import rows
+from ctxscope.tui.charts import turn_chart
+from ctxscope.tui.charts.strips import cell_of
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.tab_state import TabState
+from ctxscope.tui.tabs import shared_rows
 from ctxscope.tui.tabs.base import AnalysisTab
-from ctxscope.tui.view import TurnView
-from ctxscope.tui.widgets.entries import GAP, Entry
-from ctxscope.tui.widgets.panel import Panel, entitle
-from ctxscope.tui.widgets.part_facts import AUTHORS
+from ctxscope.tui.widgets.entry_list import GAP, Entry
+from ctxscope.tui.widgets.panel import Panel, set_title
 
 
 class TraceTab(AnalysisTab[Trace | Dilution]):
@@ -28,25 +32,31 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
     HINTS = (keys.GO_THERE, keys.TRACE_TEXT, keys.TRACE_IT, keys.ALL_DIRECTIVES)
     BINDINGS = [*keys.TRACE]  # noqa: RUF012
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        super().__init__(inquiry)
+    def __init__(self, tab_state: TabState) -> None:
+        super().__init__(tab_state)
         self._trail = Panel(id="trail")
         self._trail.display = False
 
     def compose(self) -> ComposeResult:
         yield from (self._trail, self.entries)
 
-    def question(self, view: TurnView) -> Hashable:
-        text = self.inquiry.traced
+    def question(self, view: TurnSnapshot) -> Hashable:
+        text = self.tab_state.traced
         return (view.session, text) if text else super().question(view)
 
-    def work(self, view: TurnView) -> Callable[[Session], Trace | Dilution]:
-        text, pins, standing = self.inquiry.traced, self.inquiry.pins, self.inquiry.standing
+    def work(self, view: TurnSnapshot) -> Callable[[Session], Trace | Dilution]:
+        text, pins, directive_history = (
+            self.tab_state.traced,
+            self.tab_state.pins,
+            self.tab_state.directive_history,
+        )
         if text:
             return lambda session: trace(session, session.document(), text)
-        return lambda session: measure(session, view.document, standing(session, view, pins))
+        return lambda session: measure_dilution(
+            session, view.document, directive_history(session, view, pins)
+        )
 
-    def show(self, view: TurnView) -> None:
+    def show(self, view: TurnSnapshot) -> None:
         stepped = view is not self.view
         super().show(view)
         if stepped:
@@ -57,30 +67,32 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         return self._traced(result) if isinstance(result, Trace) else self._directives(result)
 
     def _directives(self, result: Dilution) -> Iterator[Entry]:
-        ink = self.ink
-        entitle(self.entries, f"Directives on turn {result.document.turn:,}")
+        palette = self.palette
+        set_title(self.entries, f"Rules on turn {result.document.turn:,}")
         self.entries.border_subtitle = "enter traces one · / traces any sentence or path"
-        self.entries.empty = rows.NO_DIRECTIVES
-        for reading in result.readings:
-            entry = rows.directive_entry(reading.directive, rows.state_mark(reading, ink), ink)
+        self.entries.empty = shared_rows.NO_DIRECTIVES
+        for status in result.statuses:
+            entry = shared_rows.directive_entry(
+                status.directive, shared_rows.state_mark(status, palette), palette
+            )
             yield entry._replace(turn=None)
-            if reading.presence is None:
-                words = Text(phrases.state(reading), ink.bad)
+            if status.presence is None:
+                words = Text(wording.rule_state(status), palette.bad)
                 yield Entry(words, mark=Text("  "), sentence=entry.sentence)
 
     def _traced(self, found: Trace) -> Iterator[Entry]:
-        ink, turn = self.ink, self.view.document.turn if self.view else found.document.turn
-        lost = not found.events or found.events[-1].event == "lost"
-        verdict = Text.assemble(
-            (one_line(found.verdict), ink.strong + (ink.bad if lost else ink.good))
-        )
-        self._trail.show(
-            lambda width, height: [verdict, *trail_chart.lines(found, turn, ink, width, height - 1)]
-        )
-        entitle(self._trail, one_line(found.path or found.text, max(self.size.width - 8, 2)))
-        span = trail_chart.span(found)
-        self._trail.border_subtitle = span and f"its share: {span}"
-        entitle(self.entries, "Events" if found.events else "Nearest sentences")
+        palette, turn = self.palette, self.view.document.turn if self.view else found.document.turn
+        style = palette.strong + (palette.good if found.is_present else palette.bad)
+        answer, chart = Text(one_line(report.answer(found), 600), style), report.chart(found)
+
+        def draw(width: int, height: int) -> list[Text]:
+            lines = answer.wrap(self.app.console, width)
+            return [*lines, *turn_chart.lines(chart, turn, palette, width, height - len(lines))]
+
+        self._trail.show(draw)
+        set_title(self._trail, one_line(found.path or found.text, max(self.size.width - 8, 2)))
+        self._trail.border_subtitle = report.share_range(found)
+        set_title(self.entries, "Events" if found.events else "Nearest sentences")
         self.entries.border_subtitle = self._on_turn(found, turn)
         self.entries.empty = "No similar sentence was found."
         yield from self._events(found, turn)
@@ -88,33 +100,32 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
             yield Entry(Text(one_line(sentence, 400)), key=sentence, wraps=True, sentence=sentence)
         if found.later:
             yield GAP
-            yield rows.heading("Later sentences with its key words", "they may override it", ink)
+            yield shared_rows.heading(
+                "Later sentences with its key words", "they may or may not change it", palette
+            )
         for each in found.later:
-            origin = f"{AUTHORS[each.origin]}, in {figures.shorten(each.label, 40)}"
-            mark = Text(f"  turn {each.turn:<5,}", ink.muted)
-            words = Text.assemble(one_line(each.text, 400), (f"  from {origin}", ink.muted))
+            origin = f"{AUTHORS[each.origin]}, in {shorten(each.label, 40)}"
+            mark = Text(f"  turn {each.turn:<5,}", palette.muted)
+            words = Text.assemble(one_line(each.text, 400), (f"  from {origin}", palette.muted))
             yield Entry(words, mark=mark, key=each, wraps=True, sentence=each.text, turn=each.turn)
 
     def _events(self, found: Trace, turn: int) -> Iterator[Entry]:
-        ink = self.ink
+        palette = self.palette
         for event in found.events:
-            sign, style = trail_chart.sign(event.event, ink)
+            sign, style = cell_of(report.SIGNS[event.event], palette)
             mark = Text.assemble((sign, style), f" turn {event.turn:<5,}")
             words = Text.assemble((f"{event.event:<10}", style), one_line(event.cause))
             yield Entry(words, mark=mark, key=event, turn=event.turn)
-        held = [each for each in found.sightings if each.lines]
-        if last := next((each for each in reversed(held) if each.turn <= turn), None):
-            lines = phrases.line_ranges(last.lines)
-            yield GAP
-            yield Entry(Text(f"On turn {last.turn:,} the agent had lines {lines}"), wraps=True)
+        if lines := report.lines_held(found, turn):
+            yield from (GAP, Entry(Text(lines), wraps=True))
 
     def _on_turn(self, found: Trace, turn: int) -> str:
-        here = next((each for each in found.sightings if each.turn == turn), None)
+        here = next((each for each in found.points if each.turn == turn), None)
         if here is None or here.tokens_since is None:
             return f"turn {turn:,}: no word-for-word copy"
-        since = figures.tokens(here.tokens_since, found.document.basis)
-        share = phrases.share(here.share or 0)
-        return f"turn {turn:,}: share {share} · depth {here.depth:.2f} · {since} tokens since"
+        since = numbers.tokens(here.tokens_since, found.document.parts_basis)
+        share = small_share(here.share or 0)
+        return f"turn {turn:,}: share {share} · depth {here.depth:.2f} · {since} tokens after it"
 
     def open_entry(self, entry: Entry) -> None:
         if entry.turn:
@@ -126,5 +137,5 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         self._trace("")
 
     def _trace(self, text: str) -> None:
-        self.inquiry.traced = text
+        self.tab_state.traced = text
         self.ask_again()

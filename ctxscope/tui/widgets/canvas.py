@@ -10,11 +10,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ctxscope.tui.theme import Ink, ink_for
+from ctxscope.tui.theme import Palette, palette_for
 
 
-def ink_of(app: App[Any]) -> Ink:
-    return ink_for(dark=app.current_theme.dark, coloured=not app.no_color)
+def palette_of(app: App[Any]) -> Palette:
+    return palette_for(dark=app.current_theme.dark, coloured=not app.no_color)
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
@@ -46,8 +46,8 @@ class Canvas(Widget):
     _drawn_for: object = None
 
     @property
-    def ink(self) -> Ink:
-        return ink_of(self.app)
+    def palette(self) -> Palette:
+        return palette_of(self.app)
 
     def draw(self, width: int, height: int) -> Iterable[Text]:
         raise NotImplementedError

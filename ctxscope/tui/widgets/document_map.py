@@ -8,12 +8,12 @@ from textual import events
 from textual.message import Message
 
 from ctxscope.model.document import Document, Part
-from ctxscope.report import figures
-from ctxscope.report.cells import covered
+from ctxscope.report import numbers
+from ctxscope.report.charts.cells import covered
 from ctxscope.tui.charts.strips import map_cells, map_strip
-from ctxscope.tui.grouping import BY_KIND, Group, Grouping, look
+from ctxscope.tui.grouping import BY_KIND, Group, Grouping, style_of
 from ctxscope.tui.widgets.canvas import Canvas, fitting
-from ctxscope.tui.widgets.panel import entitle
+from ctxscope.tui.widgets.panel import set_title
 
 
 class DocumentMap(Canvas):
@@ -42,25 +42,25 @@ class DocumentMap(Canvas):
         if (document := self._document) is None:
             return
         if not self._cells or self._width != width:
-            self._cells = map_cells(document.parts, width, self.ink, self._grouping)
+            self._cells = map_cells(document.parts, width, self.palette, self._grouping)
             self._width = width
-        strip = map_strip(self._cells, self.ink, self._grouping)
+        strip = map_strip(self._cells, self.palette, self._grouping)
         yield from [strip] * max(height - 1, 1)
         marked = covered(self._marked, document.size, width)
-        yield Text("".join(" ▔"[cell in marked] for cell in range(width)), self.ink.strong)
+        yield Text("".join(" ▔"[cell in marked] for cell in range(width)), self.palette.strong)
 
     def label(self) -> None:
         """Put the scale and the legend in the frame."""
         if (document := self._document) is None or not self.size.width:
             return
-        ink, by_kind = self.ink, self._grouping is BY_KIND
+        palette, by_kind = self.palette, self._grouping is BY_KIND
         sizes: list[tuple[Group, int]] = [
             *(document.kinds if by_kind else document.origins).items()
         ]
-        scale = figures.rounded(max(round(document.size / self.size.width), 1))
-        entitle(self, "Document", f"start to end, about {scale} tokens a cell")
+        scale = numbers.rounded(max(round(document.size / self.size.width), 1))
+        set_title(self, "Context", f"start to end, about {scale} tokens a cell")
         legend = (
-            Text.assemble(ink.swatch(group), f" {look(group).name}")
+            Text.assemble(palette.swatch(group), f" {style_of(group).name}")
             for group, _ in sorted(sizes, key=lambda each: -each[1])
         )
         self.border_subtitle = fitting(legend, Text("  "), self.size.width - 4)

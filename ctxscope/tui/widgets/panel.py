@@ -12,8 +12,8 @@ Drawing = Callable[[int, int], Iterable[Text]]
 """Given a width and a height."""
 
 
-def entitle(frame: Widget, title: str, aside: str = "") -> None:
-    frame.border_title = Content.assemble(title, (f"  {aside}" * bool(aside), "$muted not bold"))
+def set_title(frame: Widget, title: str, aside: str = "") -> None:
+    frame.border_title = Content.assemble(title, (f"  {aside}" if aside else "", "$muted not bold"))
 
 
 class Panel(Canvas):

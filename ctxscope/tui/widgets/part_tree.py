@@ -5,33 +5,34 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ctxscope.model.document import Document, Part, Section
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS
-from ctxscope.report import figures, wording
+from ctxscope.model.enums import INSTRUCTION_KINDS
+from ctxscope.report import numbers, wording
+from ctxscope.report.shorten import shorten
 from ctxscope.tui.grouping import BY_KIND, BY_ORIGIN, Group, Grouping
 from ctxscope.tui.navigator import Navigator
-from ctxscope.tui.outline import Outline, Row, locate, part_row
+from ctxscope.tui.part_rows import PartRow, TreeState, locate, part_row
 from ctxscope.tui.widgets.canvas import spread
 from ctxscope.tui.widgets.row_list import ARROWS, RowList
 
 _WIDTH_BEFORE_BARS = 34
 
 
-class PartTree(RowList[Row]):
+class PartTree(RowList[PartRow]):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(self._line)
         self.document: Document | None = None
         self._navigator = navigator
-        self._outline = Outline()
+        self._outline = TreeState()
         self._sections: dict[str, Sequence[Section]] = {}
         self._largest = 1
-        self._wanted: Row | None = None
+        self._wanted: PartRow | None = None
         """The user's choice, kept through turns that lack it."""
 
     @property
     def grouping(self) -> Grouping:
         return self._outline.grouping
 
-    def group(self, row: Row) -> Group:
+    def group(self, row: PartRow) -> Group:
         return self.grouping(row.parts[0])
 
     def show_document(self, document: Document, *, afresh: bool) -> None:
@@ -40,7 +41,7 @@ class PartTree(RowList[Row]):
         self.document = document
         if afresh:
             self._outline, self._wanted = (
-                Outline(by_size=self._outline.by_size, grouping=self.grouping),
+                TreeState(by_size=self._outline.by_size, grouping=self.grouping),
                 None,
             )
             if seen := [part for part in document.parts if part.text]:
@@ -94,9 +95,9 @@ class PartTree(RowList[Row]):
         self.show(rows, locate(rows, self._wanted) if self._wanted else 0)
         by_kind, order = self.grouping is BY_KIND, "size" if self._outline.by_size else "position"
         self.border_title = f"Parts by {order}" if by_kind else f"Who wrote it, by {order}"
-        self.border_subtitle = "tokens · share of the document"
+        self.border_subtitle = "tokens · share of the context"
         if not by_kind:
-            self.border_subtitle = wording.not_written(self.document)
+            self.border_subtitle = wording.authorship(self.document)
         self.post_message(self.Moved())
         self._count_sections(self.document.turn)
 
@@ -116,29 +117,30 @@ class PartTree(RowList[Row]):
                 keep,
             )
 
-    def _line(self, row: Row, width: int) -> Text:
-        ink, top = self.ink, not row.guide
+    def _line(self, row: PartRow, width: int) -> Text:
+        palette, top = self.palette, not row.guide
         bar_width = (width - _WIDTH_BEFORE_BARS) // 3
-        share = figures.share(row.tokens, self.document.size if self.document else 0)
+        share = numbers.share(row.tokens, self.document.size if self.document else 0)
         right = Text.assemble(
-            (figures.tokens(row.tokens, row.basis), ink.strong if top else ""),
-            (f"{share:>7}", ink.muted),
+            (numbers.tokens(row.tokens, row.basis), palette.strong if top else ""),
+            (f"{share:>7}", palette.muted),
         )
         if bar_width > 2:
             # Thin, because block bars on neighbouring rows would merge into one shape.
             halves = max(round(row.tokens / self._largest * bar_width * 2), row.tokens > 0)
             bar = "━" * (halves // 2) + "╸" * (halves % 2)
-            right.append(f" {bar:<{bar_width}}", ink.kind(self.group(row), 0 if top else 0.3))
+            right.append(f" {bar:<{bar_width}}", palette.kind(self.group(row), 0 if top else 0.3))
         return spread(self._caption(row, width - right.cell_len - 2), right, width)
 
-    def _caption(self, row: Row, width: int) -> Text:
-        ink = self.ink
+    def _caption(self, row: PartRow, width: int) -> Text:
+        palette = self.palette
         name = Text.assemble(
-            ("  " + row.guide if row.guide else "", ink.faint), (ARROWS[row.opened], ink.muted)
+            ("  " + row.guide if row.guide else "", palette.faint),
+            (ARROWS[row.opened], palette.muted),
         )
         if not row.guide:
-            name.append_text(ink.swatch(self.group(row))).append(" ")
+            name.append_text(palette.swatch(self.group(row))).append(" ")
         count = f" {row.tally}" if row.tally else ""
-        style = {"kind": ink.strong, "more": ink.muted}.get(row.key[0], "")
-        name.append(figures.shorten(row.label, width - name.cell_len - len(count)), style)
-        return name.append(count, ink.warning if row.key[0] == "file" else ink.muted)
+        style = {"kind": palette.strong, "more": palette.muted}.get(row.key[0], "")
+        name.append(shorten(row.label, width - name.cell_len - len(count)), style)
+        return name.append(count, palette.warning if row.key[0] == "file" else palette.muted)

@@ -47,20 +47,20 @@ class RowList(Canvas, Generic[T], can_focus=True):
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
         if not self.rows:
-            yield Text(f" {self.empty}", self.ink.muted)
+            yield Text(f" {self.empty}", self.palette.muted)
         # Scrolling to keep a margin would pull a clicked row from under the mouse.
         margin = 0 if self.cursor == self._clicked else min(2, (height - 1) // 2)
         top = max(min(self._top, self.cursor - margin), self.cursor + margin + 1 - height)
         self._top = max(min(top, len(self.rows) - height), 0)
         for y, row in enumerate(self.rows[self._top : self._top + height]):
             selected = self._top + y == self.cursor
-            mark = "▎" if self.ink.coloured else ">"
-            line = Text.assemble((mark if selected else " ", self.ink.accent))
+            mark = "▎" if self.palette.coloured else ">"
+            line = Text.assemble((mark if selected else " ", self.palette.accent))
             line.append_text(self._draw_row(row, max(width - 3, 1)))
             line.truncate(width - 1, pad=True)
             if selected:
-                line.stylize_before(self.ink.band if self._resting else self.ink.cursor)
-            yield line.append(self._scrollbar(y, height), self.ink.faint)
+                line.stylize_before(self.palette.band if self._resting else self.palette.cursor)
+            yield line.append(self._scrollbar(y, height), self.palette.faint)
 
     @property
     def _resting(self) -> bool:

@@ -7,18 +7,20 @@ from itertools import islice
 from rich.text import Text
 from textual.message import Message
 
+from ctxscope.model.basis import Basis
 from ctxscope.model.document import Part
-from ctxscope.model.vocabulary import INSTRUCTION_KINDS, Basis, Kind
-from ctxscope.report import figures
-from ctxscope.report.palette import LOOKS
+from ctxscope.model.enums import INSTRUCTION_KINDS, Kind
+from ctxscope.model.segment import layout_of
+from ctxscope.report import numbers
+from ctxscope.report.palette import KIND_STYLES
+from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
-from ctxscope.tui.pager import HEADER, Line, Pager, Place, fold
+from ctxscope.tui.pager import HEADER, Pager, ScreenLine, TextPosition, fold
 from ctxscope.tui.widgets.canvas import Canvas, spread
 
-_START = Place(0, HEADER)
+_START = TextPosition(0, HEADER)
 _GUTTER = 2
 _WHEEL_LINES = 3
-_LINE_NUMBER = re.compile(r" *\d+(→| |$)")
 _HEADING = re.compile(r"#{1,6} .*")
 _TAG = re.compile(r"</?[a-z][\w-]*>")
 _CODE = re.compile(r"`[^`]+`")
@@ -36,10 +38,10 @@ class TextView(Canvas, can_focus=True):
         self.pager = Pager((), headed=False)
         self.top = _START
         self.sought = ""
-        self.match: Place | None = None
+        self.match: TextPosition | None = None
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ScreenLine]:
         """Those in view."""
         return list(islice(self.pager.lines_from(self.top, self._width), self.size.height or 1))
 
@@ -51,17 +53,19 @@ class TextView(Canvas, can_focus=True):
         top = _START
         if keep_place and self.top != _START:
             was = self.pager.parts[self.top.part].id
-            same = (Place(n, self.top.offset) for n, part in enumerate(parts) if part.id == was)
+            same = (
+                TextPosition(n, self.top.offset) for n, part in enumerate(parts) if part.id == was
+            )
             top = next(same, _START)
         self.pager = Pager(parts, headed=headed)
         self.jump(top)
 
-    def jump(self, place: Place) -> None:
+    def jump(self, place: TextPosition) -> None:
         self.top = place
         self.redraw()
         self.post_message(self.Scrolled())
 
-    def seek(self, start: Place, *, backwards: bool = False) -> None:
+    def seek(self, start: TextPosition, *, backwards: bool = False) -> None:
         """Go to the nearest match of `sought`, scrolling only if it is out of view."""
         found = self.pager.find(self.sought, start, backwards=backwards) if self.sought else None
         self.match, top, lines = found, self.top, self.lines
@@ -99,7 +103,7 @@ class TextView(Canvas, can_focus=True):
     def on_resize(self) -> None:
         self.post_message(self.Scrolled())
 
-    def _above(self, place: Place, count: int) -> Place:
+    def _above(self, place: TextPosition, count: int) -> TextPosition:
         lines = list(islice(self.pager.lines_before(place, self._width), count))
         return lines[-1].place if lines else place
 
@@ -110,55 +114,67 @@ class TextView(Canvas, can_focus=True):
                 yield self._header(part, width)
             else:
                 gutter = ("▎ " if self.pager.headed else "") + " " * line.indent
-                yield Text.assemble((gutter, self.ink.kind(part.kind)), self._body(line, part))
+                yield Text.assemble((gutter, self.palette.kind(part.kind)), self._body(line, part))
 
     def _header(self, part: Part, width: int) -> Text:
-        ink, colour = self.ink, self.ink.kind(part.kind)
-        right = Text(figures.tokens(part.tokens, part.basis), ink.muted)
+        palette, colour = self.palette, self.palette.kind(part.kind)
+        right = Text(numbers.tokens(part.tokens, part.basis), palette.muted)
         if width >= 70:
-            about = f"{LOOKS[part.kind].name} · turn {part.entered:,} · "
-            right = Text.assemble((about, ink.muted), right, (" tokens ", ink.muted))
-        label = figures.shorten(part.label, width - right.cell_len - 4)
-        mark = "█" if ink.coloured else LOOKS[part.kind].letter
+            about = f"{KIND_STYLES[part.kind].name} · turn {part.entered:,} · "
+            right = Text.assemble((about, palette.muted), right, (" tokens ", palette.muted))
+        label = shorten(part.label, width - right.cell_len - 4)
+        mark = "█" if palette.coloured else KIND_STYLES[part.kind].letter
         line = spread(
-            Text.assemble((mark, colour), " ", (label, ink.strong + colour)), right, width
+            Text.assemble((mark, colour), " ", (label, palette.strong + colour)), right, width
         )
-        line.stylize(ink.band)
+        line.stylize(palette.band)
         return line
 
-    def _body(self, line: Line, part: Part) -> Text:
-        ink = self.ink
+    def _body(self, line: ScreenLine, part: Part) -> Text:
+        palette = self.palette
         if not part.text:
             if part.kind is Kind.UNSEEN:
-                return Text("Reported, but not in the log.", ink.muted)
+                return Text("Reported, but not in the log.", palette.muted)
             sized = part.basis is Basis.ESTIMATED
-            return Text("No text, only an estimated size." if sized else "No text.", ink.muted)
+            return Text("No text, only an estimated size." if sized else "No text.", palette.muted)
         text = Text(line.text)
-        text.highlight_regex(_TAG, ink.muted)
+        text.highlight_regex(_TAG, palette.muted)
         if part.kind is Kind.TOOLS:
-            text.highlight_regex(_JSON_KEY, ink.kind(part.kind))
+            text.highlight_regex(_JSON_KEY, palette.kind(part.kind))
         elif part.kind is Kind.FILES:
-            if self._begins_line(line) and (number := _LINE_NUMBER.match(line.text)):
-                text.stylize(ink.muted, 0, number.end())
+            number_width = layout_of(part.call).displayed_number_width(line.text)
+            if number_width and self._begins_line(line):
+                text.stylize(palette.muted, 0, number_width)
         elif part.kind is not Kind.TOOL_OUTPUT:
-            text.highlight_regex(_CODE, ink.kind(part.kind))
+            text.highlight_regex(_CODE, palette.kind(part.kind))
             if self._begins_line(line) and _HEADING.match(line.text):
-                own = ink.kind(part.kind) if part.kind in INSTRUCTION_KINDS else None
-                text.stylize(ink.strong + own)
+                own = palette.kind(part.kind) if part.kind in INSTRUCTION_KINDS else None
+                text.stylize(palette.strong + own)
         self._mark_matches(text, line.place)
         return text
 
-    def _begins_line(self, line: Line) -> bool:
+    def _begins_line(self, line: ScreenLine) -> bool:
         part, offset = line.place
         return offset == 0 or self.pager.text(part)[offset - 1] == "\n"
 
-    def _mark_matches(self, text: Text, place: Place) -> None:
+    def _mark_matches(self, text: Text, place: TextPosition) -> None:
         """Looks past both ends of the line, for a match that is wrapped."""
         if not (query := fold(self.sought)):
             return
         whole, reach = self.pager.folded(place.part), len(query) - 1
         first, last = max(place.offset - reach, 0), place.offset + len(text) + reach
         for found in re.compile(re.escape(query)).finditer(whole, first, last):
-            current = Place(place.part, found.start()) == self.match
-            style = self.ink.current_match if current else self.ink.match
+            current = TextPosition(place.part, found.start()) == self.match
+            style = self.palette.current_match if current else self.palette.match
             text.stylize(style, max(found.start() - place.offset, 0), found.end() - place.offset)
+
+
+class PatchView(TextView):
+    is_patch = False
+
+    def _body(self, line: ScreenLine, part: Part) -> Text:
+        if not self.is_patch:
+            return super()._body(line, part)
+        palette, text = self.palette, self.pager.text(line.place.part)
+        sign = text[text.rfind("\n", 0, line.place.offset) + 1]
+        return Text(line.text, {"+": palette.good, "-": palette.bad}.get(sign, palette.muted))

@@ -9,15 +9,16 @@ from textual import events
 from textual.message import Message
 
 from ctxscope.model.document import Document
+from ctxscope.model.enums import WindowSource
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import WindowSource
-from ctxscope.report import figures, wording
-from ctxscope.report.cells import Column, legible_turns, turn_columns
-from ctxscope.tui.charts.strips import BLANK, EIGHTHS, Axis, joined
-from ctxscope.tui.theme import Ink
-from ctxscope.tui.view import SessionView, TurnView
+from ctxscope.report import numbers
+from ctxscope.report.charts.cells import TurnColumn, legible_turns, turn_columns
+from ctxscope.report.charts.draw import EIGHTHS
+from ctxscope.tui.charts.strips import BLANK, Axis, joined
+from ctxscope.tui.snapshots import SessionSnapshot, TurnSnapshot
+from ctxscope.tui.theme import Palette
 from ctxscope.tui.widgets.canvas import Canvas
-from ctxscope.tui.widgets.panel import entitle
+from ctxscope.tui.widgets.panel import set_title
 
 _WIDEST_TURN = 6
 _LINES_BELOW_CHART = 2
@@ -30,20 +31,20 @@ class Timeline(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self._session: SessionView | None = None
-        self._view: TurnView | None = None
+        self._session: SessionSnapshot | None = None
+        self._view: TurnSnapshot | None = None
         self._turn = 0
-        self._columns: list[Column] = []
+        self._columns: list[TurnColumn] = []
         self._shown, self._compactions, self._summary = range(0), 0, ""
 
-    def show(self, session: SessionView, turn: int, view: TurnView | None) -> None:
+    def show(self, session: SessionSnapshot, turn: int, view: TurnSnapshot | None) -> None:
         """`view` may still be of an earlier choice than `turn`."""
         if session is not self._session:
             self._session, self._columns = session, []
             self._compactions = sum(each.compacted for each in session.turns)
             self._summary = _summary(session)
         if view:
-            entitle(self, "Turns", " · ".join(_limits(view.document)))
+            set_title(self, "Turns", " · ".join(_limits(view.document)))
         self._turn, self._view = turn, view
         self._fit(self.size.width)
         self.redraw()
@@ -57,7 +58,8 @@ class Timeline(Canvas):
         if len(self._columns) != cells or shown != self._shown:
             self._shown = shown
             self._columns = turn_columns(turns[shown.start - 1 : shown.stop - 1], cells)
-            zoom = f"turns {shown.start:,}–{shown.stop - 1:,} shown · " * (len(shown) < len(turns))
+            is_zoomed = len(shown) < len(turns)
+            zoom = f"turns {shown.start:,}–{shown.stop - 1:,} shown · " if is_zoomed else ""
             self.border_subtitle = zoom + self._summary
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
@@ -73,56 +75,58 @@ class Timeline(Canvas):
         peak = max((column.tokens or 0 for column in self._columns), default=0) or 1
         document = self._view.document if self._view else None
         limit = (document.threshold or document.window) if document else peak
-        ink = self.ink
+        palette = self.palette
         sizes = [column.tokens or 0 for column in self._columns]
         tops = [max(round(size / peak * height * 8), 1) for size in sizes]
         for row in reversed(range(height)):
             level = peak * (row + 1) / height
             yield joined(
-                self._cell(column, top - row * 8, min(size, level) / limit, ink)
+                self._cell(column, top - row * 8, min(size, level) / limit, palette)
                 for column, size, top in zip(self._columns, sizes, tops, strict=True)
             )
 
-    def _cell(self, column: Column, eighths: int, fullness: float, ink: Ink) -> tuple[str, Style]:
+    def _cell(
+        self, column: TurnColumn, eighths: int, fullness: float, palette: Palette
+    ) -> tuple[str, Style]:
         chosen = self._turn in column.turns
         if eighths <= 0:
-            return ("┊", ink.warning) if column.compaction else BLANK
+            return ("┊", palette.warning) if column.compaction else BLANK
         if column.tokens is None:
-            return "·", ink.strong if chosen else ink.muted
+            return "·", palette.strong if chosen else palette.muted
         block = EIGHTHS[min(eighths, 8)]
         if chosen:
-            return block if ink.coloured else "▒", ink.strong
-        return block, ink.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
+            return block if palette.coloured else "▒", palette.strong
+        return block, palette.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
 
     def _axis(self, width: int) -> Text:
-        ink, axis = self.ink, Axis(width)
+        palette, axis = self.palette, Axis(width)
         chosen = [x for x, column in enumerate(self._columns) if self._turn in column.turns]
         marks = [(x, c.compaction) for x, c in enumerate(self._columns) if c.compaction]
         for x, _ in marks:
-            axis.put(x, "↓", ink.warning)
+            axis.put(x, "↓", palette.warning)
         if chosen:
             x = chosen[len(chosen) // 2]
-            axis.put(x, "▲", ink.strong)
-            axis.beside(x, str(self._turn), ink.strong)
+            axis.put(x, "▲", palette.strong)
+            axis.beside(x, str(self._turn), palette.strong)
         for x, turn in marks:
             if axis.cells[x][0] == "↓":
                 for words in (f"{turn} compacted", str(turn)):
-                    if axis.label(x + 1, words, ink.warning, attached=True):
+                    if axis.label(x + 1, words, palette.warning, attached=True):
                         break
         for x, turn in _ticks(self._columns):
-            axis.label(min(x, width - len(str(turn))), str(turn), ink.muted)
+            axis.label(min(x, width - len(str(turn))), str(turn), palette.muted)
         return joined(axis.cells)
 
-    def _activity(self, view: TurnView, width: int) -> Text:
-        ink, line, activity = self.ink, Text(), view.activity
+    def _activity(self, view: TurnSnapshot, width: int) -> Text:
+        palette, line, activity = self.palette, Text(), view.activity
         if activity.prompt:
             room = max(width * 3 // 5, width - len(activity.action) - 6)
-            line.append("❯ ", ink.accent).append(
-                one_line(activity.prompt, max(room, 2)), ink.strong
+            line.append("❯ ", palette.accent).append(
+                one_line(activity.prompt, max(room, 2)), palette.strong
             )
             line.append("  ")
         if activity.action:
-            line.append("→ ", ink.accent).append(one_line(activity.action, width))
+            line.append("→ ", palette.accent).append(one_line(activity.action, width))
         line.truncate(width, overflow="ellipsis")
         return line
 
@@ -139,7 +143,7 @@ class Timeline(Canvas):
         self.post_message(self.Picked(self._turn - 1))
 
 
-def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
+def _ticks(columns: list[TurnColumn]) -> Iterator[tuple[int, int]]:
     """The first turn and round ones, about ten cells apart or more."""
     if not columns:
         return
@@ -154,19 +158,18 @@ def _ticks(columns: list[Column]) -> Iterator[tuple[int, int]]:
 
 
 def _limits(document: Document) -> Iterator[str]:
-    source = document.window_source
-    known = "guessed" if source is WindowSource.GUESS else f"from {source}"
-    yield f"window {document.window:,} {known}"
+    guess = " (a guess)" if document.window_source is WindowSource.GUESS else ""
+    yield f"window {document.window:,}{guess}"
     if document.threshold is not None:
         room = document.threshold - document.total
-        left = f"{figures.tokens(room, wording.total_basis(document))} left" if room > 0 else "due"
+        left = f"{numbers.tokens(room, document.total_basis)} left" if room > 0 else "due"
         yield f"compacts at {document.threshold:,}, {left}"
 
 
-def _summary(session: SessionView) -> str:
+def _summary(session: SessionSnapshot) -> str:
     peak = max(session.turns, key=lambda turn: turn.reported or 0, default=None)
     if peak is None or peak.reported is None:
         return "no sizes reported"
     costs = [turn.cost for turn in session.turns if turn.cost is not None]
-    spent = f" · {figures.dollars(sum(costs))} at API prices" if costs else ""
+    spent = f" · {numbers.dollars(sum(costs))} at API prices" if costs else ""
     return f"reported peak {peak.reported:,} at turn {peak.turn:,}{spent}"

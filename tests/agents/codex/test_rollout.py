@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ctxscope
-from ctxscope.agents.codex.truncation import Limit, as_sent
+from ctxscope.agents.codex.truncation import OutputLimit, as_sent
 from tests.support.damage import JUNK, check_damaged, damage
 from tests.support.documents import only, texts
 from tests.support.repositories import committed
@@ -177,7 +177,7 @@ def test_compaction_keeps_prompts_and_moves_the_instructions_to_the_middle(tmp_p
     by_label = {part["label"]: part for part in forecast["parts"]}
     assert forecast["at_risk"] == []
     assert by_label["src/parser.py"]["fate"] == "summarised"
-    assert "moves to the middle" in by_label["AGENTS.md"]["why"]
+    assert "but in the middle" in by_label["AGENTS.md"]["why"]
 
 
 def test_sessions_lists_it_and_turns_lists_its_subagent(home, tmp_path):
@@ -195,9 +195,9 @@ def test_sessions_lists_it_and_turns_lists_its_subagent(home, tmp_path):
 @pytest.mark.parametrize(
     ("output", "limit", "sent"),
     [
-        ("short", Limit(2), "short"),
-        ("a€bcdefgh€z", Limit(1), "a…3 tokens truncated…z"),
-        ("abcdefghij", Limit(4, in_bytes=True), "ab…6 chars truncated…ij"),
+        ("short", OutputLimit(2), "short"),
+        ("a€bcdefgh€z", OutputLimit(1), "a…3 tokens truncated…z"),
+        ("abcdefghij", OutputLimit(4, in_bytes=True), "ab…6 chars truncated…ij"),
     ],
 )
 def test_output_is_cut_again_on_character_boundaries(output, limit, sent):
@@ -221,4 +221,4 @@ def test_damaged_rollout_adds_up_or_is_refused(tmp_path, random, junks):
 def test_a_subagent_mark_on_a_rollout_is_refused(tmp_path):
     ran = run("show", f"{working().write(tmp_path)}#helper")
     assert ran.code == 2
-    assert "holds one session" in ran.err
+    assert "holds only one session" in ran.err

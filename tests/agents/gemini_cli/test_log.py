@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from ctxscope.model.compaction import Fate
 from tests.agents.gemini_cli import logs
 from tests.agents.gemini_cli.logs import answer, context, read, replaced, reply, user
@@ -21,7 +21,7 @@ def busy(home):
 
 
 def fates(session, turn=-1):
-    return {o.part.id: o.fate for o in session.outlook(session.document(turn)).outcomes}
+    return {o.part.id: o.fate for o in session.compaction_plan(session.document(turn)).part_fates}
 
 
 def test_reply_written_twice_is_one_turn_with_thoughts_billed_as_output(busy):

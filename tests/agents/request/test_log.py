@@ -5,8 +5,8 @@ import pytest
 
 import ctxscope
 from ctxscope.agents.request import labels
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from tests.support import bodies
 from tests.support.bodies import plain, said, write
 from tests.support.running import run

@@ -1,9 +1,6 @@
 import pytest
 
-from ctxscope.analysis.advice.session import findings
-from ctxscope.analysis.advice.session_stays import _file_lines
-from ctxscope.model.segment import Segment
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.analysis.advice.run import _session_findings
 from fixtures.claude_log import Call, ClaudeLog, Result, tool, usage
 from tests.support.documents import busy_log, open_session, say
 
@@ -30,7 +27,7 @@ def advise(tmp_path):
         for _ in range(more):
             say(log, "Go on.")
         session = open_session(log, tmp_path)
-        return findings(session, session.document(turn))
+        return _session_findings(session, session.document(turn))
 
     return advise
 
@@ -59,12 +56,6 @@ def test_a_read_of_other_text_is_no_repeat(advise, text, offset):
     log.read("a.py", source(200))
     log.read("a.py", text, offset=offset)
     assert advise(log) == []
-
-
-def test_a_shell_runners_header_is_no_part_of_the_file():
-    text = "Chunk ID: 7\nWall time: 0.1 seconds\nOutput:\na\nb\n"
-    copy = Segment(id="r", kind=Kind.FILES, label="a", origin=Origin.TOOL, text=text)
-    assert _file_lines(copy) == ["a", "b"]
 
 
 def test_a_repeat_costs_one_write_and_then_reads(advise, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from ctxscope.model.compaction import Fate
 from ctxscope.wire import gemini
 from tests.conformance.gemini_cli.recorded import SCENARIOS, log_of, unsigned
@@ -15,8 +15,8 @@ def session_of(recording):
 
 
 def ids_fated(session, turn, fate):
-    outlook = session.outlook(session.document(turn))
-    return {outcome.part.id for outcome in outlook.outcomes if outcome.fate is fate}
+    outlook = session.compaction_plan(session.document(turn))
+    return {outcome.part.id for outcome in outlook.part_fates if outcome.fate is fate}
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

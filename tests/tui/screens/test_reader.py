@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.tui.theme import ink_for
+from ctxscope.tui.theme import palette_for
 from tests.tui.driver import using
 from tests.tui.fake import FakeSession, part
 
@@ -8,7 +8,7 @@ pytestmark = pytest.mark.anyio
 
 
 def highlighted(user):
-    colour = ink_for(dark=True, coloured=True).current_match.bgcolor
+    colour = palette_for(dark=True, coloured=True).current_match.bgcolor
     return "".join(s.text for strip in user.strips for s in strip if s.style.bgcolor == colour)
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.sources import open_ref
 from fixtures.claude_log import ClaudeLog, usage
 from tests.tui.driver import using
 

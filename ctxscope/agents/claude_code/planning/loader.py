@@ -8,10 +8,10 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import markup, patterns
+from ctxscope.agents.claude_code.planning import comments_and_imports, path_patterns
+from ctxscope.agents.claude_code.planning.context import PlanContext, line_of, parse_front_matter
 from ctxscope.agents.claude_code.planning.excludes import Excludes
-from ctxscope.agents.claude_code.planning.site import Site, line_of, matter_of
-from ctxscope.model.setup import Cause
+from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line
 
 _MOST_HOPS = 4
@@ -54,11 +54,11 @@ class InstructionFile:
 
 
 class Loader:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._tree = site.tree
-        self._is_approved = site.project_state.get("hasClaudeMdExternalIncludesApproved") is True
-        self.excludes = Excludes(site)
+    def __init__(self, context: PlanContext) -> None:
+        self._context = context
+        self._tree = context.tree
+        self._is_approved = context.project_state.get("hasClaudeMdExternalIncludesApproved") is True
+        self.excludes = Excludes(context)
         self.read = cache(self._read)
 
     def load(
@@ -88,20 +88,22 @@ class Loader:
                 continue
             if real != path and real not in seen and not self._may_reach(real, scope):
                 message = "links outside the start directory, so it loads only once approved"
-                self._site.note(Cause.SKIPPED, path, message, self._site.read(path) or "")
+                self._context.issue(
+                    LoadIssueKind.SKIPPED, path, message, self._context.read(path) or ""
+                )
             elif not self.excludes.hold(path):
                 yield from self.load(real, scope, seen)
 
     def _read(self, path: Path) -> InstructionFile | None:
-        if (saved := self._site.read(path)) is None:
+        if (saved := self._context.read(path)) is None:
             return None
-        matter = matter_of(saved)
+        matter = parse_front_matter(saved)
         return InstructionFile(
             path=path,
             saved=saved,
-            text=markup.without_comments(matter.body),
-            globs=patterns.read(matter.fields.get("paths")),
-            imports=tuple(markup.imports(matter.body)),
+            text=comments_and_imports.without_comments(matter.body),
+            globs=path_patterns.read(matter.fields.get("paths")),
+            imports=tuple(comments_and_imports.imports(matter.body)),
         )
 
     def _imported(
@@ -112,23 +114,26 @@ class Loader:
         real = self._tree.resolve(path) if path else None
         if real in seen:
             return None
-        cause, why = Cause.SKIPPED, None
+        cause, why = LoadIssueKind.SKIPPED, None
         if not path or (real and not self._may_reach(real, file.scope)):
             if (real and self._tree.is_file(real)) or _MEANT_AS_PATH.fullmatch(target):
                 why = "leaves the start directory, so it loads only once approved"
         elif not self._tree.is_file(path):
-            cause, why = Cause.BROKEN_IMPORT, self._why_missing(folder, target, path)
+            cause, why = LoadIssueKind.BROKEN_IMPORT, self._why_missing(folder, target, path)
         elif not _TEXT_TYPES.fullmatch(path.suffix):
-            cause, why = Cause.BROKEN_IMPORT, f"is not loaded: {path.suffix} files never are"
+            cause, why = (
+                LoadIssueKind.BROKEN_IMPORT,
+                f"is not loaded: {path.suffix} files never are",
+            )
         elif hops >= _MOST_HOPS:
-            cause, why = Cause.CUT, f"is not loaded: imports stop after {_MOST_HOPS} hops"
+            cause, why = LoadIssueKind.CUT, f"is not loaded: imports stop after {_MOST_HOPS} hops"
         else:
             return path
         if why:
-            is_text = real and cause is not Cause.BROKEN_IMPORT and self._tree.is_file(real)
-            unsent = self._site.read(real) if real and is_text else None
+            is_text = real and cause is not LoadIssueKind.BROKEN_IMPORT and self._tree.is_file(real)
+            unsent = self._context.read(real) if real and is_text else None
             message, line = f"the import @{one_line(target, 120)} {why}", f"@{target.split()[0]}"
-            self._site.note(cause, file.path, message, unsent or "", line_of(file.saved, line))
+            self._context.issue(cause, file.path, message, unsent or "", line_of(file.saved, line))
         return None
 
     def _locate(self, folder: Path, target: str) -> Path | None:
@@ -151,4 +156,6 @@ class Loader:
         return "names no file" if _MEANT_AS_PATH.fullmatch(bare) else None
 
     def _may_reach(self, real: Path, scope: Scope) -> bool:
-        return scope is Scope.USER or self._is_approved or real.is_relative_to(self._site.directory)
+        return (
+            scope is Scope.USER or self._is_approved or real.is_relative_to(self._context.directory)
+        )

@@ -5,24 +5,24 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
 from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
-from ctxscope.agents.claude_code.planning.site import Site, line_of
-from ctxscope.model.setup import Cause
-from ctxscope.wire.values import as_text
-from ctxscope.workspace.projects import worktrees
+from ctxscope.model.setup import LoadIssueKind
+from ctxscope.wire.json_values import as_text
+from ctxscope.workspace.paths import worktrees
 
 _MOST_LINES, _MOST_CHARACTERS = 200, 25_000
 _LONGEST_FOLDER_NAME, _LONGEST_QUOTE = 200, 80
 
 
-def index(site: Site, loader: Loader) -> list[InstructionFile]:
-    is_off = site.settings.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-    if is_off or not site.user_folder or site.settings.value("autoMemoryEnabled") is False:
+def index(context: PlanContext, loader: Loader) -> list[InstructionFile]:
+    is_off = context.settings.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    if is_off or not context.user_folder or context.settings.value("autoMemoryEnabled") is False:
         return []
-    file = loader.read(_folder(site, site.user_folder) / "MEMORY.md")
+    file = loader.read(_folder(context, context.user_folder) / "MEMORY.md")
     if not file or not file.trimmed:
         return []
-    return [replace(file, scope=Scope.MEMORY, text=_capped(site, file))]
+    return [replace(file, scope=Scope.MEMORY, text=_capped(context, file))]
 
 
 def first_lines(text: str, limit: int) -> str:
@@ -31,26 +31,28 @@ def first_lines(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: end if end > 0 else limit]
 
 
-def _folder(site: Site, user_folder: Path) -> Path:
-    if chosen := as_text(site.settings.value("autoMemoryDirectory")):
-        return site.directory / os.path.expanduser(chosen)
-    root = site.tree.root
+def _folder(context: PlanContext, user_folder: Path) -> Path:
+    if chosen := as_text(context.settings.value("autoMemoryDirectory")):
+        return context.directory / os.path.expanduser(chosen)
+    root = context.tree.root
     main = next((tree for tree in worktrees(root) if (tree / ".git").is_dir()), root)
     name, projects = re.sub(r"[^A-Za-z0-9]", "-", str(main)), user_folder / "projects"
     if len(name) > _LONGEST_FOLDER_NAME:
         start = f"{name[:_LONGEST_FOLDER_NAME]}-"
-        name = next((f.name for f in site.tree.children(projects) if f.name.startswith(start)), "")
+        name = next(
+            (f.name for f in context.tree.children(projects) if f.name.startswith(start)), ""
+        )
     return projects / name / "memory"
 
 
-def _capped(site: Site, file: InstructionFile) -> str:
+def _capped(context: PlanContext, file: InstructionFile) -> str:
     text = file.trimmed
     kept = first_lines("\n".join(text.split("\n")[:_MOST_LINES]), _MOST_CHARACTERS)
     if kept == text:
         return text
     unsent = text[len(kept) :].removeprefix("\n")
     message = f"is cut at {_MOST_LINES} lines or {_MOST_CHARACTERS:,} characters"
-    site.note(Cause.CUT, file.path, message, unsent, line_of(file.saved, unsent[:200]))
+    context.issue(LoadIssueKind.CUT, file.path, message, unsent, line_of(file.saved, unsent[:200]))
     return f"{kept}\n\n{_warning(text, kept, unsent)}"
 
 

@@ -5,157 +5,172 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code import attachments, compaction, limits, models
-from ctxscope.agents.claude_code.compose import compose
-from ctxscope.agents.claude_code.labels import RecordLabels
-from ctxscope.agents.claude_code.planning import listing, oversights, records, subagents, unmeasured
-from ctxscope.agents.claude_code.planning.listing import Entry
+from ctxscope.agents.claude_code import compaction, context_window, models
+from ctxscope.agents.claude_code.labels import attachments
+from ctxscope.agents.claude_code.labels.messages import RecordLabels
+from ctxscope.agents.claude_code.log.compose import compose
+from ctxscope.agents.claude_code.planning import load_issues, records, skill_listing, subagents
+from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.loader import Loader
-from ctxscope.agents.claude_code.planning.site import Site
+from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile, OnDemandFiles, not_yet_sent
+from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
 from ctxscope.agents.claude_code.planning.skills import Skill, Skills
 from ctxscope.agents.claude_code.planning.startup import Startup
-from ctxscope.agents.claude_code.planning.triggers import Triggers, Waiting, once
-from ctxscope.agents.claude_code.planning.vendor import Vendor
-from ctxscope.agents.planning import Opening
-from ctxscope.model.compaction import Outlook
+from ctxscope.agents.claude_code.planning.vendor_sizes import VendorSizes
+from ctxscope.agents.planning import FirstInput, Plan
+from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
-from ctxscope.model.segment import Form, Message, Segment
-from ctxscope.model.setup import Note
+from ctxscope.model.enums import Kind
+from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.model.setup import LoadIssue
 from ctxscope.model.text import one_line
-from ctxscope.model.vocabulary import Kind
 from ctxscope.wire import anthropic
-from ctxscope.wire.values import Json
+from ctxscope.wire.json_values import Json
 from ctxscope.workspace.tree import Tree
 
 _NEWEST_CLIENT = ""
 
 
-class ClaudePlan:
+class ClaudePlan(Plan):
     """Implements `Plan`. It writes the records of a log, and has the log reader label them."""
 
     def __init__(self, tree: Tree, directory: Path, model: str) -> None:
-        self._site = site = Site(tree, directory, model)
-        self._vendor = Vendor(model)
-        self._loader = Loader(site)
-        self._startup = Startup(site, self._loader)
-        self._triggers = Triggers(site, self._loader, self._startup)
-        self._skills = Skills(site)
-        self._skill_entries = listing.first_listing(site, self._skills.at_start)
-        self._subagent_entries = subagents.entries(site)
+        self._context = context = PlanContext(tree, directory, model)
+        self._vendor = VendorSizes(model)
+        self._loader = Loader(context)
+        self._startup = Startup(context, self._loader)
+        self._on_demand = OnDemandFiles(context, self._loader, self._startup)
+        self._skills = Skills(context)
+        self._skill_entries = skill_listing.first_listing(context, self._skills.at_start)
+        self._subagent_entries = subagents.entries(context)
 
     @cached_property
-    def notes(self) -> Sequence[Note]:
-        oversights.note_all(self._site, self._loader, self._startup, self._triggers.waiting)
-        listing.entries(self._site, self._skills.every)
-        unmeasured.note_all(self._site)
-        return self._site.notes
+    def issues(self) -> Sequence[LoadIssue]:
+        load_issues.report_instruction_issues(
+            self._context, self._loader, self._startup, self._on_demand.on_demand
+        )
+        skill_listing.entries(self._context, self._skills.every)
+        load_issues.report_unmeasured(self._context)
+        return self._context.issues
 
     def head(self) -> Message:
         return self._vendor.head()
 
-    def messages(self, opening: Opening) -> Sequence[Message]:
-        later, listed = self._reads(opening)
-        log = [*self._first(opening, with_stand_ins=True), *later]
-        labels = RecordLabels(log, self._site.tree.paths)
+    def messages(self, first_input: FirstInput) -> Sequence[Message]:
+        later, listed = self._reads(first_input)
+        log = [*self._first(first_input, with_stand_ins=True), *later]
+        labels = RecordLabels(log, self._context.tree.paths)
         entries = {f"skill:{one_line(e.name)}": e for e in (*self._skill_entries, *listed)}
         entries |= {f"subagent:{one_line(e.name)}": e for e in self._subagent_entries}
         messages = []
-        for at, message in enumerate(compose(log, models.dialect(self._site.model))):
+        for at, message in enumerate(compose(log, models.message_layout(self._context.model))):
             split = anthropic.split(message, f"{message['role']}:{at}", labels)
             segments = (self._completed(segment, entries.get(segment.id)) for segment in split)
             messages.append(Message(role=message["role"], segments=self._vendor.sized(segments)))
         return messages
 
-    def request(self, opening: Opening) -> Json:
-        log = [*self._first(opening, with_stand_ins=False), *self._reads(opening)[0]]
-        model = self._site.model
-        messages = compose(log, models.dialect(model))
+    def request(self, first_input: FirstInput) -> Json:
+        log = [*self._first(first_input, with_stand_ins=False), *self._reads(first_input)[0]]
+        model = self._context.model
+        messages = compose(log, models.message_layout(model))
         return {"model": model.removesuffix(models.LONG_SUFFIX), "messages": messages}
 
     def on_demand(self) -> Sequence[Segment]:
         return [*self._rules.values(), *map(self._body, self._skills.every)]
 
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
-        for file, due in self._triggers.groups(files):
+        for file, due in self._on_demand.groups(files):
             yield file, [self._rules[each.file.path] for each in due]
 
-    def unmatched(self) -> Iterable[Note]:
-        return self._triggers.unmatched()
+    def unmatched(self) -> Iterable[LoadIssue]:
+        return self._on_demand.unmatched()
 
     def window(self) -> Window:
-        return self._site.window
+        return self._context.window
 
     def threshold(self, window: int) -> int | None:
-        return limits.threshold(self._site.model, window, _NEWEST_CLIENT, self._site.settings)
+        return context_window.threshold(
+            self._context.model, window, _NEWEST_CLIENT, self._context.settings
+        )
 
-    def outlook(self, parts: Sequence[Part]) -> Outlook:
-        return compaction.outlook(parts, (), _NEWEST_CLIENT)
+    def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
+        return compaction.compaction_plan(parts, (), _NEWEST_CLIENT)
 
-    def _first(self, opening: Opening, *, with_stand_ins: bool) -> Iterator[Json]:
+    def _first(self, first_input: FirstInput, *, with_stand_ins: bool) -> Iterator[Json]:
         """The one order that gives both dialects theirs."""
 
         def stand_ins(role: str, *types: str) -> list[Json]:
             sent = filter(self._vendor.sends, types if with_stand_ins else ())
             return [records.attachment(type_, type_, role) for type_ in sent]
 
-        def shown(entries: list[Entry]) -> list[Entry]:
+        def shown(entries: list[ListingEntry]) -> list[ListingEntry]:
             return [entry for entry in entries if entry.path or with_stand_ins]
 
         yield from stand_ins("system", "environment", "model")
-        yield from records.output_style(self._site)
+        yield from records.output_style(self._context)
         yield from stand_ins("system", "deferred_tools_delta")
         yield from records.subagent_listing(shown(self._subagent_entries), "\n\n…" * with_stand_ins)
         yield from records.skill_listing(shown(self._skill_entries))
         yield from stand_ins("system", "total_tokens_reminder")
-        yield from records.instructions(self._site, self._startup.files)
-        if self._site.tree.is_repository:
+        yield from records.instructions(self._context, self._startup.files)
+        if self._context.tree.is_repository:
             yield from stand_ins("user", "session_context")
         yield from stand_ins("system", "date")
         yield from stand_ins("user", "remote_session_change")
-        if opening.prompt:
-            yield records.prompt(opening.prompt)
+        if first_input.prompt:
+            yield records.prompt(first_input.prompt)
 
-    def _reads(self, opening: Opening) -> tuple[list[Json], list[Entry]]:
+    def _reads(self, first_input: FirstInput) -> tuple[list[Json], list[ListingEntry]]:
         """The records of the reads, and the skills that they bring into the listing."""
         log: list[Json] = []
-        listed: list[Entry] = []
+        listed: list[ListingEntry] = []
         sent: set[Path] = set()
-        for number, path in enumerate(opening.reads, 1):
+        for number, path in enumerate(first_input.reads, 1):
             key = f"read-{number}"
-            found = listing.entries(self._site, self._skills.after_reading(path))
+            found = skill_listing.entries(self._context, self._skills.after_reading(path))
             new = [entry for entry in found if entry not in listed]
-            log += records.read(self._site, path, key)
-            log += records.injected(self._site, self._triggers.after_reading(path, sent), key)
+            log += records.read(self._context, path, key)
+            log += records.injected(self._context, self._on_demand.after_reading(path, sent), key)
             log += records.skill_listing(new, key)
             listed += new
         return log, listed
 
-    def _completed(self, segment: Segment, entry: Entry | None) -> Segment:
+    def _completed(self, segment: Segment, entry: ListingEntry | None) -> Segment:
         """With what a plan knows and a log does not."""
         if entry and entry.path:
-            return replace(segment, path=self._site.name(entry.path), origin=entry.origin)
+            return replace(
+                segment,
+                path=self._context.name(entry.path),
+                origin=entry.origin,
+                has_own_trigger=entry.has_own_trigger,
+            )
         if entry and entry.line is None:
-            return replace(segment, form=Form.SIZED)
+            return replace(segment, block_type=BlockType.SIZED)
         if segment.kind is Kind.RULES and segment.path and not segment.file_text:
-            return replace(segment, file_text=self._site.read(self._site.tree.root / segment.path))
+            return replace(
+                segment, file_text=self._context.read(self._context.tree.root / segment.path)
+            )
         return segment
 
     @cached_property
     def _rules(self) -> dict[Path, Segment]:
-        return {each.file.path: self._rule(each) for each in once(self._triggers.waiting, set())}
+        return {
+            each.file.path: self._rule(each)
+            for each in not_yet_sent(self._on_demand.on_demand, set())
+        }
 
-    def _rule(self, waiting: Waiting) -> Segment:
-        facts = records.file_facts(self._site, waiting.file, waiting.globs)
-        segment = attachments.instruction_file(facts, Kind.RULES, self._site.tree.paths)
-        if waiting.globs:
+    def _rule(self, on_demand: OnDemandFile) -> Segment:
+        facts = records.file_facts(self._context, on_demand.file, on_demand.globs)
+        segment = attachments.instruction_file(facts, Kind.RULES, self._context.tree.paths)
+        if on_demand.globs:
             return segment
-        return replace(segment, trigger=one_line(f"{self._site.name(waiting.base)}/**"))
+        return replace(segment, trigger=one_line(f"{self._context.name(on_demand.base)}/**"))
 
     def _body(self, skill: Skill) -> Segment:
         text = skill.body
         if skill.path.name == "SKILL.md":
-            folder = self._site.spelled(skill.path.parent)
+            folder = self._context.tree.path_in_prompt(skill.path.parent)
             text = f"Base directory for this skill: {folder}\n\n{text}"
-        body = attachments.skill_body(one_line(skill.name), text, self._site.tree.paths)
-        path = self._site.name(skill.path)
+        body = attachments.skill_body(one_line(skill.name), text, self._context.tree.paths)
+        path = self._context.name(skill.path)
         return replace(body, path=path, origin=skill.origin, trigger="when invoked")

@@ -8,13 +8,14 @@ import mimetypes
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ctxscope.agents.claude_code import models, rendering
-from ctxscope.agents.claude_code.planning.listing import Entry
+from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code.log import attachment_text
+from ctxscope.agents.claude_code.planning.context import PlanContext, parse_front_matter
 from ctxscope.agents.claude_code.planning.loader import InstructionFile, Scope
 from ctxscope.agents.claude_code.planning.memory import first_lines
-from ctxscope.agents.claude_code.planning.site import Site, matter_of
-from ctxscope.agents.claude_code.planning.triggers import Waiting
-from ctxscope.wire.values import Json, as_text
+from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
+from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
+from ctxscope.wire.json_values import Json, as_text
 
 _SCOPE_LABELS = {
     Scope.MANAGED: "organization-managed policy instructions",
@@ -32,14 +33,14 @@ def attachment(type_: str, text: str, role: str, key: str = "plan", **facts: obj
         "type": "attachment",
         "uuid": key,
         "attachment": {"type": type_, **facts},
-        "rendered": [{"content": f"{rendering.OPEN}\n{text}\n{rendering.CLOSE}"}],
+        "rendered": [{"content": f"{attachment_text.OPEN}\n{text}\n{attachment_text.CLOSE}"}],
         "renderedRole": role,
     }
 
 
-def file_facts(site: Site, file: InstructionFile, globs: Sequence[str] = ()) -> Json:
+def file_facts(context: PlanContext, file: InstructionFile, globs: Sequence[str] = ()) -> Json:
     return {
-        "path": site.spelled(file.path),
+        "path": context.tree.path_in_prompt(file.path),
         "type": file.scope.value,
         "content": file.text,
         "rawContent": file.saved,
@@ -47,19 +48,23 @@ def file_facts(site: Site, file: InstructionFile, globs: Sequence[str] = ()) -> 
     }
 
 
-def instructions(site: Site, files: Sequence[InstructionFile]) -> Iterator[Json]:
+def instructions(context: PlanContext, files: Sequence[InstructionFile]) -> Iterator[Json]:
     texts = (
-        f"Contents of {site.spelled(f.path)} ({_SCOPE_LABELS[f.scope]}):\n\n{f.trimmed}"
+        f"Contents of {context.tree.path_in_prompt(f.path)} "
+        f"({_SCOPE_LABELS[f.scope]}):\n\n{f.trimmed}"
         for f in files
     )
     if files:
-        facts = [{**file_facts(site, file), "content": file.trimmed} for file in files]
+        facts = [{**file_facts(context, file), "content": file.trimmed} for file in files]
         yield attachment("instructions", "\n\n".join(texts), "user", files=facts)
 
 
-def injected(site: Site, due: Sequence[Waiting], key: str) -> Iterator[Json]:
+def injected(context: PlanContext, due: Sequence[OnDemandFile], key: str) -> Iterator[Json]:
     """Nested AGENTS.md files come together, as the output of a built-in hook."""
-    texts = [f"Contents of {site.spelled(each.file.path)}:\n\n{each.file.text}" for each in due]
+    texts = [
+        f"Contents of {context.tree.path_in_prompt(each.file.path)}:\n\n{each.file.text}"
+        for each in due
+    ]
     hooked = [text for text, each in zip(texts, due, strict=True) if each.is_agents_md]
     if hooked:
         text = "tool.call hook additional context: " + "\n".join(hooked)
@@ -68,32 +73,32 @@ def injected(site: Site, due: Sequence[Waiting], key: str) -> Iterator[Json]:
         )
     for text, each in zip(texts, due, strict=True):
         if not each.is_agents_md:
-            facts = file_facts(site, each.file, each.globs)
+            facts = file_facts(context, each.file, each.globs)
             yield attachment(
-                "nested_memory", text, "user", site.name(each.file.path), content=facts
+                "nested_memory", text, "user", context.name(each.file.path), content=facts
             )
 
 
-def skill_listing(entries: Sequence[Entry], key: str = "plan") -> Iterator[Json]:
+def skill_listing(entries: Sequence[ListingEntry], key: str = "plan") -> Iterator[Json]:
     if entries:
         listed, names = "\n".join(map(_line, entries)), [entry.name for entry in entries]
         text = f"The following skills are available for use with the Skill tool:\n\n{listed}"
         yield attachment("skill_listing", text, "system", key, content=listed, names=names)
 
 
-def subagent_listing(entries: Sequence[Entry], closing: str) -> Iterator[Json]:
+def subagent_listing(entries: Sequence[ListingEntry], closing: str) -> Iterator[Json]:
     if entries:
         lines, names = list(map(_line, entries)), [entry.name for entry in entries]
         text = "\n".join(["Available agent types for the Agent tool:", *lines]) + closing
         yield attachment("agent_listing_delta", text, "system", addedLines=lines, addedTypes=names)
 
 
-def output_style(site: Site) -> Iterator[Json]:
+def output_style(context: PlanContext) -> Iterator[Json]:
     """The chosen style, if a file defines it."""
-    chosen = as_text(site.settings.value("outputStyle"))
-    folders = [*site.extension_folders, *filter(None, [site.user_folder])] if chosen else []
-    for path in (path for f in folders for path in site.tree.walk(f / "output-styles")):
-        fields, body, _ = matter_of(site.read(path) or "")
+    chosen = as_text(context.settings.value("outputStyle"))
+    folders = [*context.extension_folders, *filter(None, [context.user_folder])] if chosen else []
+    for path in (path for f in folders for path in context.tree.walk(f / "output-styles")):
+        fields, body, _ = parse_front_matter(context.read(path) or "")
         if path.suffix == ".md" and (fields.get("name") or path.stem) == chosen:
             text = f"# Output Style: {chosen}\n{body.strip()}"
             yield attachment("output_style_instructions", text, "system")
@@ -104,18 +109,18 @@ def prompt(text: str) -> Json:
     return {"type": "user", "uuid": "prompt", "message": {"content": text}}
 
 
-def read(site: Site, path: Path, key: str) -> list[Json]:
+def read(context: PlanContext, path: Path, key: str) -> list[Json]:
     call = {"type": "tool_use", "id": key, "name": "Read"}
-    call_with_path = {**call, "input": {"file_path": site.spelled(path)}}
-    result = {"type": "tool_result", "tool_use_id": key, **_result(site, path)}
+    call_with_path = {**call, "input": {"file_path": context.tree.path_in_prompt(path)}}
+    result = {"type": "tool_result", "tool_use_id": key, **_result(context, path)}
     return [
         {"type": "assistant", "message": {"id": key, "content": [call_with_path]}},
         {"type": "user", "uuid": key, "message": {"content": [result]}},
     ]
 
 
-def _result(site: Site, path: Path) -> Json:
-    content = site.tree.read_bytes(path) or b""
+def _result(context: PlanContext, path: Path) -> Json:
+    content = context.tree.read_bytes(path) or b""
     if (media_type := mimetypes.guess_type(path.name)[0]) in _IMAGE_TYPES:
         data = base64.b64encode(content).decode()
         source = {"type": "base64", "media_type": media_type, "data": data}
@@ -123,10 +128,10 @@ def _result(site: Site, path: Path) -> Json:
     if len(content) > _LARGEST_READ:
         return {"content": "The file is too large to be read whole.", "is_error": True}
     text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    page = first_lines(text, _MOST_TOKENS_READ * models.characters_a_token(site.model))
+    page = first_lines(text, _MOST_TOKENS_READ * models.characters_a_token(context.model))
     lines = page.split("\n") if page else []
     return {"content": "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1))}
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: ListingEntry) -> str:
     return entry.line or f"- {entry.name}"

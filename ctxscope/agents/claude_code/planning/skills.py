@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import patterns
-from ctxscope.agents.claude_code.planning.site import Site, collated, line_of, matter_of
+from ctxscope.agents.claude_code.planning import path_patterns
+from ctxscope.agents.claude_code.planning.context import (
+    PlanContext,
+    line_of,
+    locale_sort_key,
+    parse_front_matter,
+)
 from ctxscope.agents.claude_code.settings import is_true
-from ctxscope.model.setup import Cause
+from ctxscope.model.enums import Origin
+from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import well_formed
-from ctxscope.model.vocabulary import Origin
-from ctxscope.wire.values import as_text
+from ctxscope.wire.json_values import as_text
 
 _SKILL_FILE = "SKILL.md"
 _LONGEST_FIRST_LINE = 100
@@ -33,18 +38,22 @@ class Skill:
     body: str
     globs: tuple[str, ...]
     is_listed: bool
+    has_own_trigger: bool
+    """Its front matter says when to use it, or it takes arguments and so is typed by hand."""
 
 
 class Skills:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._overrides = site.settings.table("skillOverrides")
+    def __init__(self, context: PlanContext) -> None:
+        self._context = context
+        self._overrides = context.settings.table("skillOverrides")
         self._nested = cache(self._nested_in)
-        self._names = cache(lambda folder: {child.name for child in site.tree.children(folder)})
-        folders = [*filter(None, [site.user_folder]), *site.extension_folders]
+        self._names = cache(lambda folder: {child.name for child in context.tree.children(folder)})
+        folders = [*filter(None, [context.user_folder]), *context.extension_folders]
         skills = [skill for folder in folders for skill in self._skills(folder)]
         commands = [command for folder in folders for command in self._commands(folder)]
-        self._found = self._distinct([*skills, *sorted(commands, key=lambda c: collated(c.name))])
+        self._found = self._distinct(
+            [*skills, *sorted(commands, key=lambda c: locale_sort_key(c.name))]
+        )
 
     @property
     def at_start(self) -> list[Skill]:
@@ -52,22 +61,22 @@ class Skills:
 
     @cached_property
     def every(self) -> list[Skill]:
-        return [*self._found, *(s for f in self._site.nested_folders for s in self._nested(f))]
+        return [*self._found, *(s for f in self._context.nested_folders for s in self._nested(f))]
 
     def after_reading(self, path: Path) -> list[Skill]:
-        folders = (folder for folder in path.parents if self._site.directory in folder.parents)
+        folders = (folder for folder in path.parents if self._context.directory in folder.parents)
         nested = [skill for folder in folders for skill in self._nested(folder)]
         scoped = (skill for skill in self._found if skill.globs)
         due = (
             skill
             for skill in (*nested, *scoped)
-            if not skill.globs or patterns.matches(skill.globs, self._site.directory, path)
+            if not skill.globs or path_patterns.matches(skill.globs, self._context.directory, path)
         )
-        return sorted(due, key=lambda skill: collated(skill.name))
+        return sorted(due, key=lambda skill: locale_sort_key(skill.name))
 
     def _nested_in(self, folder: Path) -> list[Skill]:
         """Each says where it applies, and takes the folder's name if its own is in use."""
-        where = folder.relative_to(self._site.directory).as_posix()
+        where = folder.relative_to(self._context.directory).as_posix()
         taken, nested = {skill.name for skill in self._found}, []
         for skill in self._skills(folder / ".claude"):
             name = skill.name
@@ -83,14 +92,14 @@ class Skills:
         return nested
 
     def _skills(self, folder: Path) -> Iterator[Skill]:
-        children = self._site.tree.children(folder / "skills")
-        for child in sorted(children, key=lambda child: collated(child.name)):
+        children = self._context.tree.children(folder / "skills")
+        for child in sorted(children, key=lambda child: locale_sort_key(child.name)):
             if skill := self._read(child / _SKILL_FILE, child.name, folder, is_command=False):
                 yield skill
 
     def _commands(self, folder: Path) -> Iterator[Skill]:
         """A folder with a SKILL.md is one command, and its other files are none."""
-        top, tree = folder / "commands", self._site.tree
+        top, tree = folder / "commands", self._context.tree
         for path in tree.walk(top):
             is_skill = path.name == _SKILL_FILE and path.parent != top
             if is_skill or (path.suffix == ".md" and not tree.is_file(path.parent / _SKILL_FILE)):
@@ -101,26 +110,29 @@ class Skills:
 
     def _read(self, path: Path, name: str, folder: Path, *, is_command: bool) -> Skill | None:
         override = self._overrides.get(name)
-        if override == "off" or (saved := self._site.read(path)) is None:
+        if override == "off" or (saved := self._context.read(path)) is None:
             return None
-        fields, body, unreadable = matter_of(saved)
+        fields, body, unreadable = parse_front_matter(saved)
         if unreadable:
             message = "has front matter that is not valid YAML, so its first line is listed instead"
-            self._site.note(Cause.SKIPPED, path, message, unreadable, line_of(saved, "---"))
+            self._context.issue(
+                LoadIssueKind.SKIPPED, path, message, unreadable, line_of(saved, "---")
+            )
         summary = as_text(fields.get("description")).strip() or _first_line(body)
         summary = summary or ("Custom command" if is_command else "Skill")
         description = " - ".join(filter(None, (summary, as_text(fields.get("when_to_use")))))
-        globs = () if is_command else patterns.read(fields.get("paths"))
-        patterns.note_faults(self._site, path, saved, globs)
+        globs = () if is_command else path_patterns.read(fields.get("paths"))
+        path_patterns.report_faults(self._context, path, saved, globs)
         is_hidden = is_true(as_text(fields.get("disable-model-invocation")))
         return Skill(
             name=well_formed(name),
             title="" if is_command else self._title(as_text(fields.get("name")), path),
             path=path,
-            origin=self._site.origin(folder),
+            origin=self._context.origin(folder),
             description="" if override == "name-only" else well_formed(description),
             body=body,
             globs=globs,
+            has_own_trigger=bool(fields.get("when_to_use") or fields.get("argument-hint")),
             is_listed=not is_hidden and override != "user-invocable-only",
         )
 
@@ -134,12 +146,14 @@ class Skills:
         by_name: dict[str, Skill] = {}
         files = set()
         for skill in skills:
-            if (real := self._site.tree.resolve(skill.path)) in files:
+            if (real := self._context.tree.resolve(skill.path)) in files:
                 continue
             files.add(real)
             if (first := by_name.setdefault(skill.name, skill)) is not skill:
-                message = f"is not offered, because {self._site.name(first.path)} has the same name"
-                self._site.note(Cause.SHADOWED, skill.path, message, skill.body)
+                message = (
+                    f"is not offered, because {self._context.name(first.path)} has the same name"
+                )
+                self._context.issue(LoadIssueKind.SHADOWED, skill.path, message, skill.body)
         return list(by_name.values())
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning import memory
+from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
-from ctxscope.agents.claude_code.planning.site import Site
-from ctxscope.wire.values import as_object
+from ctxscope.wire.json_values import as_object
 
 SHARED_FILES, LOCAL_FILE = ("CLAUDE.md", ".claude/CLAUDE.md"), "CLAUDE.local.md"
 AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
@@ -14,15 +14,15 @@ RULES = ".claude/rules"
 
 
 class Startup:
-    def __init__(self, site: Site, loader: Loader) -> None:
-        self._site = site
+    def __init__(self, context: PlanContext, loader: Loader) -> None:
+        self._context = context
         self._loader = loader
-        self.is_off = site.settings.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
-        plugin = as_object(site.settings.table("pluginConfigs").get("agents-md@builtin"))
+        self.is_off = context.settings.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+        plugin = as_object(context.settings.table("pluginConfigs").get("agents-md@builtin"))
         choice = as_object(plugin.get("options")).get("instructionFiles")
         self.reads_both = choice == "claude-md-and-agents-md"
         self.files = [] if self.is_off else list(self._load(with_agents_md=False))
-        own = {f / name for f in site.folders for name in (*SHARED_FILES, LOCAL_FILE)}
+        own = {f / name for f in context.folders for name in (*SHARED_FILES, LOCAL_FILE)}
         self.shadow = next(
             (f.path for f in self.files if f.path in own and f.scope is not Scope.USER), None
         )
@@ -37,9 +37,9 @@ class Startup:
         return [(rules, scope) for _, rules, scope in self._personal()]
 
     def _personal(self) -> Iterator[tuple[Path, Path, Scope]]:
-        if managed := self._site.managed_folder:
+        if managed := self._context.managed_folder:
             yield managed / "CLAUDE.md", managed / RULES, Scope.MANAGED
-        if user := self._site.user_folder:
+        if user := self._context.user_folder:
             yield user / "CLAUDE.md", user / "rules", Scope.USER
 
     def _load(self, *, with_agents_md: bool) -> Iterator[InstructionFile]:
@@ -48,11 +48,11 @@ class Startup:
         for file, folder, scope in self._personal():
             yield from load(file, scope, seen)
             yield from (rule for rule in rules(folder, scope, seen) if not rule.globs)
-        for folder in self._site.folders:
+        for folder in self._context.folders:
             for name in SHARED_FILES:
                 yield from load(folder / name, Scope.PROJECT, seen)
             yield from (r for r in rules(folder / RULES, Scope.PROJECT, seen) if not r.globs)
             for name in AGENTS_FILES if with_agents_md else ():
                 yield from load(folder / name, Scope.PROJECT, seen)
             yield from load(folder / LOCAL_FILE, Scope.LOCAL, seen)
-        yield from memory.index(self._site, self._loader)
+        yield from memory.index(self._context, self._loader)

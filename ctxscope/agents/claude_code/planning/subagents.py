@@ -2,36 +2,40 @@
 
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import vendor
-from ctxscope.agents.claude_code.planning.listing import Entry
-from ctxscope.agents.claude_code.planning.patterns import split_outside
-from ctxscope.agents.claude_code.planning.site import Site, collated, matter_of
-from ctxscope.agents.groundwork import one_or_many
-from ctxscope.model.setup import Cause
+from ctxscope.agents.claude_code.planning import vendor_sizes
+from ctxscope.agents.claude_code.planning.context import (
+    PlanContext,
+    locale_sort_key,
+    parse_front_matter,
+)
+from ctxscope.agents.claude_code.planning.path_patterns import split_outside
+from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
+from ctxscope.agents.planning import one_or_many
+from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import well_formed
-from ctxscope.wire.values import Json, as_text
+from ctxscope.wire.json_values import Json, as_text
 
 
-def entries(site: Site) -> list[Entry]:
+def entries(context: PlanContext) -> list[ListingEntry]:
     """The nearest definition of a name wins, then the user's, then the built-in one."""
-    by_name = {name: Entry(name, None) for name in vendor.SUBAGENTS}
-    for folder in [*filter(None, [site.user_folder]), *reversed(site.extension_folders)]:
-        for path in site.tree.walk(folder / "agents"):
-            if path.suffix == ".md" and (entry := _read(site, path, folder)):
+    by_name = {name: ListingEntry(name, None) for name in vendor_sizes.SUBAGENTS}
+    for folder in [*filter(None, [context.user_folder]), *reversed(context.extension_folders)]:
+        for path in context.tree.walk(folder / "agents"):
+            if path.suffix == ".md" and (entry := _read(context, path, folder)):
                 by_name[entry.name] = entry
-    return sorted(by_name.values(), key=lambda entry: collated(entry.name))
+    return sorted(by_name.values(), key=lambda entry: locale_sort_key(entry.name))
 
 
-def _read(site: Site, path: Path, folder: Path) -> Entry | None:
-    fields, body, unreadable = matter_of(site.read(path) or "")
+def _read(context: PlanContext, path: Path, folder: Path) -> ListingEntry | None:
+    fields, body, unreadable = parse_front_matter(context.read(path) or "")
     name, description = (well_formed(as_text(fields.get(key))) for key in ("name", "description"))
     if name and description:
         description = description.replace("\\n", "\n")
         line = f"- {name}: {description} (Tools: {well_formed(_tools(fields))})"
-        return Entry(name, line, path, site.origin(folder))
+        return ListingEntry(name, line, path, context.origin(folder))
     if unreadable or name or description:
         why = "is not valid YAML" if unreadable else "needs both a name and a description"
-        site.note(Cause.SKIPPED, path, f"is not offered: its front matter {why}", body)
+        context.issue(LoadIssueKind.SKIPPED, path, f"is not offered: its front matter {why}", body)
     return None
 
 

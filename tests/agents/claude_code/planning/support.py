@@ -1,6 +1,6 @@
 from ctxscope.agents.claude_code.planning.plan import ClaudePlan
-from ctxscope.agents.planning import Opening
-from ctxscope.model.vocabulary import Kind
+from ctxscope.agents.planning import FirstInput
+from ctxscope.model.enums import Kind
 from ctxscope.workspace.tree import Tree
 
 
@@ -9,7 +9,7 @@ def plan_of(directory, model="claude-opus-5-5", **options):
 
 
 def segments(plan, *reads):
-    return [s for message in plan.messages(Opening(reads=reads)) for s in message.segments]
+    return [s for message in plan.messages(FirstInput(reads=reads)) for s in message.segments]
 
 
 def loaded(plan):
@@ -21,7 +21,7 @@ def injected(plan, *reads):
 
 
 def causes(plan):
-    return [(note.path, note.cause) for note in plan.notes]
+    return [(note.path, note.cause) for note in plan.issues]
 
 
 def rule(paths, body="Rule."):

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.setup import Cause
+from ctxscope.model.setup import LoadIssueKind
 from tests.agents.claude_code.planning.support import (
     causes,
     injected,
@@ -26,7 +26,7 @@ def test_a_rule_keeps_its_patterns_however_it_was_saved(tmp_path, start, ending)
     assert [(s.trigger, s.text, s.file_text) for s in plan.on_demand()] == [
         ("a/*, b/*", "Rule.", text)
     ]
-    assert not loaded(plan) and not plan.notes
+    assert not loaded(plan) and not plan.issues
 
 
 def test_an_unquoted_pattern_is_repaired(tmp_path):
@@ -40,7 +40,7 @@ def test_an_unquoted_pattern_is_repaired(tmp_path):
 def test_a_rule_whose_scope_the_client_cannot_read_always_loads(tmp_path, text):
     plan = plan_of(committed(tmp_path, {RULE: text}))
     assert loaded(plan) == [RULE]
-    assert causes(plan) == [(RULE, Cause.ALWAYS_ON)]
+    assert causes(plan) == [(RULE, LoadIssueKind.ALWAYS_ON)]
 
 
 def test_an_import_cycle_loads_each_file_once(tmp_path):
@@ -55,7 +55,7 @@ def test_link_loops_end(tmp_path):
     (tmp_path / ".claude/skills").symlink_to("skills")
     plan = plan_of(committed(tmp_path, {}))
     assert loaded(plan) == ["CLAUDE.md", RULE]
-    assert causes(plan) == [("CLAUDE.md", Cause.BROKEN_IMPORT)]
+    assert causes(plan) == [("CLAUDE.md", LoadIssueKind.BROKEN_IMPORT)]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs pipes")
@@ -66,16 +66,16 @@ def test_a_pipe_or_device_is_never_opened(tmp_path, home):
     os.mkfifo(tmp_path / "CLAUDE.local.md")
     plan = plan_of(tmp_path)
     assert loaded(plan) == [str(home / ".claude/CLAUDE.md"), "CLAUDE.md"]
-    assert ["a pipe or a device" in note.message for note in plan.notes] == [True] * 3
+    assert ["a pipe or a device" in note.message for note in plan.issues] == [True] * 3
 
 
 @pytest.mark.parametrize(
     ("pattern", "cause"),
     [
-        ("{a,b}" * 40, Cause.DEAD_GLOB),
-        ("{a}" * 5000, Cause.DEAD_GLOB),
-        ("*a" * 30 + "b", Cause.SKIPPED),
-        ("**/a/" * 30 + "b", Cause.SKIPPED),
+        ("{a,b}" * 40, LoadIssueKind.DEAD_GLOB),
+        ("{a}" * 5000, LoadIssueKind.DEAD_GLOB),
+        ("*a" * 30 + "b", LoadIssueKind.SKIPPED),
+        ("**/a/" * 30 + "b", LoadIssueKind.SKIPPED),
     ],
     ids=["doubling", "long", "stars", "folders"],
 )
@@ -98,14 +98,14 @@ def test_a_runaway_exclude_is_refused(tmp_path, pattern):
 def test_an_impossible_import_loads_nothing(tmp_path, target):
     plan = plan_of(committed(tmp_path, {"CLAUDE.md": f"@{target}"}))
     assert loaded(plan) == ["CLAUDE.md"]
-    assert all(len(note.message) < 200 for note in plan.notes)
+    assert all(len(note.message) < 200 for note in plan.issues)
 
 
 @pytest.mark.parametrize("value", ["[", '{"hooks": 1, "claudeMdExcludes": 2, "env": []}', "[]"])
 def test_settings_of_the_wrong_shape_are_passed_over(tmp_path, value):
     files = {"CLAUDE.md": "x", ".claude/settings.json": value, ".mcp.json": value}
     plan = plan_of(committed(tmp_path, files))
-    assert loaded(plan) == ["CLAUDE.md"] and not plan.notes
+    assert loaded(plan) == ["CLAUDE.md"] and not plan.issues
 
 
 def test_project_only_is_the_same_wherever_the_checkout_lies(tmp_path, home, monkeypatch):
@@ -123,6 +123,6 @@ def test_project_only_is_the_same_wherever_the_checkout_lies(tmp_path, home, mon
         (root / ".claude/rules").symlink_to(tmp_path / ".claude/rules")
         plan = plan_of(committed(root, {}), project_only=True)
         assert loaded(plan) == ["CLAUDE.md"]
-        views.append((segments(plan, root / "a.md"), plan.notes, plan.on_demand()))
+        views.append((segments(plan, root / "a.md"), plan.issues, plan.on_demand()))
     assert views[0] == views[1]
     assert "SECRET" not in repr(views)

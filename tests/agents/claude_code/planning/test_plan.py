@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from ctxscope.agents.planning import Opening
-from ctxscope.model.segment import Form
-from ctxscope.model.vocabulary import Kind, Origin
+from ctxscope.agents.planning import FirstInput
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import BlockType
 from tests.agents.claude_code.planning.support import (
     injected,
     loaded,
@@ -74,14 +74,14 @@ def test_built_in_skills_take_their_share_of_the_allowance(tmp_path, model, kept
     files = {f".claude/skills/k{n:03}/SKILL.md": skill("d" * 300) for n in range(150)}
     plan = plan_of(committed(tmp_path, files), model)
     assert sum("ddd" in s.text for s in segments(plan)) == kept
-    assert [note.unsent for note in plan.notes] == ["d" * 300] * (150 - kept)
+    assert [note.unsent for note in plan.issues] == ["d" * 300] * (150 - kept)
 
 
 def test_the_vendors_text_is_sizes_alone(tmp_path):
     plan = plan_of(committed(tmp_path, {}))
     vendors = [*plan.head().segments, *segments(plan)]
     assert [s.id for s in vendors if s.text] == ["agent_listing_delta", "skill_listing"]
-    assert all(s.form is Form.SIZED and s.extent[0] > 0 for s in vendors if not s.text)
-    assert plan.request(Opening("Hi"))["messages"] == [
+    assert all(s.block_type is BlockType.SIZED and s.extent[0] > 0 for s in vendors if not s.text)
+    assert plan.request(FirstInput("Hi"))["messages"] == [
         {"role": "user", "content": [{"type": "text", "text": "Hi"}]}
     ]

@@ -1,0 +1,182 @@
+"""An agent subclasses these to read its logs. Nothing outside its package knows more about it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxscope.agents.planning import Planner
+from ctxscope.model.compaction import CompactionPlan, PartFate
+from ctxscope.model.document import Part, Window
+from ctxscope.model.enums import Fidelity, Missing, WindowSource
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.segment import Message, Segment, Step, Todo
+from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.text import one_line
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.usage import Usage
+from ctxscope.wire.json_values import Json, as_objects, as_text
+from ctxscope.workspace.paths import ProjectPaths
+
+THREAD_MARK = "#"
+"""In a reference, this separates a log from one of several sessions that it holds."""
+
+_GUESSED_WINDOW = 128_000
+_CLOSED_TODO_STATES = ("completed", "cancelled", "deleted")
+
+
+class SessionInfo(NamedTuple):
+    """A log says this about its session as a whole."""
+
+    id: str
+    title: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    started: datetime | None = None
+    updated: datetime | None = None
+
+
+class StoredLog(NamedTuple):
+    """This log lies in the agent's own folders."""
+
+    id: str
+    path: Path
+    is_subagent: bool = False
+
+
+class Log(ABC):
+    """A log gives the turns of one session. Turn numbers count from 1 and are always in range.
+
+    A reader sets `turns` and `paths`, and writes the four abstract methods. It overrides the
+    others only where its log knows more than the default.
+    """
+
+    turns: Sequence[Turn]
+    """A turn's parent always comes before it. The session adds the costs."""
+    paths: ProjectPaths
+
+    @abstractmethod
+    def info(self) -> SessionInfo: ...
+
+    @abstractmethod
+    def step(self, turn: int) -> Step:
+        """Return a turn's change. With no parent, or after a compaction, it lists all messages."""
+
+    @abstractmethod
+    def request(self, turn: int) -> Json:
+        """Return the body in the provider's own shape, without what the log lacks."""
+
+    @abstractmethod
+    def activity(self, turn: int) -> Activity: ...
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return ()
+
+    def subagents(self) -> Sequence[Subagent]:
+        return ()
+
+    def missing(self, turn: int) -> Sequence[Missing]:
+        """List what the model received on this turn and the log does not hold."""
+        return ()
+
+    def fidelity(self, turn: int) -> Fidelity:
+        return Fidelity.PARTIAL if self.missing(turn) else Fidelity.REBUILT
+
+    def usage(self, turn: int) -> Sequence[Usage]:
+        """List the passes of a model that the turn was billed for. By default there is one."""
+        logged = self.turns[turn - 1]
+        if logged.reported is None:
+            return ()
+        read, written = logged.cache_read or 0, logged.cache_write or 0
+        return [
+            Usage(
+                model=logged.model,
+                uncached=logged.reported - read - written,
+                cache_read=read,
+                cache_write=written,
+                output=logged.output or 0,
+            )
+        ]
+
+    def window(self, turn: int, model: str) -> Window:
+        """Return the window that the log states, or else the agent's own for this model."""
+        return Window(_GUESSED_WINDOW, WindowSource.GUESS)
+
+    def threshold(self, turn: int, model: str, window: int) -> int | None:
+        """Return the size at which the agent compacts by itself, if it does."""
+        return None
+
+    def reply_and_results(self, turn: int) -> Sequence[Message]:
+        """Return the turn's reply and the results of its calls, as far as the log holds them."""
+        return ()
+
+    def compaction_plan(
+        self, turn: int, parts: Sequence[Part], reply_and_results: Sequence[Part]
+    ) -> CompactionPlan:
+        """Apply the agent's compaction policy to a document and to what followed it."""
+        why = "This source has no compaction policy."
+        kept = (PartFate.kept(part, why) for part in (*parts, *reply_and_results))
+        return CompactionPlan(tuple(kept), usual_summary=0, reloaded_file="system prompt")
+
+    def refresh(self) -> bool:
+        """Read what was written since the last read, and return whether there was anything."""
+        return False
+
+
+class LogStore(ABC):
+    """A store finds and opens one agent's logs."""
+
+    @abstractmethod
+    def recognises(self, record: Json) -> bool:
+        """Return whether a record can only have come from one of this agent's logs."""
+
+    @abstractmethod
+    def open(self, log: Path, progress: Progress) -> Log: ...
+
+    def open_thread(self, log: Path, thread: str, progress: Progress) -> Log:
+        """Open one of several sessions that a single file holds."""
+        raise CtxscopeError(f"{log} holds only one session, so it has no subagent {thread!r}")
+
+    def open_bodies(self, name: str, bodies: Sequence[object]) -> Log | None:
+        """Open request bodies that a program holds in memory, if this store reads such."""
+        return None
+
+    def log_folder(self) -> Path | None:
+        return None
+
+    def stored_logs(self) -> Iterator[StoredLog]:
+        return iter(())
+
+    def directory_of(self, log: Path) -> str | None:
+        """Return the directory in which a log says that its session started."""
+        return None
+
+
+class HookInput(NamedTuple):
+    """An agent passes this to a hook or a status line that it runs."""
+
+    log: str
+    window: int | None
+    wants_context: bool
+    """The agent has just compacted, and will send the model whatever is printed."""
+    just_compacted: bool
+    """The agent has made no request since it compacted."""
+
+
+class Agent(NamedTuple):
+    name: str
+    logs: LogStore | None
+    planner: Planner | None
+    read_hook_input: Callable[[Json], HookInput | None] | None = None
+    find_forged_notice: Callable[[Segment], int | None] | None = None
+    """This returns the offset of text that poses as one of the agent's own notices."""
+
+
+def parse_todos(items: object, text_key: str) -> tuple[Todo, ...]:
+    """Read a to-do list, which every agent's planning tool writes in nearly the same way."""
+    return tuple(
+        Todo(one_line(as_text(item.get(text_key))), item.get("status") not in _CLOSED_TODO_STATES)
+        for item in as_objects(items)
+    )

@@ -1,0 +1,275 @@
+"""Names what an attachment holds: each instruction file, skill and server apart from the rest."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ctxscope.agents.claude_code.labels.tool_calls import RESULT_LAYOUT, line_range
+from ctxscope.agents.claude_code.log import attachment_text
+from ctxscope.model.enums import Action, Kind, Origin
+from ctxscope.model.segment import Segment, ToolCall
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
+from ctxscope.workspace.paths import ProjectPaths, recorded_path
+
+# Sent once for a conversation and again after a compaction, so each keeps one id throughout.
+SENT_AT_START = {
+    "instructions": (Kind.REMINDERS, "Around instruction files"),
+    "environment": (Kind.REMINDERS, "Environment"),
+    "model": (Kind.REMINDERS, "Model name"),
+    "date": (Kind.REMINDERS, "Date"),
+    "session_context": (Kind.REMINDERS, "Git status"),
+    "remote_session_change": (Kind.REMINDERS, "Commit attribution"),
+    "output_style_instructions": (Kind.REMINDERS, "Output style"),
+    "deferred_tools_delta": (Kind.TOOLS, "Deferred tool names"),
+    "mcp_instructions_delta": (Kind.TOOLS, "MCP instructions header"),
+    "skill_listing": (Kind.SKILLS, "Skill listing header"),
+    "agent_listing_delta": (Kind.SKILLS, "Subagent listing header"),
+}
+_OCCASIONAL = {
+    "nested_memory": (Kind.REMINDERS, "Around an injected rule"),
+    "invoked_skills": (Kind.SKILLS, "Invoked skills header"),
+    "dynamic_skill": (Kind.SKILLS, "Skills discovered"),
+    "file": (Kind.REMINDERS, "Around an attached file"),
+    "compact_file_reference": (Kind.REMINDERS, "Too large to attach again"),
+    "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
+    "directory": (Kind.REMINDERS, "Around an attached folder"),
+}
+PREAMBLE = "instructions:preamble"
+"""In a repo view, the size of the words ahead of the first instruction file."""
+SKILL_BODY = "skill-body:"
+SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
+_USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
+_NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
+_LISTED = re.compile(r"^- (\S+?)(?: \([^()\n]*\))?(?::(?= |$)|$)", re.MULTILINE)
+_ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
+
+
+def split(record: Json, text: str, paths: ProjectPaths) -> list[Segment]:
+    """The segments of one text of an attachment, as it stands in the request."""
+    frame = _wrapper_segment(record, paths)
+    segments: list[Segment] = []
+    position = 0
+    for header, inner in _contents(record, text, frame, paths):
+        after_header = max(text.find(header, position), position)
+        if header in text:
+            after_header += len(header)
+        start = text.find(inner.text, after_header) if inner.text else -1
+        if start < 0:
+            continue
+        if start > position:
+            segments.append(replace(frame, text=text[position:start]))
+        segments.append(inner)
+        position = start + len(inner.text)
+    if position < len(text):
+        segments.append(replace(frame, text=text[position:]))
+    return _with_blanks_absorbed(segments)
+
+
+def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
+    path = paths.relative(well_formed(as_text(file.get("path"))))
+    scope = file.get("type")
+    return Segment(
+        id=f"file:{path}",
+        kind=kind,
+        label=path,
+        path=path,
+        origin=Origin.USER if scope in _USERS_OWN_FILES else Origin.REPO,
+        text=well_formed(as_text(file.get("content"))).strip(),
+        trigger=_trigger(path, as_texts(file.get("globs"))) if kind is Kind.RULES else None,
+        file_text=as_text(file.get("rawContent")) or None,
+    )
+
+
+def _trigger(path: str, globs: list[str]) -> str:
+    """A rule's own patterns; for a nested instruction file, its folder."""
+    folder = re.sub(r"(^|/)(\.claude/.*|[^/]*)$", r"\1", path, count=1)
+    return one_line(", ".join(globs) or f"{folder}**")
+
+
+def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
+    """The label for whatever of an attachment is not one of its named contents."""
+    name, attachment = (
+        one_line(attachment_text.type_of(record)),
+        as_object(record.get("attachment")),
+    )
+    fallback = (Kind.REMINDERS, name.replace("_", " ").capitalize() or "Attachment")
+    kind, label = SENT_AT_START.get(name) or _OCCASIONAL.get(name) or fallback
+    if name.startswith("hook_"):
+        label = f"Hook: {as_text(attachment.get('hookName'))}"
+    elif file := as_text(attachment.get("filename")):
+        label = f"{label}: {paths.relative(file)}"
+    is_foreign = name.startswith("hook_") or name in ("diagnostics", "edited_text_file")
+    return Segment(
+        id=name if name in SENT_AT_START else f"{name}:{one_line(as_text(record.get('uuid')))}",
+        kind=kind,
+        label=one_line(label),
+        origin=Origin.TOOL if is_foreign else Origin.AGENT,
+        text="",
+    )
+
+
+def _contents(
+    record: Json, text: str, frame: Segment, paths: ProjectPaths
+) -> Iterable[tuple[str, Segment]]:
+    """Each named content in order, with a text that comes before it and cannot be part of it."""
+    attachment = as_object(record.get("attachment"))
+    match attachment_text.type_of(record):
+        case "instructions":
+            return _files(as_objects(attachment.get("files")), Kind.INSTRUCTIONS, text, paths)
+        case "nested_memory":
+            file = {"path": attachment.get("path"), **as_object(attachment.get("content"))}
+            return _files([file], Kind.RULES, text, paths)
+        case "hook_additional_context" if attachment.get("hookName") == "tool.call":
+            return _files(_nested_agents_files(attachment), Kind.RULES, text, paths)
+        case "skill_listing":
+            return _listing(as_text(attachment.get("content")), "Skill", attachment.get("names"))
+        case "agent_listing_delta":
+            listed = "\n".join(as_texts(attachment.get("addedLines")))
+            return _listing(listed, "Subagent", attachment.get("addedTypes"))
+        case "mcp_instructions_delta":
+            return _servers(attachment)
+        case "invoked_skills":
+            return _invoked_skills(attachment, paths)
+        case "file" | "directory":
+            return _attached(record, text, frame, paths)
+        case "queued_command" if attachment.get("commandMode", "prompt") == "prompt":
+            return _queued_prompt(attachment, frame)
+    return ()
+
+
+def _files(
+    files: Iterable[Json], kind: Kind, text: str, paths: ProjectPaths
+) -> Iterator[tuple[str, Segment]]:
+    for file in files:
+        path = re.escape(well_formed(as_text(file.get("path"))))
+        header = re.search(rf"Contents of {path}(?: \(.*\))?:\n\n", text)
+        yield header[0] if header else "", instruction_file(file, kind, paths)
+
+
+def _nested_agents_files(attachment: Json) -> Iterator[Json]:
+    for content in as_texts(attachment.get("content")):
+        if header := _NESTED_AGENTS_FILE.match(content):
+            yield {"path": header[1], "content": content[header.end() :]}
+
+
+def _listing(listed: str, noun: str, names: object) -> Iterator[tuple[str, Segment]]:
+    """One segment an entry. A description can itself hold lines that start with a dash."""
+    listed, known = well_formed(listed), set(as_texts(names))
+    entries = [m for m in _LISTED.finditer(listed) if not known or m[1] in known]
+    ends = [entry.start() for entry in entries[1:]] + [len(listed)]
+    for entry, end in zip(entries, ends, strict=False):
+        name = one_line(entry[1])
+        yield (
+            "",
+            Segment(
+                id=f"{noun.lower()}:{name}",
+                kind=Kind.SKILLS,
+                label=f"{noun}: {name}",
+                origin=Origin.AGENT,
+                text=listed[entry.start() : end],
+            ),
+        )
+
+
+def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
+    names, texts = as_texts(attachment.get("addedNames")), as_texts(attachment.get("addedBlocks"))
+    for name, text in zip(map(one_line, names), texts, strict=False):
+        yield (
+            "",
+            Segment(
+                id=f"mcp:{name}",
+                kind=Kind.TOOLS,
+                label=f"MCP instructions: {name}",
+                origin=Origin.TOOL,
+                text=well_formed(text),
+            ),
+        )
+
+
+def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str, Segment]]:
+    for skill in as_objects(attachment.get("skills")):
+        name, source = one_line(as_text(skill.get("name"))), as_text(skill.get("path"))
+        body = skill_body(name, well_formed(as_text(skill.get("content"))), paths)
+        is_built_in = not body.path and not source.startswith(("project", "user"))
+        yield "", replace(body, origin=Origin.AGENT) if is_built_in else body
+
+
+def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
+    """An invoked skill, which starts by naming its folder, or a command, which does not."""
+    path, origin = None, Origin.REPO
+    if folder := SKILL_FOLDER.match(text):
+        file = recorded_path(folder[1]) / "SKILL.md"
+        name, path = name or one_line(file.parent.name), paths.relative(str(file))
+        origin = Origin.USER if path == str(file) else Origin.REPO
+    return Segment(
+        id=f"{SKILL_BODY}{name}",
+        kind=Kind.SKILLS,
+        label=f"Invoked skill: {name}",
+        origin=origin,
+        text=text,
+        path=path,
+    )
+
+
+def _attached(
+    record: Json, text: str, frame: Segment, paths: ProjectPaths
+) -> Iterator[tuple[str, Segment]]:
+    """A mentioned or re-attached file is sent as a made-up call, then a made-up result."""
+    attachment, inner = as_object(record.get("attachment")), attachment_text.unwrapped(text.strip())
+    header = _ATTACHED_RESULT.match(inner)
+    if "rendered" in record and not header:
+        return
+    body = inner[header.end() :] if header else inner
+    name = as_text(attachment.get("filename") or attachment.get("path"))
+    path = paths.relative(well_formed(name))
+    read = ToolCall(
+        id="",
+        tool="Read",
+        action=Action.READ,
+        path=path,
+        subject=path,
+        lines=line_range(body),
+        layout=RESULT_LAYOUT,
+    )
+    yield (
+        header[0] if header else "",
+        Segment(
+            id=f"attached:{frame.id}",
+            kind=Kind.FILES,
+            label=path,
+            path=path,
+            origin=Origin.TOOL,
+            text=body,
+            call=read if attachment_text.type_of(record) == "file" else None,
+        ),
+    )
+
+
+def _queued_prompt(attachment: Json, frame: Segment) -> Iterator[tuple[str, Segment]]:
+    """What the user typed while the agent was working."""
+    prompt = attachment.get("prompt")
+    texts = [prompt] if isinstance(prompt, str) else [b.get("text") for b in as_objects(prompt)]
+    for text in map(well_formed, as_texts(texts)):
+        yield (
+            ":\n",
+            Segment(
+                id=f"prompt:{frame.id}",
+                kind=Kind.PROMPT,
+                label=f"You: {one_line(text, 80)}",
+                origin=Origin.USER,
+                text=text,
+                typed=True,
+            ),
+        )
+
+
+def _with_blanks_absorbed(segments: list[Segment]) -> list[Segment]:
+    """Blank space joins the segment before it, unless that is a file's own text."""
+    kept: list[Segment] = []
+    for segment in segments:
+        if kept and segment.text.isspace() and kept[-1].path is None:
+            kept[-1] = replace(kept[-1], text=kept[-1].text + segment.text)
+        else:
+            kept.append(segment)
+    return kept

@@ -1,0 +1,212 @@
+"""The requests that one session of a log made, in the order sent, and how they are related."""
+
+from bisect import bisect_left
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from ctxscope.agents.claude_code.log.chain import Chain, ChainSlice
+from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, Node, RecordRole, Reply
+from ctxscope.model.lazy import LazyList
+from ctxscope.model.text import one_line
+from ctxscope.model.turn import Turn, TurnRow
+from ctxscope.model.usage import Usage
+from ctxscope.wire import anthropic
+from ctxscope.wire.json_values import as_time
+
+_ENDS_A_REQUEST = (
+    RecordRole.REPLY,
+    RecordRole.SYNTHETIC_REPLY,
+    RecordRole.BOUNDARY,
+    RecordRole.SUMMARY,
+)
+
+# Passes over a whole log read its rows as they are, which is several times faster than naming them.
+_SPAN, _ROLE, _SIDECHAIN = map(Node._fields.index, ("span", "role", "sidechain"))
+_NODES, _MODEL, _REQUEST, _INHERITED, _SIZE, _FOLLOWS = map(
+    Reply._fields.index, ("nodes", "model", "request", "inherited", "size", "follows")
+)
+
+_Sent = tuple[int, str, bool]
+"""A request's offset, its reply's id or else its own, and whether it has a reply."""
+
+
+class Exchange(NamedTuple):
+    """A request. A rejected one has no reply, and an old client's has no ledger entry."""
+
+    turn: TurnRow
+    reply: Reply | None
+    request: LedgerEntry | None
+    chain_slice: ChainSlice
+    version: str
+    offset: int
+    broken: bool
+    """Whether the log lacks some record of the conversation that it carried."""
+
+
+def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
+    """The replies of subagents that early clients wrote into the main log, by first record."""
+    if _is_subagents(index):
+        return {}
+    threads: dict[Node, list[str]] = {}
+    roots: dict[str, Node] = {}
+    for id_, row in index.reply_rows.items():
+        if index.node_rows[row[_NODES][0]][_SIDECHAIN]:
+            reply = index.replies[id_]
+            chain_slice = chain.before(reply)
+            earlier = (
+                roots.get(chain_slice.previous.nodes[0].link) if chain_slice.previous else None
+            )
+            root = roots[id_] = earlier or next(iter(chain_slice.nodes), reply.nodes[0])
+            threads.setdefault(root, []).append(id_)
+    return threads
+
+
+class Exchanges:
+    """The log's own session, or the inline subagent whose replies are `thread`."""
+
+    def __init__(self, index: Index, chain: Chain, thread: list[str] | None) -> None:
+        self._index = index
+        self._chain = chain
+        self._sent = sorted(_sent(index, thread))
+        self._turn_rows: list[TurnRow] = []
+        self._turn_of: dict[str, int] = {}
+        self._broken: set[int] = set()
+        self._link_turns()
+        self.turns = LazyList(self._turn_rows, cache(self._turn))
+
+    def __getitem__(self, turn: int) -> Exchange:
+        offset, key, has_reply = self._sent[turn - 1]
+        reply, request, source = self._sources(turn)
+        chain_slice = self._chain_slice(key, has_reply)
+        return Exchange(
+            self._turn_rows[turn - 1],
+            reply,
+            request,
+            chain_slice,
+            source.version,
+            offset,
+            turn in self._broken,
+        )
+
+    @property
+    def first_broken(self) -> int | None:
+        return min(self._broken, default=None)
+
+    def billed(self, turn: int) -> tuple[Usage, ...]:
+        reply, turn_row = self._sources(turn)[0], self._turn_rows[turn - 1]
+        return (
+            anthropic.passes(reply.usage, turn_row.model)[0] if reply and turn_row.reported else ()
+        )
+
+    def _link_turns(self) -> None:
+        replies, turn_of, broken = self._index.reply_rows, self._turn_of, self._broken
+        for turn, (_, key, has_reply) in enumerate(self._sent, 1):
+            if has_reply:
+                row = replies[key]
+                model, size, follows = row[_MODEL], row[_SIZE], row[_FOLLOWS]
+            else:
+                model, size, follows = self._index.requests[key].model, 0, ""
+            if follows:
+                parent, compacted = turn_of.get(follows), False
+            else:
+                parent, compacted = self._parent(turn, self._chain_slice(key, has_reply))
+            if parent in broken and not compacted:
+                broken.add(turn)
+            self._turn_rows.append(
+                TurnRow(turn, parent, _model_name(model), size or None, compacted)
+            )
+            if has_reply:
+                turn_of[key] = turn
+
+    def _parent(self, turn: int, chain_slice: ChainSlice) -> tuple[int | None, bool]:
+        if chain_slice.broken:
+            self._broken.add(turn)
+        if chain_slice.compacted:
+            return self._turn_of.get(
+                self._before_compaction(chain_slice.nodes[0])
+            ) or turn - 1 or None, True
+        return self._turn_of.get(
+            chain_slice.previous.nodes[0].link
+        ) if chain_slice.previous else None, False
+
+    def _before_compaction(self, boundary: Node) -> str:
+        """The id of the last reply that a compaction replaced, unless its link is stale."""
+        previous = self._chain.ending_at(self._index.by_uuid.get(boundary.link)).previous
+        if not previous:
+            return ""
+        first, between = previous.nodes[0], self._boundaries
+        is_stale = bisect_left(between, first.span) != bisect_left(between, boundary.span)
+        return "" if is_stale else first.link
+
+    @cached_property
+    def _boundaries(self) -> list[tuple[int, int]]:
+        boundary = int(RecordRole.BOUNDARY)
+        return [row[_SPAN] for row in self._index.node_rows if row[_ROLE] == boundary]
+
+    def _chain_slice(self, key: str, has_reply: bool) -> ChainSlice:
+        if has_reply:
+            return self._chain.before(self._index.replies[key])
+        return self._chain.ending_at(_last_record(self._index, self._index.requests[key]))
+
+    def _sources(self, turn: int) -> tuple[Reply | None, LedgerEntry | None, Reply | LedgerEntry]:
+        _, key, has_reply = self._sent[turn - 1]
+        if has_reply:
+            reply = self._index.replies[key]
+            return reply, self._index.requests.get(reply.request), reply
+        request = self._index.requests[key]
+        return None, request, request
+
+    def _turn(self, turn_row: TurnRow) -> Turn:
+        reply, request, source = self._sources(turn_row.turn)
+        billed, own = anthropic.passes(reply.usage if reply else {}, turn_row.model)
+        known = turn_row.reported is not None
+        return Turn(
+            turn=turn_row.turn,
+            parent=turn_row.parent,
+            time=as_time((request or source).time),
+            model=turn_row.model,
+            reported=turn_row.reported,
+            cache_read=own.cache_read if known else None,
+            cache_write=own.cache_write if known else None,
+            output=sum(each.output for each in billed) if known else None,
+            compacted=turn_row.compacted,
+        )
+
+
+@cache
+def _model_name(logged: str) -> str:
+    return one_line(logged) or "unknown"
+
+
+def _is_subagents(index: Index) -> bool:
+    """Whether the whole file is one subagent's."""
+    return bool(index.node_rows) and all(row[_SIDECHAIN] for row in index.node_rows)
+
+
+def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
+    nodes, replies, requests = index.node_rows, index.reply_rows, index.request_rows
+    if thread is not None:
+        return [(index.replies[id_].nodes[0].span[0], id_, True) for id_ in thread]
+    is_subagent = _is_subagents(index)
+    answered = [
+        (first[_SPAN][0], id_, True)
+        for id_, row in replies.items()
+        if (first := nodes[row[_NODES][0]])[_SIDECHAIN] == is_subagent
+        if not row[_INHERITED] or row[_REQUEST] in requests
+    ]
+    unanswered = (
+        index.requests[id_] for id_ in requests.keys() - {row[_REQUEST] for row in replies.values()}
+    )
+    return answered + [
+        (each.span[0], each.id, False) for each in unanswered if is_subagent or not each.sidechain
+    ]
+
+
+def _last_record(index: Index, request: LedgerEntry) -> Node | None:
+    """The newest record of an unanswered request, whose ledger entry may be written early."""
+    nodes, end = index.nodes, request.nodes_before
+    while end < len(nodes) and nodes[end].role not in _ENDS_A_REQUEST:
+        if nodes[end].role is RecordRole.UNSENT or nodes[end].parent != nodes[end - 1].uuid:
+            break
+        end += 1
+    return nodes[end - 1] if end else None

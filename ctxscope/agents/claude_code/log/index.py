@@ -1,0 +1,275 @@
+"""One pass over a log that notes where everything is. It keeps no conversation text.
+
+Everything is held as plain rows, which are quick to make, to store and to load again. They become
+named values only when they are looked at.
+"""
+
+import marshal
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from ctxscope.agents.jsonl import ByteRange
+from ctxscope.model.lazy import LazyList, LazyMap
+from ctxscope.wire import anthropic
+from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_texts
+
+FORMAT = 2
+"""Raise it with any change to what the rows hold, so that stored ones are not used."""
+SYNTHETIC_MODEL = "<synthetic>"
+TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+"""The records that name a session, best first, and the key that holds the name."""
+
+_NEVER_SENT = frozenset(
+    {
+        "agent-color", "agent-name", "agent-setting", "atis-latch", "attribution-snapshot",
+        "cost-state", "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link",
+        "progress", "queue-operation", "system", "tag", "tools-used", "worktree-state",
+    }
+)  # fmt: skip
+
+
+class RecordRole(IntEnum):
+    """What a record on the chain is to a request. Those from `SUMMARY` on end a stretch."""
+
+    UNSENT = 0
+    PROMPT = 1
+    META = 2
+    RESULT = 3
+    ATTACHMENT = 4
+    SYNTHETIC_REPLY = 5
+    SUMMARY = 6
+    BOUNDARY = 7
+    REPLY = 8
+
+
+_ROLES = tuple(RecordRole)
+
+_RESULT, _REPLY, _ENDS_A_SLICE = (
+    int(RecordRole.RESULT),
+    int(RecordRole.REPLY),
+    int(RecordRole.SUMMARY),
+)
+
+
+Row = tuple[Any, ...]
+
+"""The fields of a `Node` or a `Reply`, in order. A reply's nodes are given by position."""
+
+
+class Node(NamedTuple):
+    span: ByteRange
+    uuid: str
+    parent: str
+    role: RecordRole
+    sidechain: bool
+    link: str
+    """For a reply its message id; for a compaction boundary, the record it follows."""
+
+
+class Reply(NamedTuple):
+    """One answer of the model, which the client writes as one record for each block."""
+
+    nodes: list[Node]
+    model: str
+    requested_model: str
+    time: str
+    version: str
+    request: str
+    inherited: bool
+    """Copied from the session that this one was forked from."""
+    packed_usage: bytes
+    size: int
+    finished: bool
+    """Without a stop reason, the output figure is a placeholder from mid-stream."""
+    calls_tools: bool
+    follows: str
+    """The id of the reply before it in the usual case: a whole chain, written in order."""
+
+    @property
+    def usage(self) -> Json:
+        return as_object(marshal.loads(self.packed_usage)) if self.packed_usage else {}
+
+
+class LedgerEntry(NamedTuple):
+    """An entry of the request ledger."""
+
+    span: ByteRange
+    id: str
+    base: str
+    keep: int
+    tail: tuple[str, ...]
+    shape: str
+    model: str
+    long_context: bool
+    time: str
+    version: str
+    sidechain: bool
+    nodes_before: int
+
+
+class Index:
+    def __init__(self, stored: Sequence[Any] | None = None) -> None:
+        """`stored` is what `rows` gave."""
+        rows = stored or ([], {}, {}, {}, {}, [], [], {}, {}, {})
+        self.node_rows: list[Row] = rows[0]
+        self.reply_rows: dict[str, Row] = rows[1]
+        self.request_rows: dict[str, Row] = rows[2]
+        self.shapes: dict[str, ByteRange] = rows[3]
+        self.blobs: dict[str, ByteRange] = rows[4]
+        self.snapshots: list[tuple[ByteRange, bool]] = rows[5]
+        """Copies of the system prompt, and whether each also holds the tools."""
+        self.loaded_tools: list[ByteRange] = rows[6]
+        self.titles: dict[str, ByteRange] = rows[7]
+        self.windows: dict[str, int] = rows[8]
+        """Window sizes that the client's own `/context` reported, by model."""
+        self.unknown: Counter[str] = Counter(rows[9])
+        self.positions = {row[1]: position for position, row in enumerate(self.node_rows)}
+        self.nodes = LazyList(self.node_rows, _node)
+        self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
+        self.replies = LazyMap(self.reply_rows, self._reply)
+        self.requests = LazyMap(self.request_rows, LedgerEntry._make)
+
+    def rows(self) -> Sequence[Any]:
+        return (
+            self.node_rows, self.reply_rows, self.request_rows, self.shapes, self.blobs,
+            self.snapshots, self.loaded_tools, self.titles, self.windows, dict(self.unknown),
+        )  # fmt: skip
+
+    def add(self, span: ByteRange, record: Json) -> None:
+        kind = as_text(record.get("type"))
+        uuid = as_text(record.get("uuid"))
+        if uuid and uuid not in self.positions:
+            self._add_node(span, uuid, kind, record)
+        if kind in ("user", "assistant", "attachment"):
+            if not uuid:
+                self.unknown[f"{kind} without a uuid"] += 1
+        elif kind == "api-request":
+            self._add_request(span, record)
+        elif kind == "api-request-blob":
+            self.blobs[as_text(record.get("hash"))] = span
+        elif kind == "api-request-shape":
+            self.shapes[as_text(record.get("shapeHash"))] = span
+        elif kind in TITLE_KEYS:
+            self.titles[kind] = span
+        elif kind not in _NEVER_SENT:
+            self.unknown[kind[:40] or "untyped"] += 1
+
+    def _reply(self, row: Row) -> Reply:
+        return Reply([self.nodes[position] for position in row[0]], *row[1:])
+
+    def _add_node(self, span: ByteRange, uuid: str, kind: str, record: Json) -> None:
+        role, link = _role(kind, record), ""
+        if role == _REPLY:
+            link = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
+            self._add_reply(link, record)
+        elif role != _RESULT:
+            link = self._note(span, role, record)
+        rows, parent = self.node_rows, as_text(record.get("parentUuid"))
+        if rows and parent == rows[-1][1]:
+            parent = rows[-1][1]  # One object is stored, and loaded, once.
+        self.positions[uuid] = len(rows)
+        rows.append((span, uuid, parent, role, record.get("isSidechain") is True, link))
+
+    def _add_reply(self, id_: str, record: Json) -> None:
+        message, row = record["message"], self.reply_rows.get(id_)
+        if row is None:
+            row = _new_reply_row(record, self._previous_reply_id(as_text(record.get("parentUuid"))))
+        row[0].append(len(self.node_rows))
+        packed, size = row[7:9]
+        if usage := as_object(message.get("usage")):
+            packed, size = marshal.dumps(usage), anthropic.size(usage)
+        finished, calls = bool(message.get("stop_reason")), row[10] or _holds(message, "tool_use")
+        self.reply_rows[id_] = (*row[:7], packed, size, finished, calls, row[11])
+
+    def _previous_reply_id(self, parent: str) -> str:
+        position = len(self.node_rows)
+        while (earlier := self.positions.get(parent, position)) < position:
+            _, _, parent, role, _, link = self.node_rows[earlier]
+            if role >= _ENDS_A_SLICE:
+                return link if role == _REPLY else ""
+            position = earlier
+        return ""
+
+    def _note(self, span: ByteRange, role: int, record: Json) -> str:
+        """Notes what a record says of the session, and gives its link."""
+        attached = as_object(record.get("attachment"))
+        if attached.get("type") == "prompt_snapshot":
+            self.snapshots.append((span, "tools" in attached))
+        elif attached.get("type") == "deferred_tools_record":
+            self.loaded_tools.append(span)
+        elif usage := as_object(record.get("contextUsage")):
+            self.windows[as_text(usage.get("model"))] = as_count(usage.get("raw_max_tokens"))
+        return as_text(record.get("logicalParentUuid")) if role == RecordRole.BOUNDARY else ""
+
+    def _add_request(self, span: ByteRange, record: Json) -> None:
+        params = as_object(record.get("params"))
+        request = LedgerEntry(
+            span=span,
+            id=as_text(record.get("id")),
+            base=as_text(record.get("base")),
+            keep=as_count(record.get("keep")),
+            tail=tuple(as_texts(record.get("tail"))),
+            shape=_interned(record.get("shapeHash")),
+            model=_interned(params.get("model")),
+            long_context=any(b.startswith("context-1m") for b in as_texts(params.get("betas"))),
+            time=as_text(record.get("timestamp")),
+            version=_interned(record.get("version")),
+            sidechain="agentId" in record,
+            nodes_before=len(self.node_rows),
+        )
+        self.request_rows.setdefault(request.id, tuple(request))
+
+
+def _node(row: Row) -> Node:
+    span, uuid, parent, role, sidechain, link = row
+    return Node(span, uuid, parent, _ROLES[role], sidechain, link)
+
+
+def _interned(value: object) -> str:
+    return sys.intern(as_text(value))
+
+
+def _new_reply_row(record: Json, follows: str) -> Row:
+    session = record.get("sessionId")
+    inherited = (record.get("requestSessionId") or session) != session or "forkedFrom" in record
+    return (
+        [], _interned(record["message"].get("model")), _interned(record.get("requestedModel")),
+        as_text(record.get("timestamp")), _interned(record.get("version")),
+        as_text(record.get("requestRef")), inherited, b"", 0, False, False, follows,
+    )  # fmt: skip
+
+
+def _role(kind: str, record: Json) -> int:
+    message = as_object(record.get("message"))
+    if kind == "assistant" and message and not record.get("isApiErrorMessage"):
+        return (
+            RecordRole.SYNTHETIC_REPLY.value if message.get("model") == SYNTHETIC_MODEL else _REPLY
+        )
+    if kind == "user" and _holds(message, "tool_result"):
+        return _RESULT
+    return _rarer_role(kind, record).value
+
+
+def _rarer_role(kind: str, record: Json) -> RecordRole:
+    if kind == "user":
+        if record.get("isCompactSummary"):
+            return RecordRole.SUMMARY
+        return RecordRole.META if record.get("isMeta") else RecordRole.PROMPT
+    if kind == "attachment":
+        return RecordRole.ATTACHMENT
+    if kind == "system" and record.get("subtype") == "compact_boundary":
+        return RecordRole.BOUNDARY
+    if kind == "system" and record.get("subtype") == "local_command":
+        return RecordRole.UNSENT if record.get("isDisplayOnly") else RecordRole.PROMPT
+    return RecordRole.UNSENT
+
+
+def _holds(message: Json, block_type: str) -> bool:
+    content = message.get("content")
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict) and block.get("type") == block_type:
+            return True
+    return False

@@ -1,0 +1,175 @@
+"""Each turn's request: from the ledger where it is whole, otherwise from the parent chain."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+
+from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code.labels.messages import RecordLabels
+from ctxscope.agents.claude_code.log import ledger
+from ctxscope.agents.claude_code.log.chain import Chain
+from ctxscope.agents.claude_code.log.compose import compose, content_of, is_sent, joined_replies
+from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges
+from ctxscope.agents.claude_code.log.index import Index, LedgerEntry
+from ctxscope.agents.claude_code.log.ledger import IncompleteLedgerError, Ledger
+from ctxscope.agents.claude_code.log.snapshots import Snapshots
+from ctxscope.agents.jsonl import JsonLines
+from ctxscope.model.enums import Fidelity, Kind, Missing
+from ctxscope.model.segment import BlockType, Message, Step
+from ctxscope.model.text import one_line
+from ctxscope.wire import anthropic
+from ctxscope.wire.json_values import Json, as_count, as_text
+from ctxscope.workspace.paths import ProjectPaths
+
+_THINKING = (BlockType.THINKING, BlockType.HIDDEN_THINKING)
+
+
+class Steps:
+    def __init__(
+        self,
+        index: Index,
+        file: JsonLines,
+        chain: Chain,
+        exchanges: Exchanges,
+        paths: ProjectPaths,
+    ) -> None:
+        self._index = index
+        self._chain = chain
+        self._exchanges = exchanges
+        self._paths = paths
+        self._ledger = Ledger(index, file)
+        self._snapshots = Snapshots(index, file)
+        self._heads: dict[object, Message] = {}
+
+    def step(self, exchange: Exchange) -> Step:
+        if exchange.request:
+            with suppress(IncompleteLedgerError):
+                return self._from_ledger(exchange, exchange.request)
+        return self._from_chain(exchange)
+
+    def request(self, exchange: Exchange) -> Json:
+        records = self._chain.records(exchange.chain_slice)
+        if exchange.request:
+            with suppress(IncompleteLedgerError):
+                body = self._ledger.body(exchange.request, records)
+                return {key: value for key, value in body.items() if key != "betas"}
+        model = exchange.turn.model
+        head = self._snapshots.read(self._snapshots.choose(exchange.offset))
+        return {"model": model, **head, "messages": compose(records, models.message_layout(model))}
+
+    def fidelity(self, exchange: Exchange) -> Fidelity:
+        if exchange.request:
+            with suppress(IncompleteLedgerError):
+                proven = self._ledger.matches_digest(
+                    exchange.request, lambda: self._chain.records(exchange.chain_slice)
+                )
+                return Fidelity.VERIFIED if proven else Fidelity.REBUILT
+        return Fidelity.PARTIAL if self.missing_from_chain(exchange) else Fidelity.REBUILT
+
+    def missing_from_chain(self, exchange: Exchange) -> list[Missing]:
+        head, missing = self._snapshots.choose(exchange.offset), list[Missing]()
+        if head.snapshot is None:  # Such a client logs no instruction files either.
+            missing += [Missing.SYSTEM_PROMPT, Missing.TOOLS, Missing.INSTRUCTION_FILES]
+        elif not head.has_tools:
+            missing.append(Missing.TOOLS)
+        if exchange.broken:
+            missing.append(Missing.RECORDS)
+        return missing
+
+    def reply_and_results(self, exchange: Exchange) -> tuple[Message, ...]:
+        records = self._chain.answered(exchange.reply) if exchange.reply else []
+        return self._labelled(compose(records, models.message_layout(exchange.turn.model)), records)
+
+    def _parent(self, exchange: Exchange) -> Exchange | None:
+        """The turn whose messages this one sends again."""
+        turn = exchange.turn
+        return self._exchanges[turn.parent] if turn.parent and not turn.compacted else None
+
+    def _from_ledger(self, exchange: Exchange, request: LedgerEntry) -> Step:
+        if request.shape not in self._heads:
+            self._heads[request.shape] = anthropic.head(self._ledger.shape(request))
+        since, dropped, hashes = self._new_hashes(exchange, request)
+        records = self._chain.records(exchange.chain_slice, since.reply if since else None)
+        messages = self._labelled(self._ledger.messages(hashes, records), records)
+        return Step(head=self._heads[request.shape], dropped=dropped, messages=messages)
+
+    def _new_hashes(
+        self, exchange: Exchange, request: LedgerEntry
+    ) -> tuple[Exchange | None, int | None, Sequence[str]]:
+        """The newest earlier turn that is sent again whole, what was dropped, and what follows."""
+        parent = self._parent(exchange)
+        if not parent or not parent.request:
+            return None, None, self._ledger.hashes(request)
+        before = ledger.length(parent.request)
+        if request.base == parent.request.id and request.keep == before:
+            return parent, 0, request.tail
+        hashes = self._ledger.hashes(request)
+        pairs = zip(hashes, self._ledger.hashes(parent.request), strict=False)
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        since: Exchange | None = parent
+        while since and since.request:
+            if (kept := ledger.length(since.request)) <= shared:
+                return since, before - kept, hashes[kept:]
+            since = self._parent(since)
+        return None, None, hashes
+
+    def _from_chain(self, exchange: Exchange) -> Step:
+        choice = self._snapshots.choose(exchange.offset)
+        if choice not in self._heads:
+            self._heads[choice] = anthropic.head(self._snapshots.read(choice))
+        model = exchange.turn.model
+        layout = models.message_layout(model)
+        forgets = models.forgets_thinking(model, exchange.version)
+        parent = self._parent(exchange)
+        if parent and parent.turn.model == model and not parent.request:
+            records = self._chain.records(exchange.chain_slice, parent.reply)
+            messages = self._labelled(compose(records, layout), records)
+            reply = next(joined_replies(records), {})
+            if is_sent(content_of(reply)) and not (forgets and any(map(_is_prompted, messages))):
+                return Step(head=self._heads[choice], dropped=0, messages=messages)
+        records = self._chain.records(exchange.chain_slice)
+        messages = self._labelled(compose(records, layout), records)
+        if forgets:
+            messages = _without_old_thinking(messages)
+        return Step(head=self._heads[choice], dropped=None, messages=messages)
+
+    def _labelled(self, wire: list[Json], records: list[Json]) -> tuple[Message, ...]:
+        labels = RecordLabels(records, self._paths)
+        replies = [r["message"]["id"] for r in joined_replies(records) if is_sent(content_of(r))]
+        # Counted from the end, since a whole request can begin with replies the chain lacks.
+        waiting = sum(message.get("role") == "assistant" for message in wire)
+        key = one_line(as_text(records[0].get("uuid"))) if records else "start"
+        messages = []
+        for message in wire:
+            role, output = one_line(as_text(message.get("role"))), None
+            if role == "assistant":
+                id_ = replies[-waiting] if waiting <= len(replies) else f"{key}+"
+                key, output, waiting = one_line(id_), self._output_tokens(id_), waiting - 1
+            segments = anthropic.split(message, f"{role}:{key}", labels)
+            messages.append(Message(role=role, segments=segments, output_tokens=output))
+        return tuple(messages)
+
+    def _output_tokens(self, reply_id: str) -> int | None:
+        reply = self._index.replies.get(reply_id)
+        return as_count(reply.usage.get("output_tokens")) if reply and reply.finished else None
+
+
+def _is_prompted(message: Message) -> bool:
+    return message.role == "user" and any(
+        segment.block_type is BlockType.TEXT
+        and not segment.continues
+        and segment.kind is not Kind.RULES
+        for segment in message.segments
+    )
+
+
+def _without_old_thinking(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    last = max((at for at, message in enumerate(messages) if _is_prompted(message)), default=0)
+    earlier = (
+        replace(
+            message, segments=tuple(s for s in message.segments if s.block_type not in _THINKING)
+        )
+        for message in messages[:last]
+    )
+    return (*earlier, *messages[last:])

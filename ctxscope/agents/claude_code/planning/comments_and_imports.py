@@ -1,0 +1,82 @@
+"""What the client makes of an instruction file's Markdown: its comments and its imports."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ctxscope.workspace.markdown import lines
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+
+_COMMENT = re.compile(r"<!--.*?(?:(-->)|\Z)", re.DOTALL)
+_SPACE = "\ue000"
+"""Stands for an escaped space, at which the parser would end a span."""
+_LONGEST_PARSED = 50_000
+"""Characters of a paragraph. The parser's time can grow with the square of that."""
+_LINE_END = re.compile(r"\r\n?")
+_IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
+
+
+def without_comments(text: str) -> str:
+    """A file with a comment is rebuilt from its blocks, and so loses link definitions and CRs."""
+    if "<!--" not in text:
+        return text
+    source = lines(_LINE_END.sub("\n", text))
+    for token in _parser().parse("".join(source)):
+        if token.level or not token.map or not (token.type == "definition" or _is_comment(token)):
+            continue
+        start, end = token.map
+        while source[end : end + 1] == ["\n"]:
+            end += 1
+        rest = _uncommented("".join(source[start:end])) if _is_comment(token) else ""
+        source[start:end] = [rest if rest.strip() else "", *[""] * (end - start - 1)]
+    return "".join(source)
+
+
+def imports(text: str) -> list[str]:
+    """The target of each `@path`, in order and once."""
+    if "@" not in text:
+        return []
+    found = (match[1] for piece in _prose(text) for match in _IMPORT.finditer(piece))
+    return list(dict.fromkeys(target.partition("#")[0].replace("\\ ", " ") for target in found))
+
+
+def _prose(text: str) -> Iterator[str]:
+    parents: list[str] = []
+    for token in _parser().parse(text):
+        if _is_comment(token):
+            yield _uncommented(token.content)
+        elif token.type == "inline" and len(token.content) > _LONGEST_PARSED:
+            yield token.content
+        elif token.type == "inline" and "@" in token.content:
+            if parents[-2:] == ["list_item_open", "paragraph_open"]:
+                # The client searches a list item's source too, code spans and all.
+                yield token.content
+            spans = _parser().inline.parse(token.content.replace("\\ ", _SPACE), _parser(), {}, [])
+            yield from (
+                span.content.replace(_SPACE, "\\ ") for span in spans if span.type == "text"
+            )
+        parents[token.level :] = [token.type] if token.nesting > 0 else []
+
+
+def _is_comment(token: "Token") -> bool:
+    html = token.content.lstrip() if token.type == "html_block" else ""
+    return html.startswith("<!--") and "-->" in html
+
+
+def _uncommented(html: str) -> str:
+    return _COMMENT.sub(lambda comment: "" if comment[1] else comment[0], html)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Parses blocks. Only those that hold an `@` are worth parsing further."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"inline_definitions": True})
+    parser.core.ruler.disable(["inline", "text_join"])
+    return parser.disable("entity")

@@ -1,0 +1,160 @@
+"""Names the texts of Codex's input messages, and says what its tool calls do."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ctxscope.agents.codex.labels import instructions, tool_calls
+from ctxscope.model.enums import Kind, Origin
+from ctxscope.model.segment import Segment, ToolCall
+from ctxscope.model.text import one_line
+from ctxscope.wire import responses
+from ctxscope.wire.json_values import Json, as_list, as_object, as_text
+from ctxscope.workspace.paths import ProjectPaths
+
+PASSTHROUGH = "internal_chat_message_metadata_passthrough"
+SKILL_LISTING, SKILL_BODY = "skills_instructions", "skill-body:"
+
+_LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| name=)")
+_SUMMARY_OPENING = "Another language model started"
+_SKILL_ROOT = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
+_SKILL_ENTRY = re.compile(r"^- (\S+): .*\(file: (.*)\)\n", re.MULTILINE)
+_SKILL = re.compile(r"<skill>\n<name>(.*)</name>\n<path>(.*)</path>")
+_OLDER_KINDS = {
+    "user_instructions": "agents_md.instructions",
+    "skill": "skills.selected_skill_instructions",
+    SKILL_LISTING: "host_skills.instructions",
+}
+_CLIENTS_TAGS = (
+    "environment_context",
+    "turn_aborted",
+    "user_shell_command",
+    "subagent_notification",
+    "user_action",
+)
+
+
+def classify(text: str, item: Json, position: int) -> str:
+    """What a text is: by the client's own label, or in older rollouts by how it begins."""
+    labels = as_object(item.get(PASSTHROUGH))
+    kinds = as_list(labels.get("content_item_kinds"))
+    kind = as_text(kinds[position]) if position < len(kinds) else ""
+    tag = found[1] if (found := _LEADING_TAG.match(text)) else ""
+    if tag == "image" or item.get("type") == "agent_message":
+        return tag or "agent_message"
+    if kind not in ("", "unknown"):
+        return one_line(kind)
+    if text.startswith((instructions.OPENING, _SUMMARY_OPENING)):
+        return (
+            "compaction.summary" if text.startswith(_SUMMARY_OPENING) else "agents_md.instructions"
+        )
+    if item.get("role") == "user" and not kind and tag not in (*_OLDER_KINDS, *_CLIENTS_TAGS):
+        return "user.text"
+    return _OLDER_KINDS.get(tag, tag or "notice")
+
+
+def is_typed(item: Json) -> bool:
+    texts = [as_text(each.get("text")) for each in responses.contents(item.get("content"))]
+    return item.get("role") == "user" and any(
+        classify(text, item, position) == "user.text" for position, text in enumerate(texts)
+    )
+
+
+class CodexLabels(responses.Labels):
+    def __init__(
+        self,
+        paths: ProjectPaths,
+        files: Callable[[], Sequence[instructions.InstructionFile]],
+        describe: Callable[[Json, ToolCall], ToolCall] = lambda item, call: call,
+    ) -> None:
+        self._paths = paths
+        self._files = files
+        self._describe = describe
+
+    def text(self, text: str, item: Json, position: int, id_: str) -> Sequence[Segment]:
+        kind = classify(text, item, position)
+        notice = Segment(
+            id=kind, kind=Kind.REMINDERS, label=_title(kind), origin=Origin.AGENT, text=text
+        )
+        match kind:
+            case "user.text":
+                return [responses.prompt(text, id_)]
+            case "model.base_instructions" | "model.instructions":
+                return [responses.system_prompt(text)]
+            case "agents_md.instructions":
+                return instructions.split_by_file(text, self._files())
+            case "host_skills.instructions":
+                return list(
+                    self._listing(replace(notice, kind=Kind.SKILLS, label="Skill listing header"))
+                )
+            case "skills.selected_skill_instructions":
+                return [self._skill(notice)]
+            case "compaction.summary":
+                return [
+                    replace(
+                        notice,
+                        id=id_,
+                        kind=Kind.SUMMARY,
+                        label="Compaction summary",
+                        origin=Origin.MODEL,
+                    )
+                ]
+            case "agent_message":
+                label = f"Message from {one_line(as_text(item.get('author')))}"
+                return [
+                    replace(notice, id=id_, kind=Kind.TOOL_OUTPUT, label=label, origin=Origin.TOOL)
+                ]
+            case "hooks.additional_context" | "user_shell_command" | "subagent_notification":
+                return [replace(notice, id=id_, origin=Origin.TOOL)]
+        return [replace(notice, kind=Kind.TOOLS) if kind.startswith("tools") else notice]
+
+    def call(self, item: Json) -> ToolCall:
+        return self._describe(item, super().call(item))
+
+    def result(self, own: Segment) -> Segment:
+        """The script runner's status line is a text of its own, and no copy of the file."""
+        if own.path and tool_calls.is_status(own.text):
+            call = own.call and replace(own.call, lines=None)
+            return replace(own, kind=Kind.TOOL_OUTPUT, label="Script status", path=None, call=call)
+        if own.path and own.call:
+            return replace(
+                own, call=replace(own.call, layout=tool_calls.layout_of_output(own.text))
+            )
+        return own
+
+    def _listing(self, whole: Segment) -> Iterator[Segment]:
+        text, position = whole.text, 0
+        roots = dict(_SKILL_ROOT.findall(text))
+        for entry in _SKILL_ENTRY.finditer(text):
+            if entry.start() > position:
+                yield replace(whole, text=text[position : entry.start()])
+            root, _, rest = entry[2].partition("/")
+            file = f"{roots[root]}/{rest}" if root in roots else entry[2]
+            yield listed_skill(entry[1], entry[0], file, self._paths)
+            position = entry.end()
+        yield replace(whole, text=text[position:])
+
+    def _skill(self, whole: Segment) -> Segment:
+        found = _SKILL.match(whole.text)
+        name, file = (one_line(found[1]), found[2]) if found else ("skill", "")
+        like = listed_skill(name, whole.text, file, self._paths)
+        return replace(like, id=f"{SKILL_BODY}{name}", label=f"Invoked skill: {name}")
+
+
+def listed_skill(name: str, text: str, file: str, paths: ProjectPaths) -> Segment:
+    path = paths.relative(file)
+    origin = Origin.AGENT if "/.system/" in file else Origin.USER if path == file else Origin.REPO
+    name = one_line(name)
+    return Segment(
+        id=f"skill:{name}",
+        kind=Kind.SKILLS,
+        label=f"Skill: {name}",
+        path=path or None,
+        origin=origin,
+        text=text,
+    )
+
+
+def _title(kind: str) -> str:
+    name = kind.removesuffix(".instructions").rpartition(".")[2]
+    return name.replace("_", " ").capitalize()

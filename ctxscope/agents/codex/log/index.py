@@ -1,0 +1,225 @@
+"""One pass over a rollout that notes each item's place and each request. It keeps no text."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ctxscope.agents.codex.labels.messages import is_typed
+from ctxscope.agents.codex.truncation import OutputLimit
+from ctxscope.agents.jsonl import ByteRange, JsonLines
+from ctxscope.model.text import one_line
+from ctxscope.wire import responses
+from ctxscope.wire.json_values import Json, as_count, as_list, as_object, as_objects, as_text
+
+_NEVER_SENT = ("world_state", "inter_agent_communication_metadata")
+_NEVER_SENT_ITEMS = ("ghost_snapshot",)
+_USABLE_PERCENT = 95
+_SERIALISING_ALLOWANCE = 1.2
+
+
+class Item(NamedTuple):
+    file: JsonLines
+    span: ByteRange
+    position: int | None
+    """Its place in a compaction's replacement history, if it is stored in one."""
+    type: str
+    by_model: bool
+    typed: bool
+    limit: OutputLimit | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.file.path.name.partition('.')[0][-12:]}:{self.span[0]}.{self.position or 0}"
+
+
+@dataclass(slots=True, eq=False)
+class Exchange:
+    """It carried the first `length` items of `history`, which goes on growing."""
+
+    history: list[Item]
+    length: int
+    parent: "Exchange | None"
+    model: str
+    window: int
+    time: str
+    compacted: bool
+    inherited: bool
+    """Made by the session that this one was forked or spawned from."""
+    usage: Json = field(default_factory=dict)
+    summarising: list[Json] = field(default_factory=list)
+    """The usage of the request for the summary, which is billed but is no turn."""
+
+
+class Index:
+    def __init__(self) -> None:
+        self.requests: list[Exchange] = []
+        self.meta: Json = {}
+        self.commands: dict[str, tuple[JsonLines, ByteRange] | None] = {}
+        """The event that describes a call's shell command; None if it ran several."""
+        self.totals: set[tuple[int, int]] = set()
+        """The running totals of usage, by which a fork's copied events are known."""
+        self.inherited_totals: set[tuple[int, int]] = set()
+        self.unknown: Counter[str] = Counter()
+        self.updated = ""
+        self._history: list[Item] = []
+        self._thread = self._model = self._call = ""
+        self._window = 0
+        self._total = (0, 0)
+        self._limit: OutputLimit | None = None
+        self._parent: Exchange | None = None
+        self._open: Exchange | None = None
+        """The request whose reply is being written or awaits its usage."""
+        self._early_usage: Json = {}
+        self._summarising: list[Json] = []
+        self._compacted = self._inherited = self._has_usage_records = False
+
+    def add(
+        self, file: JsonLines, span: ByteRange, record: Json, *, inherited: bool = False
+    ) -> None:
+        kind, payload = as_text(record.get("type")), as_object(record.get("payload"))
+        own_from = as_count(self.meta.get("subagent_history_start_ordinal"))
+        self._inherited = inherited or as_count(record.get("ordinal")) < own_from
+        self.updated = as_text(record.get("timestamp")) or self.updated
+        if kind == "response_item":
+            self._add_item(self._item(file, span, None, payload, record.get("metadata")), payload)
+        elif kind == "event_msg":
+            self._add_event(file, span, payload)
+        elif kind == "token_usage_record":
+            self._has_usage_records = True
+            self._add_usage(as_object(payload.get("usage")))
+        elif kind == "turn_context":
+            self._add_context(payload)
+        elif kind == "compacted":
+            self._compact(file, span, payload)
+        elif kind == "session_meta":
+            self._begin(payload, inherited)
+        elif kind not in _NEVER_SENT:
+            self.unknown[kind or "untyped"] += 1
+
+    def _begin(self, meta: Json, inherited: bool) -> None:
+        """A second session in one file starts afresh, unless it names an earlier history."""
+        thread = as_text(meta.get("id"))
+        is_another = thread not in (self._thread, self.meta.get("id"))
+        if self._history and is_another and not meta.get("history_base"):
+            self._history, self._parent, self._open = [], None, None
+        self._thread = thread
+        if not inherited and not self.meta:
+            self.meta = meta
+
+    def _add_context(self, context: Json) -> None:
+        self._model = one_line(as_text(context.get("model"))) or self._model
+        policy = as_object(context.get("truncation_policy"))
+        if size := math.ceil(as_count(policy.get("limit")) * _SERIALISING_ALLOWANCE):
+            self._limit = OutputLimit(size, policy.get("mode") == "bytes")
+
+    def _item(
+        self, file: JsonLines, span: ByteRange, position: int | None, item: Json, metadata: object
+    ) -> Item:
+        override = as_count(as_object(metadata).get("fallback_token_limit_override"))
+        limit = (
+            (OutputLimit(override) if override else self._limit)
+            if responses.is_result(item)
+            else None
+        )
+        kind = as_text(item.get("type"))
+        return Item(file, span, position, kind, responses.is_reply(item), is_typed(item), limit)
+
+    def _add_item(self, item: Item, payload: Json) -> None:
+        if item.type in _NEVER_SENT_ITEMS:
+            return
+        carries_on = self._open and self._history and self._history[-1].by_model
+        if item.by_model and not carries_on:
+            self._open = self._request()
+            self._open.usage, self._early_usage = self._early_usage, {}
+        if item.type.endswith("_call"):
+            self._call = responses.call_id(payload)
+        self._history.append(item)
+
+    def _request(self) -> Exchange:
+        request = Exchange(
+            self._history, len(self._history), self._parent, self._model, self._window,
+            self.updated, self._compacted, self._inherited, summarising=self._summarising,
+        )  # fmt: skip
+        self.requests.append(request)
+        self._parent, self._compacted, self._summarising = request, False, []
+        return request
+
+    def _add_usage(self, usage: Json, *, inherited: bool = False) -> None:
+        """Early clients report a request's usage before its reply, later ones after."""
+        if self._open and not self._open.usage:
+            self._open.usage = usage
+            self._open.inherited |= inherited
+            self._open = None
+        else:
+            self._early_usage = usage
+
+    def _add_event(self, file: JsonLines, span: ByteRange, event: Json) -> None:
+        kind, inner = event.get("type"), as_object(event.get("item"))
+        if kind == "token_count":
+            self._add_count(as_object(event.get("info")))
+        elif kind == "task_started":
+            self._set_window(event)
+        elif kind == "exec_command_end" or inner.get("type") == "CommandExecution":
+            named = as_text(event.get("call_id") or inner.get("id"))
+            call = self._call if named.startswith("exec-") else named
+            self.commands[call] = None if call in self.commands else (file, span)
+        elif kind == "task_complete":
+            self._open = None
+            if event.get("error") and self._history and not self._history[-1].by_model:
+                self._request()
+        elif kind == "thread_rolled_back":
+            self._roll_back(as_count(event.get("num_turns")))
+
+    def _set_window(self, holder: Json) -> None:
+        usable = as_count(holder.get("model_context_window"))
+        # Clients before the 95% reserve report the round figure itself.
+        is_whole = usable * 100 % (_USABLE_PERCENT * 8) != 0
+        self._window = (usable if is_whole else usable * 100 // _USABLE_PERCENT) or self._window
+
+    def _add_count(self, info: Json) -> None:
+        self._set_window(info)
+        usage, total = (
+            as_object(info.get("last_token_usage")),
+            as_object(info.get("total_token_usage")),
+        )
+        key = (as_count(total.get("input_tokens")), as_count(total.get("output_tokens")))
+        if key != self._total and usage.get("input_tokens") and not self._has_usage_records:
+            self._add_usage(usage, inherited=key in self.inherited_totals)
+        if info:
+            self._total = key
+            self.totals.add(key)
+
+    def _compact(self, file: JsonLines, span: ByteRange, payload: Json) -> None:
+        last = self.requests[-1] if self.requests else None
+        reply = self._history[last.length :] if last and last.history is self._history else []
+        if (
+            last
+            and payload.get("message")
+            and reply
+            and all(i.type in ("message", "reasoning") and i.by_model for i in reply)
+        ):
+            self._parent = self.requests.pop().parent
+            self._summarising = [*last.summarising, last.usage]
+        elif self._early_usage:
+            self._summarising = [*self._summarising, self._early_usage]
+        if "replacement_history" in payload:
+            items = as_objects(payload["replacement_history"])
+            metadata = as_list(payload.get("replacement_history_metadata")) + [None] * len(items)
+            self._history = [
+                self._item(file, span, at, item, metadata[at]) for at, item in enumerate(items)
+            ]
+        else:
+            summary = Item(file, span, None, "compacted", False, False, None)
+            self._history = [*(item for item in self._history if item.typed), summary]
+        self._compacted, self._open, self._early_usage = True, None, {}
+
+    def _roll_back(self, prompts: int) -> None:
+        """Older clients rewind in place, by dropping the last prompts and all that followed."""
+        starts = [at for at, item in enumerate(self._history) if item.typed]
+        if not prompts or not starts:
+            return
+        cut = starts[max(len(starts) - prompts, 0)]
+        while self._parent and self._parent.length > cut and not self._compacted:
+            self._compacted, self._parent = self._parent.compacted, self._parent.parent
+        self._history, self._open = self._history[:cut], None

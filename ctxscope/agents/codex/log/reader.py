@@ -1,0 +1,275 @@
+"""The session of one Codex rollout."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby, takewhile
+from pathlib import Path
+
+from ctxscope.agents.base import Log, SessionInfo
+from ctxscope.agents.codex import compaction
+from ctxscope.agents.codex.labels import instructions, tool_calls
+from ctxscope.agents.codex.labels.messages import CodexLabels
+from ctxscope.agents.codex.log import items, locations
+from ctxscope.agents.codex.log.index import Exchange, Item
+from ctxscope.agents.codex.log.rollout import Rollout
+from ctxscope.agents.codex.planning.loader import load
+from ctxscope.agents.codex.settings import Settings, has_built_in_provider
+from ctxscope.model.compaction import CompactionPlan
+from ctxscope.model.document import Part, Window
+from ctxscope.model.enums import Kind, Missing, WindowSource
+from ctxscope.model.segment import BlockType, Message, Step, ToolCall
+from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.usage import Usage
+from ctxscope.wire import responses
+from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_time
+from ctxscope.workspace.paths import ProjectPaths
+from ctxscope.workspace.tree import Tree
+
+_INLINE_HEAD = 2
+"""Where tools are sent as an item, they and the base prompt open the history."""
+
+
+class CodexLog(Log):
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self._path = path
+        self._progress = progress
+        self._rollout = Rollout(path, progress)
+        self._build_turns()
+
+    def refresh(self) -> bool:
+        if not self._rollout.file.changed():
+            return False
+        if self._rollout.file.only_grew():
+            self._rollout.scan()
+        else:
+            self._rollout = Rollout(self._path, self._progress)
+        self._build_turns()
+        return True
+
+    def _build_turns(self) -> None:
+        self._meta = self._rollout.index.meta
+        self._cwd = well_formed(as_text(self._meta.get("cwd")))
+        self.paths = ProjectPaths(self._cwd)
+        self._labels = CodexLabels(self.paths, lambda: self._instruction_files, self._describe)
+        self._heads: dict[tuple[Item, ...], Message] = {}
+        self._requests = [each for each in self._rollout.index.requests if not each.inherited]
+        self._reasoning = {
+            each.history[each.length].name: as_count(each.usage.get("reasoning_output_tokens"))
+            for each in self._rollout.index.requests
+            if each.usage and each.length < len(each.history)
+        }
+        numbers = {request: number for number, request in enumerate(self._requests, 1)}
+        self.turns = [_turn(request, numbers) for request in self._requests]
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._rollout.warnings
+
+    def info(self) -> SessionInfo:
+        return SessionInfo(
+            id=one_line(locations.id_of(self._path)),
+            title=one_line(as_text(self._meta.get("agent_path"))) or None,
+            cwd=self._cwd or None,
+            git_branch=one_line(as_text(as_object(self._meta.get("git")).get("branch"))) or None,
+            started=as_time(self._meta.get("timestamp")),
+            updated=as_time(self._rollout.index.updated),
+        )
+
+    def subagents(self) -> Sequence[Subagent]:
+        return locations.subagents(self._path, as_text(self._meta.get("id")))
+
+    def step(self, turn: int) -> Step:
+        request = self._requests[turn - 1]
+        head, start = self._head(request), self._shared_length(turn)
+        if start is not None:
+            return Step(
+                head=head,
+                dropped=0,
+                messages=self._messages(request.history[start : request.length]),
+            )
+        sent = request.history[_head_length(request) : request.length]
+        return Step(head=head, dropped=None, messages=_without_old_reasoning(self._messages(sent)))
+
+    def request(self, turn: int) -> Json:
+        request = self._requests[turn - 1]
+        inline = _head_length(request) > 0
+        sent = [
+            items.on_the_wire(item, inline_tools=inline, built_in_provider=self._is_built_in)
+            for item in items.read(request.history[: request.length])[0]
+        ]
+        base = [items.message("developer", self._base)] if self._base and not inline else []
+        return {"model": self.turns[turn - 1].model, "input": base + sent}
+
+    def missing(self, turn: int) -> Sequence[Missing]:
+        missing = []
+        if not _head_length(self._requests[turn - 1]):
+            missing += [Missing.TOOLS] if self._base else [Missing.SYSTEM_PROMPT, Missing.TOOLS]
+        if self.warnings:
+            missing.append(Missing.RECORDS)
+        return missing
+
+    def activity(self, turn: int) -> Activity:
+        request = self._requests[turn - 1]
+        newest = takewhile(lambda item: not item.by_model, _backwards(request))
+        asked = [item for item in newest if item.typed and item.position is None][:1]
+        prompts = [s.text for m in self._messages(asked) for s in m.segments if s.typed]
+        replies = [
+            s for m in self.reply_and_results(turn) if m.role == "assistant" for s in m.segments
+        ]
+        calls = tuple(segment.call for segment in replies if segment.call)
+        said = " ".join(s.text for s in replies if s.block_type is BlockType.TEXT)
+        return Activity(" ".join(prompts) or None, calls, said or "(no reply)")
+
+    def reply_and_results(self, turn: int) -> Sequence[Message]:
+        request = self._requests[turn - 1]
+        history, end = request.history, request.length
+        while end < len(history) and history[end].by_model:
+            end += 1
+        while end < len(history) and history[end].type.endswith("_output"):
+            end += 1
+        return self._messages(history[request.length : end])
+
+    def compaction_plan(
+        self, turn: int, parts: Sequence[Part], reply_and_results: Sequence[Part]
+    ) -> CompactionPlan:
+        return compaction.compaction_plan(
+            parts, reply_and_results, built_in_provider=self._is_built_in
+        )
+
+    def usage(self, turn: int) -> Sequence[Usage]:
+        request, model = self._requests[turn - 1], self.turns[turn - 1].model
+        return [_usage(each, model) for each in (*request.summarising, request.usage) if each]
+
+    def window(self, turn: int, model: str) -> Window:
+        request = self._requests[turn - 1]
+        if request.window and model == self.turns[turn - 1].model:
+            return Window(request.window, WindowSource.LOG)
+        return self._settings.window(model)
+
+    def threshold(self, turn: int, model: str, window: int) -> int | None:
+        return self._settings.threshold(window)
+
+    def _shared_length(self, turn: int) -> int | None:
+        """How many items a turn's parent sent, if the turn only adds to what the model read."""
+        request, parent = self._requests[turn - 1], self.turns[turn - 1].parent
+        if parent is None or request.compacted:
+            return None
+        start = self._requests[parent - 1].length
+        new = request.history[start : request.length]
+        if not any(item.typed for item in new):
+            return start
+        earlier = takewhile(lambda item: not item.typed, _backwards(self._requests[parent - 1]))
+        return None if any(item.type == "reasoning" for item in (*new, *earlier)) else start
+
+    def _head(self, request: Exchange) -> Message:
+        stored = tuple(request.history[: _head_length(request)])
+        if stored not in self._heads:
+            segments = [segment for each in self._messages(stored) for segment in each.segments]
+            if not stored and self._base:
+                segments = [responses.system_prompt(self._base)]
+            self._heads[stored] = Message(role="developer", segments=tuple(segments))
+        return self._heads[stored]
+
+    def _messages(self, indexed: Sequence[Item]) -> tuple[Message, ...]:
+        sent, names = items.read(indexed)
+        found = responses.messages(sent, self._labels, names)
+        runs = groupby(zip(sent, names, strict=True), key=lambda pair: responses.is_reply(pair[0]))
+        sizes = (self._reasoning.get(next(run)[1]) for by_model, run in runs if by_model)
+        return tuple(
+            replace(each, reasoning_tokens=next(sizes)) if each.role == "assistant" else each
+            for each in found
+        )
+
+    def _describe(self, item: Json, call: ToolCall) -> ToolCall:
+        place = self._rollout.index.commands.get(call.id)
+        event = as_object(place[0].read([place[1]])[0].get("payload")) if place else {}
+        return tool_calls.describe(
+            item, call, as_object(event.get("item")) or event, self._cwd, self.paths
+        )
+
+    @property
+    def _base(self) -> str:
+        return well_formed(as_text(as_object(self._meta.get("base_instructions")).get("text")))
+
+    @property
+    def _is_built_in(self) -> bool:
+        return has_built_in_provider(self._meta)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree.around(self._directory)
+
+    @property
+    def _directory(self) -> Path:
+        """A directory recorded on another system stands for one with nothing in it."""
+        return Path(self._cwd) if Path(self._cwd).is_absolute() else self._path.absolute()
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return Settings(self._tree, self._directory)
+
+    @cached_property
+    def _instruction_files(self) -> Sequence[instructions.InstructionFile]:
+        return load(self._tree, self._settings)[0]
+
+
+def _turn(request: Exchange, numbers: dict[Exchange, int]) -> Turn:
+    model = request.model or "unknown"
+    usage = _usage(request.usage, model)
+    known = usage.input > 0
+    return Turn(
+        turn=numbers[request],
+        parent=numbers.get(request.parent) if request.parent else None,
+        time=as_time(request.time),
+        model=model,
+        reported=usage.input if known else None,
+        cache_read=usage.cache_read if known else None,
+        cache_write=usage.cache_write if known else None,
+        output=usage.output if known else None,
+        compacted=request.compacted,
+    )
+
+
+def _usage(figures: Json, model: str) -> Usage:
+    """The input includes what was cached."""
+    whole = as_count(figures.get("input_tokens"))
+    read = min(as_count(figures.get("cached_input_tokens")), whole)
+    written = min(as_count(figures.get("cache_write_input_tokens")), whole - read)
+    output = as_count(figures.get("output_tokens"))
+    return Usage(
+        model=model,
+        uncached=whole - read - written,
+        cache_read=read,
+        cache_write=written,
+        output=output,
+    )
+
+
+def _head_length(request: Exchange) -> int:
+    is_inline = request.length >= _INLINE_HEAD and request.history[0].type == "additional_tools"
+    return _INLINE_HEAD if is_inline else 0
+
+
+def _backwards(request: Exchange) -> Iterator[Item]:
+    return (request.history[at] for at in range(request.length - 1, -1, -1))
+
+
+def _without_old_reasoning(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """Reasoning is sent again, but the server drops what came before the newest prompt."""
+    prompted = (
+        at for at, m in enumerate(messages) if any(s.kind is Kind.PROMPT for s in m.segments)
+    )
+    last = max(prompted, default=0)
+    earlier = (
+        replace(
+            each,
+            segments=tuple(
+                s for s in each.segments if s.block_type is not BlockType.HIDDEN_THINKING
+            ),
+        )
+        for each in messages[:last]
+    )
+    return (*earlier, *messages[last:])

@@ -1,0 +1,66 @@
+"""Indexes a rollout, after the earlier files whose history it goes on from."""
+
+from pathlib import Path
+
+from ctxscope.agents.codex.log import locations
+from ctxscope.agents.codex.log.index import Index
+from ctxscope.agents.jsonl import JsonLines, unknown_records
+from ctxscope.model.session import Progress
+from ctxscope.model.text import one_line
+from ctxscope.wire.json_values import as_count, as_object, as_text
+
+
+class Rollout:
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.index = Index()
+        self.file = JsonLines(path)
+        self.missing: str | None = None
+        """The thread that holds the start of the history, if its file was not found."""
+        self._progress = progress
+        self._earlier: list[JsonLines] = []
+        self._inherit(path)
+        self._note_copied_usage(path)
+        self.scan()
+
+    def scan(self) -> None:
+        for span, record in self.file.scan(self._progress):
+            self.index.add(self.file, span, record)
+
+    @property
+    def warnings(self) -> list[str]:
+        name = self.file.path.name
+        said = [warning for file in (*self._earlier, self.file) for warning in file.warnings]
+        if self.missing:
+            said.append(
+                f"{name}: its history starts in thread {self.missing}, whose log was not found"
+            )
+        return said + unknown_records(name, self.index.unknown)
+
+    def _inherit(self, path: Path) -> None:
+        """A fork or a rewind copies nothing, and names a stretch of another file."""
+        ends: dict[Path, int] = {}
+        while base := as_object(locations.meta_of(path).get("history_base")):
+            thread = as_text(base.get("thread_id"))
+            found = locations.find(thread, path)
+            if not found or found in ends or found.samefile(self.file.path):
+                self.missing = one_line(thread) or "unknown"
+                break
+            path, ends[found] = found, as_count(base.get("end_byte_offset"))
+        for earlier, end in reversed(ends.items()):
+            self._earlier.append(file := JsonLines(earlier))
+            for span, record in file.scan(self._progress):
+                if span[0] >= end:
+                    break
+                self.index.add(file, span, record, inherited=True)
+
+    def _note_copied_usage(self, path: Path) -> None:
+        """An older fork repeats its parent's records, usage included, under new times."""
+        meta = locations.meta_of(path)
+        says_where = meta.get("history_base") or meta.get("subagent_history_start_ordinal")
+        thread = as_text(meta.get("forked_from_id"))
+        parent = locations.find(thread, path) if thread and not says_where else None
+        if parent and not parent.samefile(path):
+            index, file = Index(), JsonLines(parent)
+            for span, record in file.scan(self._progress):
+                index.add(file, span, record)
+            self.index.inherited_totals = index.totals

@@ -1,0 +1,59 @@
+"""Where the client stores its logs, and which project each belongs to."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxscope.agents.base import StoredLog
+from ctxscope.model.session import Subagent
+from ctxscope.model.text import one_line
+
+_SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
+_START = 4096
+
+
+def home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+
+
+def log_folder() -> Path:
+    return home() / ".gemini" / "tmp"
+
+
+def stored_logs() -> Iterator[StoredLog]:
+    for pattern in ("*/chats/*.jsonl", "*/chats/*.json", "*/chats/*/*.jsonl"):
+        for path in log_folder().glob(pattern):
+            # Resuming a single-JSON session carries it on in a JSON Lines file beside it.
+            if path.suffix == ".jsonl" or not path.with_suffix(".jsonl").exists():
+                named = _SESSION_ID.search(_start_of(path))
+                yield StoredLog(named[1] if named else path.stem, path, path.parent.name != "chats")
+
+
+def project_root(log: Path) -> str | None:
+    """The directory that the session started in, which the client calls the project root."""
+    chats = next((folder for folder in log.absolute().parents[:2] if folder.name == "chats"), None)
+    if not chats:
+        return None
+    if recorded := _start_of(chats.parent / ".project_root").strip():
+        return recorded
+    # Older clients keep only a hash, which can be checked against where we are but not undone.
+    near = (Path.cwd(), *Path.cwd().parents)
+    hashes = {hashlib.sha256(os.fsencode(folder)).hexdigest(): str(folder) for folder in near}
+    return hashes.get(chats.parent.name)
+
+
+def subagents(log: Path, session: str) -> list[Subagent]:
+    files = (file for file in log.parent.glob("*/*.jsonl") if file.parent.name == session)
+    return [Subagent(ref=str(file), label=one_line(file.stem)) for file in sorted(files)]
+
+
+def _start_of(file: Path) -> str:
+    try:
+        if not file.is_file():
+            return ""
+        with file.open(encoding="utf-8-sig", errors="replace") as text:
+            return text.read(_START)
+    except OSError:
+        return ""

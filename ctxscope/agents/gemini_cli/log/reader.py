@@ -1,0 +1,163 @@
+"""A Gemini CLI session: a JSON Lines edit log, or the single JSON file of older clients."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from ctxscope.agents.base import Log, SessionInfo
+from ctxscope.agents.gemini_cli import compaction, settings
+from ctxscope.agents.gemini_cli.labels import GeminiLabels
+from ctxscope.agents.gemini_cli.log import entries, locations
+from ctxscope.agents.gemini_cli.log.entries import LoggedMessage
+from ctxscope.agents.gemini_cli.log.history import Exchange, History
+from ctxscope.agents.jsonl import JsonLines, whole_json
+from ctxscope.model.compaction import CompactionPlan
+from ctxscope.model.document import Part, Window
+from ctxscope.model.enums import Missing
+from ctxscope.model.segment import BlockType, Message, Step
+from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.text import one_line, well_formed
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_time
+from ctxscope.workspace.paths import ProjectPaths
+from ctxscope.workspace.tree import Tree
+
+_NO_HEAD = Message(role="system", segments=())
+_WORKSPACE = re.compile(r"^- \*\*Workspace Directories:\*\*\n  - (.+)", re.MULTILINE)
+
+
+class GeminiLog(Log):
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self._path = path
+        self._progress = progress
+        self._file, self._history = JsonLines(path), History()
+        self._scan()
+
+    def refresh(self) -> bool:
+        if not self._file.changed():
+            return False
+        if self._is_one_object or not self._file.only_grew():
+            self._file, self._history = JsonLines(self._path), History()
+        self._scan()
+        return True
+
+    def _scan(self) -> None:
+        for _, record in self._file.scan(self._progress):
+            self._history.add(record)
+        whole = None if self._history.info else whole_json(self._path)
+        self._is_one_object = whole is not None
+        if whole:
+            self._history = History()
+            self._history.add(whole)
+        self._exchanges = self._history.exchanges
+        self.turns = [_turn(exchange) for exchange in self._exchanges]
+        self._cwd = locations.project_root(self._path) or self._workspace()
+        self.paths = ProjectPaths(self._cwd)
+
+    def _workspace(self) -> str | None:
+        """A log that was moved still names its directory, in the first message."""
+        first = self._exchanges[0].sent[:1] if self._exchanges else []
+        named = _WORKSPACE.search(first[0].text) if first else None
+        return well_formed(named[1]) if named else None
+
+    @property
+    def warnings(self) -> list[str]:
+        said = [] if self._is_one_object else self._file.warnings
+        if unknown := self._history.unknown:
+            said.append(f"{self._path.name}: passed over records of an unknown type ({unknown:,})")
+        return said
+
+    def info(self) -> SessionInfo:
+        about = self._history.info
+        return SessionInfo(
+            id=one_line(as_text(about.get("sessionId")) or self._path.stem),
+            title=one_line(as_text(about.get("summary"))) or None,
+            cwd=self._cwd,
+            started=as_time(about.get("startTime")),
+            updated=as_time(about.get("lastUpdated")),
+        )
+
+    def subagents(self) -> list[Subagent]:
+        return locations.subagents(self._path, self.info().id)
+
+    def step(self, turn: int) -> Step:
+        exchange = self._exchanges[turn - 1]
+        if exchange.parent and _only_grew(exchange.parent, exchange):
+            added = exchange.entries[exchange.parent.length : exchange.length]
+            return Step(head=_NO_HEAD, dropped=0, messages=self._messages(added))
+        return Step(head=_NO_HEAD, dropped=None, messages=self._messages(exchange.sent))
+
+    def request(self, turn: int) -> Json:
+        return {"contents": entries.contents(self._exchanges[turn - 1].sent)}
+
+    def missing(self, turn: int) -> Sequence[Missing]:
+        return Missing.SYSTEM_PROMPT, Missing.TOOLS
+
+    def activity(self, turn: int) -> Activity:
+        exchange = self._exchanges[turn - 1]
+        new = list(takewhile(lambda entry: entry.role != "model", reversed(exchange.sent)))
+        asked = self._messages([entry for entry in new if not entry.answers_calls][:1])
+        typed = [s.text for message in asked for s in message.segments if s.typed]
+        reply = self._messages([exchange.reply._replace(results=())])
+        made = [
+            s.call for m in reply for s in m.segments if s.call and s.block_type is BlockType.CALL
+        ]
+        return Activity(
+            prompt=typed[0] if typed else None,
+            calls=tuple(made),
+            text=well_formed(exchange.reply.text.strip()),
+        )
+
+    def window(self, turn: int, model: str) -> Window:
+        return settings.window(model)
+
+    def threshold(self, turn: int, model: str, window: int) -> int | None:
+        return self._settings.threshold(window)
+
+    def reply_and_results(self, turn: int) -> Sequence[Message]:
+        exchange = self._exchanges[turn - 1]
+        later = exchange.entries[exchange.length + 1 :]
+        return self._messages([exchange.reply, *takewhile(lambda e: e.answers_calls, later)])
+
+    def compaction_plan(
+        self, turn: int, parts: Sequence[Part], reply_and_results: Sequence[Part]
+    ) -> CompactionPlan:
+        return compaction.compaction_plan(parts, reply_and_results)
+
+    def _messages(self, sent: Sequence[LoggedMessage]) -> tuple[Message, ...]:
+        return entries.messages(sent, GeminiLabels(self.paths, self._cwd, self._history.calls))
+
+    @cached_property
+    def _settings(self) -> settings.Settings:
+        is_usable = self._cwd and Path(self._cwd).is_absolute() and "\0" not in self._cwd
+        directory = Path(str(self._cwd)) if is_usable else None
+        return settings.Settings(Tree(directory or locations.home()), directory)
+
+
+def _only_grew(parent: Exchange, exchange: Exchange) -> bool:
+    """Whether the parent's messages stand as they were, with nothing merged into the last."""
+    if parent.entries is not exchange.entries or not 0 < parent.length < exchange.length:
+        return False
+    last, reply = parent.entries[parent.length - 1 : parent.length + 1]
+    ends_with_input = bool(last.parts) and (last.role == "user" or bool(last.results))
+    return ends_with_input and reply.role == "model" and bool(reply.parts)
+
+
+def _turn(exchange: Exchange) -> Turn:
+    """`input` includes `cached`. `output` leaves out `thoughts`, which are billed as output."""
+    tokens = as_object(exchange.facts.get("tokens"))
+    size = as_count(tokens.get("input")) or None
+    output = as_count(tokens.get("output")) + as_count(tokens.get("thoughts"))
+    return Turn(
+        turn=exchange.number,
+        parent=exchange.parent.number if exchange.parent else None,
+        time=as_time(exchange.facts.get("timestamp")),
+        model=one_line(as_text(exchange.facts.get("model"))) or "unknown",
+        reported=size,
+        cache_read=min(as_count(tokens.get("cached")), size) if size else None,
+        cache_write=0 if size else None,
+        output=output if size else None,
+        compacted=exchange.compacted,
+    )

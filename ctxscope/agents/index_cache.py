@@ -1,0 +1,37 @@
+"""Keeps a large log's index between runs, and gives it back only while the log still starts so."""
+
+import hashlib
+import marshal
+import os
+import sys
+from typing import Any
+
+from ctxscope.agents.jsonl import JsonLines
+from ctxscope.cache import blobs
+
+_WORTH_STORING = 2 << 20
+"""Less than this many new bytes are scanned faster than an index is written."""
+
+
+class IndexCache:
+    def __init__(self, file: JsonLines, format_: str) -> None:
+        self._file = file
+        key = f"{format_} {sys.version_info[:2]} {os.path.realpath(file.path)}"
+        self._name = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]
+        self._stored_up_to = 0
+
+    def load(self) -> Any:
+        """The rows that were saved, with the file set to carry on after them; else None."""
+        content = blobs.read_blob(self._name)
+        if content is None:
+            return None
+        place, rows = marshal.loads(content)
+        if not self._file.resume(place):
+            return None
+        self._stored_up_to = self._file.scanned
+        return rows
+
+    def save(self, rows: Any) -> None:
+        if self._file.scanned - self._stored_up_to >= _WORTH_STORING:
+            blobs.write_blob(self._name, marshal.dumps((self._file.place(), rows)))
+            self._stored_up_to = self._file.scanned

@@ -1,0 +1,63 @@
+"""Whether a JSON object is a request body, and whether it is one that can be read."""
+
+from collections.abc import Iterator
+
+from ctxscope.wire.json_values import Json, as_object, as_objects
+
+CONVERSATION_KEYS = ("messages", "contents", "input")
+_ENVELOPES = ("body", "params", "request")
+"""Where the providers' batch files put each request."""
+_ITEM_KEYS = {"role", "parts", "call_id"}
+_TEXT_OR_OBJECTS = ("system", "instructions", "content", "parts")
+
+
+def body_in(record: Json) -> Json | None:
+    """The request that a record is, or wraps."""
+    candidates = (record, *(as_object(record.get(key)) for key in _ENVELOPES))
+    return next(filter(_is_body, candidates), None)
+
+
+def conversation_key(body: Json) -> str:
+    return next(key for key in CONVERSATION_KEYS if key in body)
+
+
+def fault(body: Json) -> str | None:
+    """The first thing in a body that no provider would take, and that would go uncounted."""
+    return next(_faults(body), None)
+
+
+def _is_body(value: Json) -> bool:
+    if not any(key in value for key in CONVERSATION_KEYS):
+        return False
+    items = value[conversation_key(value)]
+    return "model" in value or any(_ITEM_KEYS & item.keys() for item in as_objects(items))
+
+
+def _faults(body: Json) -> Iterator[str]:
+    key = conversation_key(body)
+    items = body[key]
+    yield from _list_faults(key, items, or_text=key != "messages")
+    if body.get("tools") is not None:
+        yield from _list_faults("tools", body["tools"], or_text=False)
+    yield from _text_faults("", body)
+    for at, item in enumerate(as_objects(items)):
+        if key == "messages" and not isinstance(item.get("role"), str):
+            yield f"messages[{at}] has no role"
+        yield from _text_faults(f"{key}[{at}].", item)
+
+
+def _text_faults(where: str, holder: Json) -> Iterator[str]:
+    for key in _TEXT_OR_OBJECTS:
+        if (value := holder.get(key)) is not None:
+            yield from _list_faults(where + key, value, or_text=key != "parts")
+
+
+def _list_faults(where: str, value: object, or_text: bool) -> Iterator[str]:
+    if isinstance(value, list):
+        for at, each in enumerate(value):
+            if not isinstance(each, dict):
+                yield f"{where}[{at}] is not an object"
+            elif each.get("type") == "text" and not isinstance(each.get("text"), str):
+                yield f"{where}[{at}].text is not a string"
+    elif not (or_text and isinstance(value, str)):
+        yield f"{where} is not a list{' or a string' * or_text}"

@@ -1,0 +1,64 @@
+"""Which two documents a `diff` is about."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxscope.assembly import references
+from ctxscope.assembly.open import LAST_TURN, open_unchecked, refuse_unused_flags
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.repo.view import open_repo
+from ctxscope.model.document import Document
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
+
+
+class DocumentPair(NamedTuple):
+    a: Document
+    b: Document
+    session: Session | None
+    """The session that holds both, if one does."""
+    notices: tuple[str, ...] = ()
+    short_ref: str = ""
+    """Hints name the session of `b` by this."""
+
+
+def open_pair(a: str | None, b: str | None, options: Options) -> DocumentPair:
+    """With no `b`, pair turn `a` with its parent. A bare turn as `b` is in `a`'s source."""
+    session, turn, notices = open_unchecked(a, options)
+    turn = session.number(turn)
+    source, other_turn = references.parse(b)
+    is_one_source = source in (None, references.parse(a).source, session.ref)
+    second = None if is_one_source else open_unchecked(b, options)
+    refuse_unused_flags(options, session, second.session if second else session)
+    if second:
+        before, after = session.document(turn), second.document()
+        return DocumentPair(before, after, None, notices, second.session.short_ref)
+    if b is None:
+        before, after = session.document(_parent_of(session, turn, notices)), session.document(turn)
+    else:
+        before = session.document(turn)
+        after = session.document(LAST_TURN if other_turn is None else other_turn)
+    return DocumentPair(before, after, session, notices, session.short_ref)
+
+
+def _parent_of(session: Session, turn: int, notices: tuple[str, ...]) -> int:
+    if parent := session.turns[turn - 1].parent:
+        return parent
+    cause = f"turn {turn} has no parent turn to compare it with"
+    if session.is_repo_view:
+        cause = " ".join([*notices[:1], "The repo view has no earlier turn"])
+    raise CtxscopeError(f"{cause}; name two documents, or a revision with --base")
+
+
+def open_base_and_worktree(directory: str | None, base: str, options: Options) -> DocumentPair:
+    """A revision's repo view against the work tree's. What git ignores is in neither."""
+    folder = Path(directory or ".")
+    if not folder.is_dir():
+        raise CtxscopeError(f"--base compares repo views, and {directory} is not a directory")
+    options = replace(options, project_only=True)
+    after = open_repo(folder, options)
+    before = open_repo(folder, replace(options, revision=base, agent=after.agent))
+    return DocumentPair(
+        replace(before.document(), source=f"{folder} at {base}"), after.document(), None
+    )

@@ -1,0 +1,32 @@
+"""Lists the sessions of a project, or of every project."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ctxscope.assembly import discovery
+from ctxscope.assembly.open import open_discovered
+from ctxscope.assembly.options import Options
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import SessionSummary, no_progress
+
+
+def list_sessions(
+    directory: Path | None, options: Options
+) -> tuple[list[SessionSummary], list[str]]:
+    """The sessions that made a request, last written first, and warnings."""
+    if directory:
+        logs = discovery.project_logs(directory, options.agent)
+    else:
+        logs = [each for each in discovery.all_logs(options.agent) if not each.log.is_subagent]
+    summaries: list[SessionSummary] = []
+    warnings: list[str] = []
+    for done, found in enumerate(sorted(logs, key=lambda each: -each.written)):
+        options.progress("Reading sessions", done, len(logs))
+        try:
+            session = open_discovered(found, replace(options, progress=no_progress))
+            warnings += session.warnings
+            if session.has_turns:
+                summaries.append(session.summary())
+        except CtxscopeError as error:
+            warnings.append(str(error))
+    return summaries, warnings

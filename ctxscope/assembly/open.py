@@ -1,0 +1,206 @@
+"""Opens what a reference names."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxscope.agents import registry
+from ctxscope.agents.base import THREAD_MARK, LogStore
+from ctxscope.agents.jsonl import JsonLines, whole_json
+from ctxscope.assembly import discovery, references
+from ctxscope.assembly.discovery import DiscoveredLog
+from ctxscope.assembly.options import Options
+from ctxscope.assembly.repo.view import open_repo
+from ctxscope.assembly.session import LogSession
+from ctxscope.model.document import Document
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
+from ctxscope.wire.json_values import Json
+
+DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
+
+LAST_TURN = -1
+
+_RECORDS_SNIFFED = 200
+_LARGEST_DIAGNOSED = 16 << 20
+_LIVE_SECONDS = 300
+_CANDIDATES_LISTED = 8
+_SHORTEST_SURE_ID = 4
+
+_BODIES_REF = "request"
+
+
+class OpenedSession(NamedTuple):
+    session: LogSession
+    turn: int = LAST_TURN
+    """A turn that the reference names is counted from the start."""
+    notices: tuple[str, ...] = ()
+    """These tell the user what was chosen on their behalf."""
+
+    @property
+    def short_ref(self) -> str:
+        return self.session.short_ref
+
+    def document(self) -> Document:
+        return self.session.document(self.turn)
+
+    def require_log(self, needed_by: str) -> LogSession:
+        if self.session.is_repo_view:
+            raise CtxscopeError(" ".join([*self.notices[:1], f"{needed_by} needs a session."]))
+        return self.session
+
+
+def open_ref(ref: str | None, options: Options) -> OpenedSession:
+    opened = open_unchecked(ref, options)
+    refuse_unused_flags(options, opened.session)
+    return opened
+
+
+def open_unchecked(ref: str | None, options: Options) -> OpenedSession:
+    """Open like `open_ref`, without rejecting repo-view flags on a log."""
+    source, turn = references.parse(ref)
+    if source:
+        session, notices = _open_named(source, options), tuple[str, ...]()
+        session.short_ref = source
+    else:
+        session, notices = _open_default(options)
+        # With no reference, a later command finds the same session unless --agent chose it.
+        session.short_ref = session.id if options.agent else ""
+    return OpenedSession(session, LAST_TURN if turn is None else session.number(turn), notices)
+
+
+def refuse_unused_flags(options: Options, *sessions: Session) -> None:
+    if options.shapes_a_repo_view and not any(session.is_repo_view for session in sessions):
+        raise CtxscopeError(
+            "--read, --prompt, --rev and --project-only apply to a directory, not a log"
+        )
+
+
+def open_discovered(found: DiscoveredLog, options: Options) -> LogSession:
+    log = found.store.open(found.log.path, options.progress)
+    return LogSession(str(found.log.path), found.agent, log, options)
+
+
+def _open_named(source: str, options: Options) -> LogSession:
+    if source == references.DEMO:
+        return _open_file(DEMO_LOG, None, source, options)
+    path, thread = os.path.expanduser(source), None
+    if not os.path.exists(path) and THREAD_MARK in path:
+        path, _, thread = path.rpartition(THREAD_MARK)
+    if os.path.isdir(path):
+        return open_repo(Path(path), options)
+    if os.path.exists(path):
+        return _open_file(Path(path), thread, source, options)
+    return open_discovered(_by_id(source, options), options)
+
+
+def _open_file(path: Path, thread: str | None, ref: str, options: Options) -> LogSession:
+    agent, store = _recognise(path, options)
+    if thread is None:
+        return LogSession(ref, agent, store.open(path, options.progress), options)
+    return LogSession(ref, agent, store.open_thread(path, thread, options.progress), options)
+
+
+def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
+    if not path.is_file():
+        raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
+    file, stores = JsonLines(path), registry.stores(options.agent)
+    records = 0
+    for records, record in enumerate(_first_records(file), 1):  # noqa: B007
+        if known := next((each for each in stores.items() if each[1].recognises(record)), None):
+            return known
+    if not records and not file.warnings:
+        raise CtxscopeError(f"{path} is empty")
+    names = ", ".join(stores)
+    cause = "its records are of another kind" if records else _why_not_json(path)
+    raise CtxscopeError(f"{path} is not a log that ctxscope reads ({names}): {cause}")
+
+
+def _why_not_json(path: Path) -> str:
+    """A request that was edited by hand usually has one slip, which is worth pointing at."""
+    cause = "no line of it is a JSON object in UTF-8"
+    try:
+        if path.stat().st_size <= _LARGEST_DIAGNOSED:
+            json.loads(path.read_text("utf-8-sig"))
+    except json.JSONDecodeError as error:
+        return f"{cause}, nor is the whole (line {error.lineno}: {error.msg})"
+    except (OSError, ValueError, RecursionError):
+        pass
+    return cause
+
+
+def _first_records(file: JsonLines) -> Iterator[Json]:
+    yield from (record for _, record in islice(file.scan(), _RECORDS_SNIFFED))
+    if whole := whole_json(file.path):
+        yield whole
+
+
+def _by_id(wanted: str, options: Options) -> DiscoveredLog:
+    logs, key = discovery.all_logs(options.agent), wanted.lower()
+    exact = [found for found in logs if found.log.id.lower() == key]
+    matches = exact[:1] or [
+        found
+        for found in logs
+        if found.log.id.lower().startswith(key) or found.log.id.lower().endswith(key)
+    ]
+    if not matches:
+        raise CtxscopeError(
+            f"{wanted} is not a file, and no session id in {discovery.searched(options.agent)} "
+            "starts or ends with it; `ctxscope sessions --all` lists them"
+        )
+    if len(matches) > 1:
+        listed = "".join(f"\n  {found.log.id}" for found in matches[:_CANDIDATES_LISTED])
+        raise CtxscopeError(f"{wanted} matches {len(matches)} sessions, newest first:{listed}")
+    return matches[0]
+
+
+def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
+    """The project's last-written session that has made a request, else the repo view."""
+    if options.shapes_a_repo_view:
+        return open_repo(Path(), options), ()
+    logs = discovery.project_logs(Path.cwd(), options.agent)
+    for found in logs:
+        session = open_discovered(found, options)
+        if session.has_turns:
+            recent = time.time() - _LIVE_SECONDS
+            live = [each.log.id for each in logs if each is not found and each.written > recent]
+            notices = [f"This project's latest session is {found.log.id}."]
+            if live:
+                notices.append(f"These are also active: {', '.join(live[:_CANDIDATES_LISTED])}.")
+            return session, tuple(notices)
+    looked, advice = discovery.nothing_found(Path.cwd(), options.agent)
+    return open_repo(Path(), options), (looked, f"This is what a new session would send. {advice}")
+
+
+def is_reference(word: str) -> bool:
+    """Whether a word names a source or a turn, rather than a text or a file to look for."""
+    source = references.parse(word).source
+    if source is None or source == references.DEMO or os.path.isdir(source):
+        return True
+    if os.path.exists(source):
+        return is_log(Path(source))
+    try:
+        _by_id(source, Options())
+    except CtxscopeError:
+        return False
+    return len(source) >= _SHORTEST_SURE_ID
+
+
+def is_log(path: Path) -> bool:
+    try:
+        _recognise(path, Options())
+    except CtxscopeError:
+        return False
+    return True
+
+
+def open_bodies(bodies: Sequence[object], options: Options) -> OpenedSession:
+    """Open request bodies that a program holds in memory."""
+    for agent, store in registry.stores(options.agent).items():
+        if log := store.open_bodies(_BODIES_REF, bodies):
+            return OpenedSession(LogSession(_BODIES_REF, agent, log, options))
+    raise CtxscopeError(f"{options.agent} reads no request bodies; leave the agent out")

@@ -1,0 +1,105 @@
+"""A logged session's instruction files, as they are on disk today."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from ctxscope.agents import registry
+from ctxscope.agents.base import Log
+from ctxscope.agents.planning import FirstInput, Plan
+from ctxscope.model.document import Part
+from ctxscope.model.enums import INSTRUCTION_KINDS
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.setup import LoadIssue, Setup
+from ctxscope.model.text import one_line
+from ctxscope.workspace import git
+from ctxscope.workspace.tree import Tree
+
+
+def setup_of(plan: Plan, tree: Tree, directory: Path) -> Setup:
+    first = (segment for message in plan.messages(FirstInput()) for segment in message.segments)
+    return Setup(
+        loaded=tuple(segment for segment in first if segment.path),
+        on_demand=tuple(plan.on_demand()),
+        issues=tuple(plan.issues),
+        files=TreeFiles(tree, directory, plan),
+    )
+
+
+class CurrentFiles:
+    def __init__(self, agent: str, log: Log) -> None:
+        self._planner = registry.agents(agent)[0].planner
+        self._log = log
+
+    @cached_property
+    def setup(self) -> Setup | None:
+        """What a new session would load. None if the project is not on this machine."""
+        if not self._planner or not self._directory or not self._log.turns:
+            return None
+        try:
+            tree = Tree.around(self._directory)
+            plan = self._planner.plan(tree, self._directory, self._log.turns[-1].model)
+            return setup_of(plan, tree, self._directory)
+        except CtxscopeError:
+            return None
+
+    def changes(self, parts: Sequence[Part]) -> Iterator[str]:
+        """A warning for each instruction file that no longer says what was sent."""
+        newest = {part.path: part for part in parts if part.kind in INSTRUCTION_KINDS}
+        for path, part in newest.items():
+            if path and self._directory and (change := self._change(path, part)):
+                yield f"{one_line(path)} {change} since it was sent; this turn has the old text"
+
+    def _change(self, path: str, part: Part) -> str | None:
+        saved = self._log.paths.read(path)
+        if saved is None:
+            return None if Path(path).is_absolute() else "has been removed from disk"
+        if saved.strip() == (part.file_text or part.text).strip() or self._is_older(path, part):
+            return None
+        # The agent leaves out front matter and comments, so ask what it would send today.
+        today = (*self.setup.loaded, *self.setup.on_demand) if self.setup else ()
+        text = next((segment.text for segment in today if segment.path == path), saved)
+        return None if text.split() == part.text.split() else "has changed on disk"
+
+    def _is_older(self, path: str, part: Part) -> bool:
+        sent = self._log.turns[part.entered - 1].time
+        return bool(sent and Path(self._log.paths.root, path).stat().st_mtime < sent.timestamp())
+
+    @cached_property
+    def _directory(self) -> Path | None:
+        cwd = self._log.info().cwd
+        return Path(cwd) if cwd and Path(cwd).is_absolute() and os.path.isdir(cwd) else None
+
+
+class TreeFiles:
+    """Implements `ProjectFiles`."""
+
+    def __init__(self, tree: Tree, directory: Path, plan: Plan) -> None:
+        self.directory = directory
+        self._tree = tree
+        self._plan = plan
+
+    @property
+    def paths(self) -> Sequence[str]:
+        return self._tree.files
+
+    def read(self, path: str) -> str | None:
+        return self._tree.read(self._located(path))
+
+    def exists(self, path: str) -> bool:
+        return self._tree.entry(self._located(path)) is not None
+
+    def is_ignored(self, path: str) -> bool:
+        if not self._tree.is_repository:
+            return False
+        try:
+            return bool(git.run(self._tree.root, "check-ignore", "--", path))
+        except git.GitError:  # Git answers "no" by failing.
+            return False
+
+    def unmatched(self) -> Iterable[LoadIssue]:
+        return self._plan.unmatched()
+
+    def _located(self, path: str) -> Path:
+        return Path.home() / path[2:] if path.startswith("~/") else self._tree.root / path

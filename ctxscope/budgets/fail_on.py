@@ -1,0 +1,78 @@
+"""`fail_on`: a verdict for each chosen rule of `advise`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ctxscope.analysis.advice.finding import Finding
+from ctxscope.analysis.advice.rules import setup as setup_rules
+from ctxscope.analysis.advice.run import advise
+from ctxscope.budgets.project import DirectoryView
+from ctxscope.budgets.verdicts import RuleVerdict, Status
+from ctxscope.config.load import ConfigFile
+from ctxscope.model.document import Document
+from ctxscope.model.session import Session
+from ctxscope.workspace.paths import is_inside
+
+# The other rules of a session need its turns or its tool results.
+_ON_ONE_REQUEST = frozenset(
+    {"duplicate-instructions", "foreign-instruction", "hidden-characters", "typed-role-mark"}
+)
+
+
+def on_repo(
+    file: ConfigFile, start: DirectoryView, base: DirectoryView | None
+) -> Iterator[RuleVerdict]:
+    found = [f for f in _findings(file, start.view, start.document) if is_inside(f.path or "")]
+    earlier = _findings(file, base.view, base.document) if base else []
+    for rule in file.config.fail_on:
+        if rule in setup_rules.RULES:
+            yield _verdict(file, rule, found, earlier)
+        elif rule in _ON_ONE_REQUEST:
+            verdict = _verdict(file, rule, found, earlier)
+            yield replace(verdict, remark=verdict.remark or "in the first request only")
+        else:
+            yield _skipped(file, rule, "applies to a session's log")
+
+
+def on_log(file: ConfigFile, session: Session, turn: int) -> Iterator[RuleVerdict]:
+    found = _findings(file, session, session.document(turn))
+    for rule in file.config.fail_on:
+        if rule in setup_rules.RULES and not session.setup():
+            yield _skipped(file, rule, "needs the project's files, which are not on this machine")
+        else:
+            yield _verdict(file, rule, found, ())
+
+
+def _findings(file: ConfigFile, session: Session, document: Document) -> list[Finding]:
+    """Less their evidence, and less the faults in a user's own files."""
+    setup = session.setup()
+
+    def is_personal(finding: Finding) -> bool:
+        if not (setup and finding.path and finding.rule in setup_rules.RULES):
+            return False
+        return not is_inside(finding.path) or setup.files.is_ignored(finding.path)
+
+    found = advise(session, document, file.ignores).findings
+    chosen = (each for each in found if each.rule in file.config.fail_on)
+    return [replace(each, evidence=None) for each in chosen if not is_personal(each)]
+
+
+def _verdict(
+    file: ConfigFile, rule: str, found: Sequence[Finding], earlier: Sequence[Finding]
+) -> RuleVerdict:
+    """A file with no more findings than at the base only warns."""
+    own = tuple(each for each in found if each.rule == rule)
+    before = Counter(each.path for each in earlier if each.rule == rule)
+    worse = Counter(each.path for each in own) - before
+    return RuleVerdict(
+        rule=rule,
+        status=Status.FAIL if worse else Status.WARN if own else Status.PASS,
+        set_at=file.place("fail_on"),
+        findings=tuple(sorted(own, key=lambda each: each.path not in worse)),
+        remark="no worse than at the base" if own and not worse else None,
+    )
+
+
+def _skipped(file: ConfigFile, rule: str, why: str) -> RuleVerdict:
+    return RuleVerdict(rule=rule, status=Status.SKIPPED, set_at=file.place("fail_on"), remark=why)

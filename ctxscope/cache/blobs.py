@@ -1,0 +1,57 @@
+"""The folder in which ctxscope keeps what it can always work out again."""
+
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+_BLOB_FOLDER = "indexes"
+_MOST_BYTES_KEPT = 384 << 20
+_CHECKSUM_BYTES = 4
+
+
+def cache_folder() -> str:
+    if chosen := os.environ.get("CTXSCOPE_CACHE_DIR"):
+        return chosen
+    import platformdirs
+
+    return platformdirs.user_cache_dir("ctxscope", appauthor=False)
+
+
+def add_checksum(name: bytes, value: bytes) -> bytes:
+    """A value behind a checksum, so that damage reads as a miss."""
+    return zlib.crc32(value, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES) + value
+
+
+def verify_checksum(name: bytes, sealed: bytes) -> bytes | None:
+    value = sealed[_CHECKSUM_BYTES:]
+    checksum = zlib.crc32(value, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES)
+    return value if sealed.startswith(checksum) else None
+
+
+def read_blob(name: str) -> bytes | None:
+    try:
+        return verify_checksum(name.encode(), Path(cache_folder(), _BLOB_FOLDER, name).read_bytes())
+    except OSError:
+        return None
+
+
+def write_blob(name: str, value: bytes) -> None:
+    """Keep a large value, whole or not at all, at the expense of the oldest ones."""
+    shelf = Path(cache_folder(), _BLOB_FOLDER)
+    draft = shelf / f"{name}.{os.getpid()}"
+    with suppress(OSError):
+        shelf.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shelf.mkdir(mode=0o700, exist_ok=True)
+        try:
+            draft.touch(mode=0o600)
+            draft.write_bytes(add_checksum(name.encode(), value))
+            draft.replace(shelf / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        room = _MOST_BYTES_KEPT
+        for status, file in sorted(
+            ((f.stat(), f) for f in shelf.iterdir()), key=lambda each: -each[0].st_mtime
+        ):
+            if (room := room - status.st_size) < 0:
+                file.unlink()

@@ -1,0 +1,53 @@
+"""This module wires up `ctxscope dilution`."""
+
+from functools import partial
+
+import click
+
+from ctxscope.analysis.dilution import measure_dilution, share_history
+from ctxscope.analysis.directives.history import track_directives
+from ctxscope.assembly.open import OpenedSession
+from ctxscope.assembly.options import Options
+from ctxscope.cli.options import (
+    TAKES_NEGATIVE_TURNS,
+    opens_reference,
+    pin_option,
+    report_output,
+)
+from ctxscope.cli.output import (
+    OutputOptions,
+    emit,
+)
+from ctxscope.report.commands.dilution import report
+from ctxscope.report.json import build
+
+
+@click.command(
+    context_settings=TAKES_NEGATIVE_TURNS, short_help="Show how deep each rule is buried."
+)
+@pin_option
+@report_output
+@opens_reference
+def command(
+    opened: OpenedSession, options: Options, pins: tuple[str, ...], output: OutputOptions
+) -> None:
+    """Show where each rule sits in the context, and how much text surrounds it.
+
+    A rule's share, its depth and the tokens after it are measured. The index beside them comes
+    from published curves: it ranks what to look at first, and is not a probability.
+
+    \b
+    Examples:
+      ctxscope dilution
+      ctxscope dilution demo@30
+      ctxscope dilution --pin "amounts are in cents"
+    """
+    session, document = opened.session, opened.document()
+    result = measure_dilution(session, document, track_directives(session, document.turn, pins))
+    emit(
+        output,
+        partial(build.dilution, result),
+        lambda render: report(result, share_history(session, result), render),
+        document.warnings,
+        opened,
+    )

@@ -1,0 +1,39 @@
+"""This module wires up `ctxscope init`."""
+
+from pathlib import Path
+
+import click
+
+from ctxscope.assembly.options import Options
+from ctxscope.cli.options import overrides
+from ctxscope.cli.output import print_blocks
+
+
+@click.command(short_help="Write token budgets, or tighten them.")
+@click.option("--update", is_flag=True, help="Lower each limit that has room. None is raised.")
+@overrides
+def command(update: bool, options: Options) -> None:
+    """Write ctxscope.toml, with token budgets a little above today's sizes.
+
+    \b
+    Examples:
+      ctxscope init
+      ctxscope init --update
+    """
+    from ctxscope.budgets.init.create import create_config
+    from ctxscope.budgets.init.tighten import tighten
+    from ctxscope.config.load import require_config
+    from ctxscope.report.commands.init import report
+
+    warnings: list[str] = []
+    if update:
+        if options.agent or options.model or options.tokenizer:
+            raise click.UsageError("--update measures with the config's agent, model and tokenizer")
+        file = require_config(None, Path.cwd())
+        settings = tighten(file, options)
+        is_changed = any(setting.new != setting.old for setting in settings)
+        answer = f"{'Tightened' if is_changed else 'Nothing to tighten in'} {file.name}."
+    else:
+        file, settings, warnings = create_config(Path.cwd(), options)
+        answer = f"Wrote {file.name}. Commit it, and run `ctxscope check` in CI."
+    print_blocks(report(answer, settings), warnings)

@@ -1,0 +1,53 @@
+"""This module wires up `ctxscope turns`."""
+
+from functools import partial
+
+import click
+
+from ctxscope.analysis.turns import summarise_turns
+from ctxscope.assembly import discovery
+from ctxscope.assembly.open import OpenedSession
+from ctxscope.assembly.options import Options
+from ctxscope.cli.options import (
+    TAKES_NEGATIVE_TURNS,
+    json_output,
+    opens_reference,
+)
+from ctxscope.cli.output import (
+    OutputOptions,
+    emit,
+)
+from ctxscope.report.commands.turns import report
+from ctxscope.report.json import build
+
+
+@click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="List each turn's size and cost.")
+@click.option("--count", is_flag=True, help="Count each turn too, beside the reported size.")
+@click.option("--grep", metavar="TEXT", help="List only turns whose prompt or reply holds this.")
+@json_output
+@opens_reference
+def command(
+    opened: OpenedSession, options: Options, count: bool, grep: str | None, output: OutputOptions
+) -> None:
+    """List a session's turns with their size, growth, cache use and cost.
+
+    A turn is one request to the model, so one prompt usually leads to many.
+
+    \b
+    Examples:
+      ctxscope turns
+      ctxscope turns demo --grep migrat
+    """
+    session = opened.session
+    counts = session.counts() if count else None
+    summaries = summarise_turns(session, counts, grep, options.progress)
+    tokenizer = session.tokenizer() if counts else None
+    basis = tokenizer.basis if tokenizer else None
+    refs = [child.ref for child in session.subagents]
+    emit(
+        output,
+        partial(build.turns, session, summaries, basis),
+        lambda _: report(session, summaries, basis, discovery.short_refs(refs) if refs else {}),
+        [*session.warnings, *(tokenizer.caveats if tokenizer else ())],
+        opened,
+    )

@@ -1,0 +1,67 @@
+"""Finds the config and reads it as TOML, without the cost of importing what validates it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import tomli
+
+from ctxscope.analysis.advice.finding import Ignore
+from ctxscope.config.key_lines import value_at
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
+from ctxscope.workspace.paths import ProjectPaths, git_root
+
+OWN_FILE, PYPROJECT = "ctxscope.toml", "pyproject.toml"
+TOOL_TABLE = ("tool", "ctxscope")
+
+
+def configured_ignores(session: Session) -> Sequence[Ignore]:
+    """From the session's own directory, or from this one if that is on another machine."""
+    setup = session.setup()
+    path = nearest_config(setup.files.directory if setup else Path.cwd())
+    if path is None:
+        return ()
+    from ctxscope.config import load
+
+    return load.read_config(path).ignores
+
+
+def nearest_config(directory: Path) -> Path | None:
+    """The nearest config from a directory up to the root of its repository."""
+    root = git_root(directory) or directory
+    for folder in (directory, *directory.parents):
+        own, shared = folder / OWN_FILE, folder / PYPROJECT
+        if os.path.lexists(own):
+            return own
+        if shared.is_file() and value_at(parse_toml(shared)[1], TOOL_TABLE) is not None:
+            return shared
+        if folder == root:
+            break
+    return None
+
+
+def parse_toml(path: Path) -> tuple[str, dict[str, Any]]:
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise CtxscopeError(f"cannot read the config {path}: it is not a file")
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        return text, tomli.loads(text)
+    except OSError as error:
+        raise CtxscopeError(f"cannot read the config {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CtxscopeError(f"{display_name(path)} is not UTF-8, as TOML must be") from None
+    except tomli.TOMLDecodeError as error:
+        line = error.doc.split("\n")[error.lineno - 1]
+        is_bare_limit = line.lstrip().startswith(("max", "warn")) and '"' not in line
+        hint = '; a limit such as "6k" or "10%" needs its quotes' if is_bare_limit else ""
+        place = f"{display_name(path)}:{error.lineno}"
+        raise CtxscopeError(f"{place}: not valid TOML: {error.msg}{hint}") from None
+    except (ValueError, RecursionError) as error:
+        raise CtxscopeError(f"{display_name(path)}: not valid TOML: {error}") from None
+
+
+def display_name(path: Path) -> str:
+    """From the repository's root; outside one, from the current directory if it is below."""
+    return ProjectPaths(str(git_root(path.parent) or Path.cwd())).relative(str(path))

@@ -1,0 +1,51 @@
+"""What tokens cost."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+SHORTEST_CACHE_LIFETIME = timedelta(minutes=5)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Usage:
+    """Tokens billed for one pass of a model. One turn can hold several passes."""
+
+    model: str
+    uncached: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    """All cache writes, the one-hour ones included."""
+    cache_write_1h: int = 0
+    output: int = 0
+    cache_lifetime: timedelta = SHORTEST_CACHE_LIFETIME
+    """The provider keeps what this pass cached for at least this long."""
+    fast: bool = False
+    """Whether the provider's dearer fast mode served it."""
+
+    @property
+    def input(self) -> int:
+        return self.uncached + self.cache_read + self.cache_write
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prices:
+    """US dollars for a million tokens."""
+
+    input: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    output: float
+
+    def write_rate(self, usage: Usage) -> float:
+        """The price of a cache write, at the lifetime that this request asked for."""
+        return self.cache_write_1h if usage.cache_write_1h else self.cache_write
+
+    def cost(self, usage: Usage) -> float:
+        return (
+            usage.uncached * self.input
+            + usage.cache_read * self.cache_read
+            + (usage.cache_write - usage.cache_write_1h) * self.cache_write
+            + usage.cache_write_1h * self.cache_write_1h
+            + usage.output * self.output
+        ) / 1e6

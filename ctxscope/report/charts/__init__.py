@@ -1,0 +1,1 @@
+"""A chart is data. Reports build it once, and the terminal and the TUI both draw it."""

@@ -1,0 +1,110 @@
+"""Fitting a document's parts, or a session's turns, to a row of cells."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from ctxscope.model.document import Part
+from ctxscope.model.turn import Turn
+
+_CELLS_A_COMPACTION = 8
+
+_KindOf = Callable[[Part], Hashable]
+
+
+class TurnColumn(NamedTuple):
+    """The turns that share one column of a timeline."""
+
+    turns: range
+    largest: int
+    """The number of the largest of them."""
+    tokens: int | None
+    compaction: int | None
+    """The first of them that follows a compaction."""
+
+
+def cell_at(token: int, size: int, cells: int) -> int:
+    return min(token * cells // max(size, 1), cells - 1)
+
+
+def covered(spans: Iterable[tuple[int, int]], size: int, cells: int) -> set[int]:
+    """The cells that stretches of (start, tokens) touch. Even an empty one touches one."""
+    ends = {
+        (cell_at(start, size, cells), cell_at(start + max(tokens - 1, 0), size, cells))
+        for start, tokens in spans
+    }
+    return {cell for first, last in ends for cell in range(first, last + 1)}
+
+
+def map_parts(
+    parts: Sequence[Part], cells: int, kind_of: _KindOf = attrgetter("kind")
+) -> list[Part]:
+    """The part that stands for each cell of a document's map.
+
+    A cell goes to whichever of its kinds is owed the most, so a kind made of many small parts
+    keeps its share of the map. Every kind gets one cell at least, if there are enough.
+    """
+    parts = [part for part in parts if part.tokens]
+    if not parts:
+        return []
+    starts = [part.start for part in parts]
+    step = (starts[-1] + parts[-1].tokens) / max(cells, 1)
+    owed: dict[Hashable, float] = defaultdict(float)
+    homes: dict[Hashable, tuple[int, Part]] = {}
+    chosen = []
+    for cell in range(cells):
+        low, high = cell * step, (cell + 1) * step
+        largest: dict[Hashable, Part] = {}
+        for part in parts[max(bisect_right(starts, low) - 1, 0) : bisect_right(starts, high)]:
+            overlap = min(part.start + part.tokens, high) - max(part.start, low)
+            if overlap > 0:
+                owed[kind_of(part)] += overlap
+                if part.tokens >= largest.get(kind_of(part), part).tokens:
+                    largest[kind_of(part)] = part
+        for kind, part in largest.items():
+            if kind not in homes or part.tokens > homes[kind][1].tokens:
+                homes[kind] = cell, part
+        winner = max(largest, key=owed.__getitem__)
+        owed[winner] -= step
+        chosen.append(largest[winner])
+    return _with_every_kind(chosen, homes, kind_of)
+
+
+def _with_every_kind(
+    chosen: list[Part], homes: dict[Hashable, tuple[int, Part]], kind_of: _KindOf
+) -> list[Part]:
+    held = Counter(map(kind_of, chosen))
+    for kind, (home, part) in homes.items():
+        if held[kind]:
+            continue
+        spare = [cell for cell, holder in enumerate(chosen) if held[kind_of(holder)] > 1]
+        if spare:
+            _, cell = min((abs(cell - home), cell) for cell in spare)
+            held[kind_of(chosen[cell])] -= 1
+            chosen[cell], held[kind] = part, 1
+    return chosen
+
+
+def legible_turns(turns: int, compactions: int, chosen: int, cells: int) -> range:
+    """All turns; or, where compactions would run together, a page of them with the chosen one."""
+    page = max(turns * cells // max(compactions * _CELLS_A_COMPACTION, 1), cells)
+    if not compactions or page >= turns:
+        return range(1, turns + 1)
+    first = min(max(chosen - 1, 0) // page * page, turns - page) + 1
+    return range(first, first + page)
+
+
+def turn_columns(turns: Sequence[Turn], cells: int) -> list[TurnColumn]:
+    """With more turns than cells, a column shows its largest turn and keeps any compaction."""
+    columns: list[TurnColumn] = []
+    for cell in range(cells if turns else 0):
+        first = cell * len(turns) // cells
+        held = turns[first : max((cell + 1) * len(turns) // cells, first + 1)]
+        largest = max(held, key=lambda turn: turn.reported or 0)
+        numbers = range(held[0].turn, held[-1].turn + 1)
+        repeated = bool(columns) and columns[-1].turns == numbers
+        compaction = next((turn.turn for turn in held if turn.compacted and not repeated), None)
+        columns.append(TurnColumn(numbers, largest.turn, largest.reported, compaction))
+    return columns

@@ -1,0 +1,108 @@
+"""These types describe charts in tokens and values. None of them knows a width or a style."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from ctxscope.model.document import Part
+from ctxscope.model.enums import Kind
+from ctxscope.report.palette import Span, Tone
+
+
+class PartsTrack(NamedTuple):
+    """This track shows parts in order, each in its kind's colour."""
+
+    label: str
+    parts: Sequence[Part]
+    caption: str = ""
+
+
+class Mark(NamedTuple):
+    start: int
+    tokens: int
+    sign: Span
+
+
+class MarksTrack(NamedTuple):
+    """Each mark covers one cell at least, and a later mark hides an earlier one."""
+
+    label: str
+    marks: Sequence[Mark]
+    crowded_sign: Span | None = None
+    """If this is set, it replaces marks that meet in one cell."""
+
+
+class CurveTrack(NamedTuple):
+    label: str
+    value_at: Callable[[float], float]
+    """This takes a position from 0 at the start to 1 at the end."""
+    top: float
+    """A bar of full height has this value."""
+    tone_of: Callable[[float], Tone]
+
+
+class PointerTrack(NamedTuple):
+    """This track points at one token, and explains it."""
+
+    label: str
+    token: int
+    text: str
+
+
+class RangeTrack(NamedTuple):
+    """This track is an axis, on which the range between two positions is named."""
+
+    label: str
+    start: float
+    end: float
+    text: str
+
+
+Track = PartsTrack | MarksTrack | CurveTrack | PointerTrack | RangeTrack
+
+
+class LegendEntry(NamedTuple):
+    sign: Span | Kind
+    name: str
+
+
+class DocumentChart(NamedTuple):
+    """The tracks share one axis, which runs from the first token to token number `scale`."""
+
+    scale: int
+    tracks: Sequence[Track]
+    legend: Sequence[LegendEntry] = ()
+
+
+FULL = "■"
+FREE = Span("·", Tone.MUTED)
+RESERVED = Span("×", Tone.MUTED)
+
+
+class WindowGrid(NamedTuple):
+    """The grid shows the whole window: what is used by kind, what is free and what is reserved."""
+
+    kinds: Mapping[Kind, int]
+    usable: int
+    window: int
+    row_signs: Sequence[Span]
+    """Each row of the table beside the grid starts with the sign that stands for it."""
+
+
+class TurnBar(NamedTuple):
+    turn: int
+    value: float
+    kind: Kind | None
+    """This is None on a turn that has no value."""
+
+
+class TurnEvent(NamedTuple):
+    turn: int
+    sign: Span
+    name: str
+
+
+class TurnChart(NamedTuple):
+    """This chart has a bar for each turn, and events along its axis."""
+
+    bars: Sequence[TurnBar]
+    events: Sequence[TurnEvent]

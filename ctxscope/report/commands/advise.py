@@ -1,0 +1,108 @@
+"""`advise`: each finding with its stakes, evidence and fix."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ctxscope.analysis.advice.finding import Advice, Finding, Severity
+from ctxscope.model.document import Document
+from ctxscope.model.text import one_line
+from ctxscope.report import numbers, wording
+from ctxscope.report.blocks import Block, Gap, Heading, Paragraph, RenderOptions
+from ctxscope.report.palette import Tone
+
+_LEAST_COST = 0.0005
+_SHOWN_OF_A_RULE = 3
+LONGEST_EVIDENCE = 160
+ABOUT_NOTES = "A note is less certain than a warning, so check it before you act."
+
+
+def report(advice: Advice, options: RenderOptions) -> Iterator[Block]:
+    document, findings = advice.document, advice.findings
+    yield from (*wording.title(document), Gap())
+    yield Paragraph(_summary(findings), Tone.STRONG if findings else Tone.GOOD, public=True)
+    shown = _shown(findings, options)
+    fixes: set[str] = set()
+    for finding in shown:
+        yield from _finding(finding, document, is_fix_known=finding.fix in fixes)
+        fixes.add(finding.fix)
+    if folded := _count_by_rule(findings) - _count_by_rule(shown):
+        named = wording.and_list([f"{count:,} {rule}" for rule, count in folded.items()])
+        yield from (Gap(), Paragraph(f"Add --all to see {named}.", Tone.MUTED, public=True))
+    yield from wording.footnotes(document, *_limits(advice))
+
+
+def _count_by_rule(findings: Sequence[Finding]) -> Counter[str]:
+    return Counter(finding.rule for finding in findings)
+
+
+def place(finding: Finding) -> str:
+    if finding.path:
+        return one_line(finding.path, 1000) + (f":{finding.line}" if finding.line else "")
+    return f"turn {finding.turn:,}" if finding.turn else ""
+
+
+def finding_sentence(finding: Finding) -> str:
+    """The message, with its file named once."""
+    message = one_line(finding.message, 1000)
+    if not finding.path:
+        return message
+    name = one_line(finding.path, 1000)
+    if message.startswith(f"{name} "):
+        return place(finding) + message.removeprefix(name)
+    return f"{place(finding)}: {message}"
+
+
+def stake(finding: Finding, document: Document) -> str:
+    """Say what a finding costs, such as `1,200 tokens × 30 turns, $0.018`."""
+    if not finding.tokens:
+        return ""
+    unit = "token" if finding.tokens == 1 else "tokens"
+    size = f"{numbers.tokens(finding.tokens, document.basis)} {unit}"
+    if document.is_repo_view:
+        return f"{size} in every request" if finding.turns else size
+    turns = f" × {numbers.plural(finding.turns, 'turn')}" if finding.turns else ""
+    cost = f", {numbers.dollars(finding.cost)}" if (finding.cost or 0) >= _LEAST_COST else ""
+    return size + turns + cost
+
+
+def _summary(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return "Nothing to fix."
+    counts = Counter(finding.severity for finding in findings)
+    found = wording.and_list([numbers.plural(counts[key], key) for key in Severity if counts[key]])
+    return f"{found}, by tokens × turns" if len(findings) > 1 else found
+
+
+def _shown(findings: Sequence[Finding], options: RenderOptions) -> list[Finding]:
+    """A few of each rule, so that one fault made many times does not hide the others."""
+    seen: Counter[str] = Counter()
+    shown = []
+    for each in findings:
+        seen[each.rule] += 1
+        if options.show_all or (
+            each.severity is Severity.WARNING and seen[each.rule] <= _SHOWN_OF_A_RULE
+        ):
+            shown.append(each)
+    return shown
+
+
+def _finding(finding: Finding, document: Document, *, is_fix_known: bool) -> Iterator[Block]:
+    heading = " · ".join(filter(None, (finding.rule, stake(finding, document))))
+    if finding.severity is Severity.NOTE:
+        yield Heading(f"{heading} (note)", public=True)
+    else:
+        yield Heading(heading, Tone.WARNING, public=True)
+    yield Paragraph(finding_sentence(finding), indent=2, public=True)
+    if finding.evidence:
+        yield Paragraph(f"“{one_line(finding.evidence, LONGEST_EVIDENCE)}”", Tone.QUOTED, 2)
+    if not is_fix_known:
+        yield Paragraph(f"Fix: {finding.fix}", Tone.MUTED, 2, public=True)
+
+
+def _limits(advice: Advice) -> Iterator[str]:
+    if advice.ignored:
+        yield f"The config ignores {numbers.plural(advice.ignored, 'more finding')}."
+    if not advice.has_setup:
+        yield "The project's files are not on this machine, so they were not checked."
+    if any(each.severity is Severity.NOTE for each in advice.findings):
+        yield ABOUT_NOTES

@@ -1,0 +1,20 @@
+"""A document as readable text: a rule that names each part, then the part."""
+
+from collections.abc import Iterator, Sequence
+
+from ctxscope.model.document import Document, Part
+from ctxscope.model.text import one_line, printable
+from ctxscope.report import wording
+
+
+def render_document(document: Document) -> Iterator[str]:
+    yield f"{wording.heading(document)}\n{wording.occupancy(document)}\n\n"
+    yield from render_parts(document.parts)
+
+
+def render_parts(parts: Sequence[Part]) -> Iterator[str]:
+    for part in parts:
+        facts = filter(None, (part.role, part.kind, one_line(part.label)))
+        yield f"━━ {' · '.join(facts)} · {part.tokens:,} tokens, {part.basis} ━━\n"
+        text = printable(part.text)
+        yield text if text.endswith("\n") or not text else f"{text}\n"

@@ -1,0 +1,62 @@
+"""`sessions` gives each session a row, under the shortest id that opens it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+
+from ctxscope.model.session import SessionSummary
+from ctxscope.report import numbers, wording
+from ctxscope.report.blocks import (
+    Align,
+    Block,
+    Column,
+    Gap,
+    Hint,
+    Paragraph,
+    Row,
+    Table,
+    number_column,
+)
+from ctxscope.report.palette import Span, Tone
+from ctxscope.report.shorten import shorten
+
+_LONGEST_PLACE = 18
+
+
+def report(
+    summaries: Sequence[SessionSummary], short_refs: Mapping[str, str], *, everywhere: bool
+) -> Iterator[Block]:
+    subject = "This machine has" if everywhere else "This project has"
+    yield Paragraph(
+        f"{subject} {numbers.plural(len(summaries), 'session')}.", Tone.STRONG, public=True
+    )
+    columns = [
+        Column("session"),
+        Column("updated", public=True),
+        number_column("turns"),
+        number_column("peak"),
+        number_column("cost"),
+        Column("project" if everywhere else "branch", min_width=80),
+        Column("title", Align.FIT),
+    ]
+    rows = [_row(summary, short_refs[summary.ref], everywhere) for summary in summaries]
+    yield from (Gap(), Table(columns, rows), Gap())
+    yield Paragraph(
+        "Peak is the largest context that the provider reported, in tokens. "
+        "Costs are at API prices, without subagents.",
+        Tone.MUTED,
+        public=True,
+    )
+    yield Hint("Open the first", wording.command(short_refs[summaries[0].ref]))
+
+
+def _row(summary: SessionSummary, ref: str, everywhere: bool) -> Row:
+    place = PurePath(summary.cwd or "").name if everywhere else summary.git_branch or ""
+    return [
+        Span(ref, Tone.STRONG),
+        f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-",
+        f"{summary.turns:,}",
+        "-" if summary.peak is None else numbers.rounded(summary.peak),
+        numbers.dollars(summary.cost),
+        Span(shorten(place, _LONGEST_PLACE), Tone.MUTED),
+        summary.title,
+    ]

@@ -1,0 +1,62 @@
+"""How numbers, bars and names are written."""
+
+from collections.abc import Iterable
+
+from ctxscope.model.basis import Basis
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def tokens(count: int, basis: Basis = Basis.COUNTED) -> str:
+    """`18,400`, or `~18,400` for an estimate."""
+    return f"{'~' if basis is Basis.ESTIMATED else ''}{count:,}"
+
+
+def rounded(count: int) -> str:
+    """`950`, `4.2k`, `142k` or `1M`."""
+    if count < 1000:
+        return str(count)
+    value, unit = (count / 1e3, "k") if count < 999_500 else (count / 1e6, "M")
+    return f"{value:.{1 if value < 10 else 0}f}".removesuffix(".0") + unit
+
+
+def share(part: int, whole: int) -> str:
+    fraction = part / whole if whole else 0
+    return "<0.1%" if 0 < fraction < 0.0005 else f"{fraction:.1%}"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "-"
+    return f"${cost:,.3f}" if cost < 1 else f"${cost:,.2f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def bar(fraction: float, width: int) -> str:
+    """A bar in eighths of a cell, padded to `width`. Anything above zero shows."""
+    eighths = max(round(min(fraction, 1) * width * 8), fraction > 0)
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+
+
+def dilution_index(value: float | None) -> str:
+    """Never a percentage, which would read as a chance."""
+    return "-" if value is None else f"~{value:.2f}"
+
+
+def small_share(fraction: float) -> str:
+    """A sentence is a small part of a document, so its share needs more digits."""
+    if 0 < fraction < 0.000005:
+        return "<0.001%"
+    return f"{fraction:.3%}" if fraction < 0.01 else f"{fraction:.1%}"
+
+
+def signed_tokens(tokens: int, basis: Basis = Basis.COUNTED) -> str:
+    """`+640`, or `~+640` for an estimate."""
+    return f"{'~' if basis is Basis.ESTIMATED else ''}{tokens:+,}" if tokens else "0"
+
+
+def line_ranges(lines: Iterable[tuple[int, int]]) -> str:
+    return ", ".join(f"{first}-{last}" if last > first else f"{first}" for first, last in lines)

@@ -1,0 +1,75 @@
+"""A report's blocks as Markdown, with secrets masked and the log's text kept inert."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ctxscope.model.text import printable
+from ctxscope.report.blocks import (
+    Align,
+    Block,
+    Bullets,
+    Cell,
+    Divider,
+    Heading,
+    Paragraph,
+    Quote,
+    Table,
+)
+from ctxscope.report.palette import Span, Tone
+from ctxscope.report.privacy import mask, public_blocks
+
+# A backslash stops markup, but forges still link mentions, references and addresses after it.
+_ACTIVE = re.compile(r"[@#`<>\[\]|*_\\&]|://|\w\.[^\W\d]|(?i:www\.|gh-\d)|:[\w+-]+:|[0-9a-f]{7}")
+_ESCAPED = re.compile(r"[~$]|^[-+=](?= )|(?<=\d)[.)](?= )")
+
+
+def render(blocks: Iterable[Block]) -> str:
+    return (
+        "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in public_blocks(blocks))))
+        + "\n"
+    )
+
+
+def escape(text: str) -> str:
+    """One line in which any word that could act as markup, a link or a mention is code."""
+    words = printable(" ".join(mask(text).split())).split(" ")
+    runs = groupby(words, key=lambda word: bool(_ACTIVE.search(word)))
+    return " ".join(
+        code(" ".join(run)) if is_active else _ESCAPED.sub(r"\\\g<0>", " ".join(run))
+        for is_active, run in runs
+    )
+
+
+def code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def _lines(block: Block) -> Iterator[str]:
+    """Markdown has no way to draw a chart, so it leaves one out."""
+    match block:
+        case Heading(text):
+            yield f"### {escape(text)}"
+        case Paragraph():
+            yield escape(block.plain_text)
+        case Bullets(items):
+            yield from (f"- {escape(item)}" for item in items)
+        case Quote(text, remarks):
+            yield f"- “{escape(text)}”"
+            yield from (f"  - {escape(remark.plain_text)}" for remark in remarks)
+        case Table(columns, rows):
+            yield _row(column.title for column in columns)
+            rules = ("--:" if column.align is Align.RIGHT else "---" for column in columns)
+            yield f"|{'|'.join(rules)}|"
+            yield from (_row([row.text] if isinstance(row, Divider) else row) for row in rows)
+
+
+def _row(cells: Iterable[Cell]) -> str:
+    return "| " + " | ".join(_cell(cell).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Span):
+        return f"**{escape(cell.text)}**" if cell.colour is Tone.BAD else escape(cell.text)
+    return escape(cell) if isinstance(cell, str) else ""

@@ -1,1 +1,0 @@
-"""What ctxscope keeps between runs. None of it is conversation text."""

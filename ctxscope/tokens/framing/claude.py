@@ -1,0 +1,157 @@
+"""What a message to Claude costs beyond its text.
+
+The constants were fitted to the usage in public logs; docs/accuracy.md has the method.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ctxscope.model.basis import Basis
+from ctxscope.model.enums import INSTRUCTION_KINDS
+from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.tokens.framing.base import MessageSizer, Overheads, SegmentSize
+from ctxscope.tokens.tokenizers.base import TAGS, Edges
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Framing:
+    """Overheads, in tokens."""
+
+    user_turn: int
+    reply_text: int
+    unbilled_reply: int
+    """The part of a plain reply's overhead that its output figure also covers."""
+    argument: int
+    lone_call: int
+    lone_result: int
+    call_group: int
+    grouped_call: int
+    result_group: int
+    grouped_result: int = 22
+    thinking: int = 15
+    error: int = 8
+    empty_lone_result: int = 14
+    empty_grouped_result: int = 6
+
+
+CLAUDE_3 = Framing(
+    user_turn=5, reply_text=1, unbilled_reply=2, argument=15,
+    lone_call=33, lone_result=12, call_group=18, grouped_call=16, result_group=12,
+)  # fmt: skip
+
+CLAUDE_4_7_AT_LAUNCH = Framing(
+    user_turn=9, reply_text=1, unbilled_reply=3, argument=19,
+    lone_call=39, lone_result=12, call_group=19, grouped_call=20, result_group=13,
+)  # fmt: skip
+
+CLAUDE_4_7 = replace(
+    CLAUDE_4_7_AT_LAUNCH, lone_call=23, lone_result=5, call_group=3, result_group=6
+)
+
+CLAUDE_4_8 = replace(CLAUDE_4_7, user_turn=3, unbilled_reply=1)
+
+
+_EDGES = {BlockType.RESULT: ('">', "</"), BlockType.THINKING: (">\n", "\n</")}
+
+_TEXT_EDGES = {"assistant": (": ", "\n<"), "user": (">", "\n<")}
+
+
+_PATCH, _LONGEST_EDGE, _MOST_PATCHES, _IMAGE_TAGS = 28, 1568, 1568, 4
+
+_SIGNATURE_SLOPE, _SIGNATURE_OFFSET = 0.281, 63
+
+
+@dataclass(frozen=True)
+class ClaudeSizer(MessageSizer):
+    framing: Framing
+
+    def _special(self, segment: Segment) -> SegmentSize | None:
+        match segment.block_type:
+            case BlockType.IMAGE:
+                return SegmentSize(image_tokens(*segment.extent), Basis.ESTIMATED)
+            case BlockType.HIDDEN_THINKING:
+                guess = round(sum(segment.extent) * _SIGNATURE_SLOPE - _SIGNATURE_OFFSET)
+                return SegmentSize(max(guess, 0), Basis.ESTIMATED)
+            case BlockType.CALL:
+                texts = [text for pair in segment.arguments for text in pair]
+                texts = texts or ([] if segment.text == "{}" else [segment.text])
+                tokens = sum(map(self.tokenizer.count_embedded, texts))
+                return SegmentSize(tokens + self._name(segment), self.tokenizer.basis)
+        return None
+
+    def _edges(self, segment: Segment, role: str) -> Edges:
+        """An instruction file costs the same wherever in a request it stands."""
+        if segment.kind in INSTRUCTION_KINDS:
+            return TAGS
+        return _EDGES.get(segment.block_type) or _TEXT_EDGES.get(role, TAGS)
+
+    def _reply_overheads(self, segments: Sequence[Segment]) -> Overheads:
+        framing = self.framing
+        calls = [at for at, segment in enumerate(segments) if segment.block_type is BlockType.CALL]
+        for at, segment in enumerate(segments):
+            if segment.block_type is BlockType.TEXT:
+                yield at, framing.reply_text
+            elif segment.block_type is BlockType.THINKING:
+                yield at, framing.thinking
+            elif segment.block_type is BlockType.CALL:
+                yield at, framing.argument * len(segment.arguments)
+                yield at, framing.grouped_call if len(calls) > 1 else framing.lone_call
+        if len(calls) > 1:
+            yield calls[0], framing.call_group
+
+    def _input_overheads(self, segments: Sequence[Segment]) -> Overheads:
+        framing = self.framing
+        results: dict[str, int] = {}
+        texts, texts_in_results = [], []
+        for at, segment in enumerate(segments):
+            if segment.call and segment.call.id:
+                if results.setdefault(segment.call.id, at) != at and segment.text:
+                    texts_in_results.append(at)
+            elif segment.block_type is BlockType.TEXT and not segment.continues:
+                texts.append(at)
+        for at in results.values():
+            yield at, self._result_overhead(segments, at, len(results) == 1)
+        if len(results) > 1:
+            yield min(results.values()), framing.result_group
+        for at in texts + texts_in_results:
+            yield at, 1
+        if texts:
+            yield texts[-1], framing.user_turn - (not results)
+
+    def _result_overhead(self, segments: Sequence[Segment], at: int, alone: bool) -> int:
+        framing, result = self.framing, segments[at]
+        has_more = at + 1 < len(segments) and segments[at + 1].continues
+        is_empty = result.block_type is BlockType.RESULT and not result.text and not has_more
+        if not alone:
+            return (
+                framing.grouped_result
+                + self._name(result)
+                + is_empty * framing.empty_grouped_result
+            )
+        failed = bool(result.call and result.call.failed)
+        return framing.lone_result + failed * framing.error + is_empty * framing.empty_lone_result
+
+    def _hidden_thinking(self, reply: Message, counts: Sequence[SegmentSize]) -> int | None:
+        """What the model wrote, less what the log shows of it."""
+        block_types = [segment.block_type for segment in reply.segments]
+        pairs = zip(block_types, counts, strict=True)
+        shown = sum(
+            count.tokens
+            for block_type, count in pairs
+            if block_type is not BlockType.HIDDEN_THINKING
+        )
+        shown += 0 if BlockType.CALL in block_types else self.framing.unbilled_reply
+        return output - shown if (output := reply.output_tokens) and output >= shown else None
+
+
+def image_tokens(width: int = _LONGEST_EDGE, height: int = _LONGEST_EDGE) -> int:
+    """One token a patch, after the provider has shrunk the image. With no size, the most."""
+    longest = max(width, height)
+    for edge in range(min(longest, _LONGEST_EDGE), 0, -1):
+        across, down = (
+            math.ceil(max(round(side * edge / longest), 1) / _PATCH) for side in (width, height)
+        )
+        if across * down <= _MOST_PATCHES:
+            return across * down + _IMAGE_TAGS
+    return _IMAGE_TAGS

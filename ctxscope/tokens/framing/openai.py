@@ -1,0 +1,65 @@
+"""OpenAI's overheads, fitted to the usage in public Codex logs.
+
+They also stand in for providers whose own are not known, whose counts are estimates anyway.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctxscope.model.basis import Basis
+from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.tokens.framing.base import MessageSizer, Overheads, SegmentSize
+
+_MESSAGE, _MESSAGE_BEFORE_A_CALL, _REASONING, _END_OF_REPLY = 4, 7, 2, 2
+_LONE_CALL, _FREE_FORM_CALL, _CALL_GROUP, _GROUPED_CALL, _RESULT = 11, 9, 20, 7, 7
+_PATCH, _MOST_PATCHES = 32, 1536
+
+
+@dataclass(frozen=True)
+class OpenAISizer(MessageSizer):
+    def _special(self, segment: Segment) -> SegmentSize | None:
+        count = self.tokenizer.count_embedded
+        match segment.block_type:
+            case BlockType.IMAGE:
+                patches = math.prod(math.ceil(side / _PATCH) for side in segment.extent)
+                return SegmentSize(
+                    min(patches, _MOST_PATCHES) if segment.extent else _MOST_PATCHES,
+                    Basis.ESTIMATED,
+                )
+            case BlockType.HIDDEN_THINKING:
+                return SegmentSize(0, Basis.ESTIMATED)
+            case BlockType.SCHEMA:
+                # The provider rewrites a schema before the model reads it.
+                return SegmentSize(count(segment.text), Basis.ESTIMATED)
+            case BlockType.CALL:
+                return SegmentSize(count(segment.text) + self._name(segment), self.tokenizer.basis)
+        return None
+
+    def _reply_overheads(self, segments: Sequence[Segment]) -> Overheads:
+        calls = [at for at, segment in enumerate(segments) if segment.block_type is BlockType.CALL]
+        for at, segment in enumerate(segments):
+            if segment.block_type is BlockType.TEXT:
+                yield at, _MESSAGE_BEFORE_A_CALL if calls else _MESSAGE
+        if len(calls) > 1:
+            yield from ((at, _GROUPED_CALL) for at in calls)
+            yield calls[0], _CALL_GROUP + _END_OF_REPLY
+        elif calls:
+            is_json = segments[calls[0]].text.startswith("{")
+            yield calls[0], _LONE_CALL + _END_OF_REPLY if is_json else _FREE_FORM_CALL
+        elif segments and segments[-1].block_type is BlockType.TEXT:
+            yield len(segments) - 1, _END_OF_REPLY
+
+    def _input_overheads(self, segments: Sequence[Segment]) -> Overheads:
+        results: dict[str, int] = {}
+        for at, segment in enumerate(segments):
+            if segment.call and segment.call.id:
+                results.setdefault(segment.call.id, at)
+        yield from ((at, _RESULT + self._name(segments[at])) for at in results.values())
+        # A file costs the same wherever it stands, so the message's overhead is another's.
+        own = (at for at, segment in enumerate(segments) if segment.path is None)
+        if not results and (first := next(own, None)) is not None:
+            yield first, _MESSAGE
+
+    def _hidden_thinking(self, reply: Message, counts: Sequence[SegmentSize]) -> int | None:
+        return None if reply.reasoning_tokens is None else reply.reasoning_tokens + _REASONING

@@ -1,0 +1,157 @@
+"""Models' windows and dated prices. Answers are cached, since the price list is slow to import."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ctxscope.cache import kv
+from ctxscope.cache import kv as disk
+from ctxscope.model.usage import Prices, Usage
+from ctxscope.tokens.tokenizers.select import plain_name
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, ModelPrice, PriceContext
+
+
+# Anthropic's and OpenAI's words for the same offer.
+_FAST: "PriceContext" = {"speed": "fast", "service_tier": "priority"}
+_BEDROCK_ID = re.compile(r"(?:^|\.)(?:anthropic|amazon|meta|mistral|openai|deepseek|qwen)\.[a-z]")
+
+
+class _Band(NamedTuple):
+    """The prices from a minute of the day on, for requests of at least a size."""
+
+    minute: int
+    size: int
+    prices: Prices
+
+
+@cache
+def window(model: str) -> int | None:
+    """The most that the provider accepts. An agent may use less."""
+    size: int | None = _cached(f"window {model}", lambda: _listed_window(model))
+    return size
+
+
+def cost(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> float | None:
+    """US dollars at API prices, or None for a model with no known price."""
+    rates = prices(usage, when, overrides)
+    return None if rates is None else rates.cost(usage)
+
+
+def prices(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> Prices | None:
+    """The rates for a request at its time (now, if unknown; UTC, if it has no zone).
+
+    Overrides are keyed by the fields of `Prices`. For an unknown model, `input` and `output`
+    suffice.
+    """
+    when = when or datetime.now(UTC)
+    if when.tzinfo is not None:
+        when = when.astimezone(UTC)
+    minute = when.hour * 60 + when.minute
+    for band in reversed(_bands(usage.model, when.date(), usage.fast)):
+        if minute >= band.minute and usage.input >= band.size:
+            return replace(band.prices, **overrides) if overrides else band.prices
+    if "input" not in overrides or "output" not in overrides:
+        return None
+    as_input = dict.fromkeys(("cache_read", "cache_write", "cache_write_1h"), overrides["input"])
+    return Prices(**{**as_input, **overrides})
+
+
+@lru_cache(maxsize=4096)
+def _bands(model: str, day: date, fast: bool) -> list[_Band]:
+    rows = _cached(f"bands {day} {fast} {model}", lambda: _listed_bands(model, day, fast))
+    return [_Band(minute, size, Prices(**rates)) for minute, size, rates in rows]
+
+
+def _cached(question: str, answer: Callable[[], object]) -> Any:
+    key = f"genai-prices {_list_version()} {question}"
+    stored = disk.get(key)
+    if stored is None:
+        stored = json.dumps(answer()).encode()
+        disk.put(key, stored)
+    return json.loads(stored)
+
+
+@cache
+def _list_version() -> str:
+    return kv.library_stamp("genai_prices")
+
+
+def _listed_window(model: str) -> int | None:
+    entry = _find(model)
+    return None if entry is None else entry.context_window
+
+
+def _listed_bands(model: str, day: date, fast: bool) -> list[tuple[int, int, dict[str, float]]]:
+    """A day's rates, in order of the minute (UTC) and the request size from which they apply."""
+    entry = _find(model)
+    if entry is None:
+        return []
+    found = []
+    for start in _changes_in_a_day(entry):
+        listed = entry.get_prices(datetime.combine(day, start, UTC), _FAST if fast else None)
+        minute = start.hour * 60 + start.minute
+        found += [(minute, size, _rates(listed, size)) for size in _tier_sizes(listed)]
+    return found
+
+
+def _find(model: str) -> "ModelInfo | None":
+    from genai_prices.data_snapshot import get_snapshot
+
+    name = plain_name(model)
+    last = name.rpartition("/")[2]
+    for reference, provider in ((last, _host(last)), (name, None), (last, None)):
+        try:
+            return get_snapshot().find_provider_model(reference, None, provider, None)[1]
+        except LookupError:
+            continue
+    return None
+
+
+def _host(name: str) -> str | None:
+    """The provider, where the list cannot tell it from the name."""
+    if _BEDROCK_ID.search(name):
+        return "aws"
+    if "@" in name:
+        return "google"
+    return "openai" if name.startswith(("codex", "chatgpt")) else None
+
+
+def _changes_in_a_day(entry: "ModelInfo") -> list[time]:
+    """Midnight, and the edges of any off-peak hours."""
+    from genai_prices.types import TimeOfDateConstraint
+
+    changes = {time(0)}
+    for price in entry.prices if isinstance(entry.prices, list) else ():
+        if isinstance(hours := price.constraint, TimeOfDateConstraint):
+            changes |= {edge.replace(tzinfo=None) for edge in (hours.start_time, hours.end_time)}
+    return sorted(changes)
+
+
+def _tier_sizes(listed: "ModelPrice") -> list[int]:
+    tiers = [tier for rate in vars(listed).values() for tier in getattr(rate, "tiers", ())]
+    return sorted({0, *(tier.start + 1 for tier in tiers)})
+
+
+def _rates(listed: "ModelPrice", size: int) -> dict[str, float]:
+    """A kind of token with no rate of its own is billed as the wider kind it belongs to."""
+    from genai_prices.types import calc_unit_price
+
+    def rate(kind: str, otherwise: float) -> float:
+        price = vars(listed).get(f"{kind}_mtok")
+        return otherwise if price is None else float(calc_unit_price(price, 1, size, 1))
+
+    uncached = rate("input", 0)
+    cache_write = rate("cache_write", uncached)
+    return {
+        "input": uncached,
+        "cache_read": rate("cache_read", uncached),
+        "cache_write": cache_write,
+        "cache_write_1h": rate("cache_write_1h", cache_write),
+        "output": rate("output", 0),
+    }

@@ -1,0 +1,197 @@
+"""ctok's counts, many times faster, by remembering what each word and each gap costs.
+
+ctok rewrites a text with word and case markers, then finds the fewest pieces that spell it. No
+piece crosses the edge of a word, and a gap costs the same whichever words flank it, so a text
+costs the sum of its words and gaps. That is a property of the pinned release's vocabularies;
+a differential test holds it.
+"""
+
+import marshal
+import re
+import sys
+import unicodedata
+from functools import cache
+
+from ctxscope.cache import kv
+from ctxscope.tokens.tokenizers.base import Memo
+
+# Latin, Greek, Cyrillic, Hebrew and Arabic letters.
+_LETTER = (
+    r"[A-Za-zÀ-ÖØ-öø-ɏ\u0391-\u03a1\u03a3-\u03ce\u0400-\u0481\u048a-\u052f"
+    r"\u05d0-\u05ea\u0621-\u063a\u0641-\u064a\u1e00-\u1eff]"
+)
+# Tab, line feed and printable ASCII but letters. Anything else may fuse with the word beside it.
+_BORDERS = r"\t\n -@\[-`{-~"
+_PUNCTUATION = r"[!-/:-@\[-`{-~]"
+# The end of a contraction shares a piece with its apostrophe, so it stays in the gap.
+_CONTRACTION = rf"(?<='.)(?:(?<=[stdm])|(?<=l)l|(?<=[rv])e)(?!{_LETTER})"
+
+# It opens with the letter and then looks back, which lets `re` skip quickly over gaps.
+_WORD = re.compile(
+    rf"({_LETTER}(?<![^{_BORDERS}].)(?!{_CONTRACTION}){_LETTER}*+)(?=[{_BORDERS}]|\r\n|\Z)"
+)
+# An apostrophe, a space or a line break at either end of a text has rules of its own.
+_PLAIN_EDGE = re.compile(rf"(?!'){_PUNCTUATION}")
+_PLAIN_GAP = re.compile(rf"[{_BORDERS}\r]+")
+_PUNCTUATION_START = re.compile(rf"(?<= )(?={_PUNCTUATION})(?!'\Z)")
+_PUNCTUATION_END = re.compile(rf"(?<={_PUNCTUATION})(?= (?! ))")
+_SUFFIX = re.compile(r"(?<=')([stdm]|ll|re|ve)")
+_AFTER_PUNCTUATION = re.compile(rf"{_PUNCTUATION}\r*'\Z")
+# No piece mixes white space, digits and punctuation.
+_RUN = re.compile(r"[ \t\n]+|0+|[^ \t\n0]+")
+# All digits cost alike, so one memo entry serves every number of a length.
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_SHORTEST_CAPS_WORD = 4
+
+# One character for each of ctok's markers.
+BEGIN, END, SHIFT, CAPS = "\ufdd0", "\ufdd1", "\ufdd3", "\ufdd4"
+_MARKERS = {"⟨bow⟩": BEGIN, "⟨eow⟩": END, "⟨shift⟩": SHIFT, "⟨caps⟩": CAPS}
+_LONGEST_KEPT = 40
+_FORMAT = 1
+
+
+class WordCounter:
+    """`count(text)` equals `ctok.token_count(text, version)`.
+
+    Words and gaps are priced against the one-token word "a": a word costs what it adds in that
+    word's place, and a gap what it adds, with one more "a", after it.
+    """
+
+    def __init__(self, version: str) -> None:
+        tables = Tables(version)
+        self._ask_ctok, self._pieces, self._prefixes = tables.ask, tables.pieces, tables.prefixes
+        self._marks_caps = version == "3.0"
+        self.frame = self._ask_ctok("a") - 1
+        """What ctok adds to every text for the message around it."""
+        self._frame_end = "" if self._beyond_one_word(" a") else " "
+        self._words = Memo(self._word_cost)
+        self._runs = Memo(self._fewest_pieces)
+        self._gaps = Memo(self._gap_cost)
+        self._heads = Memo(self._head_cost)
+        self._tails = Memo(self._tail_cost)
+
+    def count(self, text: str) -> int:
+        zeroed = text.encode("utf-8", "surrogatepass").translate(_DIGITS_TO_ZERO)
+        runs = _WORD.split(zeroed.decode("utf-8", "surrogatepass"))
+        if len(runs) == 1:
+            return self._ask_ctok(runs[0])
+        return (
+            self._heads[runs[0]]
+            + sum(map(self._words.__getitem__, runs[1::2]))
+            + sum(map(self._gaps.__getitem__, runs[2:-1:2]))
+            + self._tails[runs[-1]]
+        )
+
+    def _word_cost(self, word: str) -> int:
+        case = ""
+        if not word.isascii():
+            if word != word.lower() or not self._pieces.issuperset(word):
+                return self._beyond_one_word(word)
+        elif self._marks_caps and len(word) >= _SHORTEST_CAPS_WORD and word.isupper():
+            case = CAPS
+        elif word.istitle():
+            case = SHIFT
+        return self._fewest_pieces(f"{case}{BEGIN}{word.lower() if case else word}{END}") - 1
+
+    def _gap_cost(self, gap: str) -> int:
+        stretches = _SUFFIX.split(gap)
+        if not all(map(_PLAIN_GAP.fullmatch, stretches[::2])):
+            return self._beyond_one_word(f"a{gap}a")
+        contractions = map(self._contraction_cost, stretches[:-1:2], stretches[1::2])
+        return sum(contractions) + self._plain_gap_cost(stretches[-1])
+
+    def _contraction_cost(self, gap: str, suffix: str) -> int:
+        """An apostrophe that stands alone begins the word, in the place of the marker."""
+        if _AFTER_PUNCTUATION.search(gap):
+            return self._gaps[gap] + self._words[suffix]
+        return self._gaps[gap] - 2 + self._runs[f"'{suffix}{END}"]
+
+    def _plain_gap_cost(self, gap: str) -> int:
+        marked = _PUNCTUATION_END.sub(END, _PUNCTUATION_START.sub(BEGIN, gap.replace("\r", "")))
+        # One space between two markers is implied by them.
+        stream = f"{END}{marked}{BEGIN}".replace(f"{END} {BEGIN}", END + BEGIN)
+        return sum(map(self._runs.__getitem__, _RUN.findall(stream))) - 1
+
+    def _head_cost(self, head: str) -> int:
+        if _PLAIN_EDGE.match(head):
+            return self._gaps[self._frame_end + head] - 1
+        return self._beyond_one_word(f"{head}a")
+
+    def _tail_cost(self, tail: str) -> int:
+        if _PLAIN_EDGE.match(tail[-1:]):
+            return self.frame + self._gaps[tail]
+        return self._ask_ctok(f"a{tail}")
+
+    def _fewest_pieces(self, stream: str) -> int:
+        """Each character of the stream must be a piece by itself."""
+        pieces, prefixes, length = self._pieces, self._prefixes, len(stream)
+        if stream in pieces:
+            return 1
+        fewest = list(range(length + 1))
+        for start in range(length):
+            cost, end = fewest[start] + 1, start + 2
+            if cost < fewest[start + 1]:
+                fewest[start + 1] = cost
+            while end <= length and (span := stream[start:end]) in prefixes:
+                if cost < fewest[end] and span in pieces:
+                    fewest[end] = cost
+                end += 1
+        return fewest[length]
+
+    def _beyond_one_word(self, text: str) -> int:
+        return self._ask_ctok(text) - self.frame - 1
+
+
+@cache
+def identity(version: str) -> str:
+    # ctok sorts characters by Python's Unicode tables.
+    return f"{kv.library_stamp('ctok')} {version} unicode {unicodedata.unidata_version}"
+
+
+class Tables:
+    pieces: set[str]
+    """The pieces made of whole characters."""
+    prefixes: set[str]
+    """Every start of a piece, the whole piece included."""
+
+    def __init__(self, version: str) -> None:
+        self._version = version
+        key = f"pieces {_FORMAT} {identity(version)} {sys.version_info[:2]}"
+        if stored := kv.get(key):
+            self.pieces, self.prefixes = marshal.loads(stored)
+        else:
+            self.pieces = _marked_pieces(version)
+            self.prefixes = _prefixes(self.pieces)
+            kv.put(key, marshal.dumps((self.pieces, self.prefixes)))
+
+    def ask(self, text: str) -> int:
+        """ctok's own count. Short texts, such as an arrow between words, come up again."""
+        if len(text) > _LONGEST_KEPT:
+            return self._count(text)
+        return kv.cached_number(f"ctok {identity(self._version)} {text}", lambda: self._count(text))
+
+    def _count(self, text: str) -> int:
+        import ctok  # type: ignore[import-untyped]
+
+        return int(ctok.token_count(text, self._version))
+
+
+def _marked_pieces(version: str) -> set[str]:
+    import ctok
+
+    listing = "\0".join(
+        piece + END * (evidence["kind"] == "contraction")
+        for piece, evidence in ctok.pieces(version).items()
+        if evidence["kind"] != "prefix" and "⟨0x" not in piece
+    )
+    for name, marker in _MARKERS.items():
+        listing = listing.replace(name, marker)
+    return set(listing.split("\0"))
+
+
+def _prefixes(pieces: set[str]) -> set[str]:
+    found: set[str] = set()
+    while pieces:
+        found |= pieces
+        pieces = {piece[:-1] for piece in pieces} - found
+    return found

@@ -1,0 +1,66 @@
+"""What the tabs share: what the user has marked, and the pass over a branch."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from ctxscope.analysis.directives.history import DirectiveHistory, Loss, track_directives
+from ctxscope.analysis.matching import key_of
+from ctxscope.model.session import Session
+from ctxscope.model.turn import Turn
+from ctxscope.tui.navigator import Navigator
+from ctxscope.tui.snapshots import TurnSnapshot
+from ctxscope.tui.worker import Urgency
+
+
+class TabState:
+    def __init__(self, navigator: Navigator) -> None:
+        self.navigator = navigator
+        self.pins: tuple[str, ...] = ()
+        self.base: TurnSnapshot | None = None
+        """What a diff is against, in place of the turn's parent."""
+        self.traced = ""
+        self.dropped: Sequence[Loss] = ()
+        """The rules that the user typed and a compaction dropped, as far as is known yet."""
+        self._watched: Hashable = None
+        self._followed: tuple[Hashable, DirectiveHistory] | None = None
+
+    def toggle_pin(self, sentence: str) -> None:
+        others = tuple(pin for pin in self.pins if key_of(pin) != key_of(sentence))
+        self.pins = others if others != self.pins else (*others, sentence)
+
+    def directive_history(
+        self, session: Session, view: TurnSnapshot, pins: Sequence[str]
+    ) -> DirectiveHistory:
+        """For the worker only."""
+        question = (view.session, view.document.turn, pins)
+        if self._followed is None or self._followed[0] != question:
+            self._followed = question, track_directives(session, view.document.turn, pins)
+        return self._followed[1]
+
+    def watch(self, view: TurnSnapshot, changed: Callable[[], None]) -> None:
+        """Fill `dropped` in spare time. It only changes at a compaction, so steps cost nothing."""
+        turn = _last_compaction(view.session.turns, view.document.turn)
+        if (view.session.ref, turn) == self._watched:
+            return
+        self._watched, self.dropped = (view.session.ref, turn), ()
+        self.navigator.worker.abandon("dropped")
+        changed()
+
+        def keep(directive_history: DirectiveHistory) -> None:
+            losses = (loss for past in directive_history.compactions for loss in past.lost)
+            self.dropped = [*{x.directive.key: x for x in losses if x.directive.typed}.values()]
+            changed()
+
+        if turn:
+            self.navigator.ask(
+                "dropped",
+                "",
+                lambda session: track_directives(session, turn),
+                keep,
+                urgency=Urgency.SPARE,
+            )
+
+
+def _last_compaction(turns: Sequence[Turn], turn: int | None) -> int | None:
+    while turn and not turns[turn - 1].compacted:
+        turn = turns[turn - 1].parent
+    return turn
