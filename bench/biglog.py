@@ -16,7 +16,9 @@ from request_ledger import MODEL, Json, RequestLedger
 
 SESSION = "11111111-2222-4333-8444-555555555555"
 RULE = "never edit the lock file"
-BASELINE, SUMMARY_TOKENS, COMPACT_AT = 25_000, 4000, 167_000
+BASELINE = 25_000
+SUMMARY_TOKENS = 4000
+COMPACT_AT = 167_000
 TURNS_TO_A_PROMPT = 12
 
 
@@ -28,7 +30,8 @@ class Turn(NamedTuple):
 
 class Writer:
     def __init__(self, out: IO[bytes], ledger: RequestLedger | None) -> None:
-        self._out, self._ledger = out, ledger
+        self._out = out
+        self._ledger = ledger
         self._parent: str | None = None
         self._records = 0
 
@@ -69,7 +72,8 @@ class Writer:
     def read(self, turn: int, tokens: int, name: str, first: int, lines: list[str]) -> int:
         """Write a call and its result, and return the tokens that they add."""
         text = "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, first))
-        file, call = f"/srv/app/{name}", f"toolu_{turn:024d}"
+        file = f"/srv/app/{name}"
+        call = f"toolu_{turn:024d}"
         arguments = {"file_path": file, "offset": first}
         blocks: list[Json] = [
             {"type": "text", "text": f"Next I will read {name} from line {first}."},
@@ -104,7 +108,9 @@ def write(
     """Write at least `size` bytes, and end on a nearly full window."""
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     sources = {file.name: file.read_text("utf-8").splitlines() for file in library}
-    names, chance, tokens = list(sources), random.Random(seed), BASELINE
+    names = list(sources)
+    chance = random.Random(seed)
+    tokens = BASELINE
     turns: list[Turn] = []
     with path.open("wb") as out:
         writer = Writer(out, RequestLedger() if ledger else None)

@@ -11,7 +11,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-SIZE, SAMPLE_EVERY = 40 * 10**6, 40
+SIZE = 40 * 10**6
+SAMPLE_EVERY = 40
 VOCABULARY = "4.8"
 
 

@@ -19,12 +19,14 @@ class Log(NamedTuple):
 
 class Logs:
     def __init__(self, folder: Path, has_ledger: bool) -> None:
-        self._folder, self._has_ledger = folder, has_ledger
+        self._folder = folder
+        self._has_ledger = has_ledger
 
     def get(self, megabytes: int, compact_at: int = biglog.COMPACT_AT, seed: int = 1) -> Log:
         kind = "ledger" if self._has_ledger else "plain"
         folder = self._folder / f"{kind}-{megabytes}-{compact_at}-{seed}"
-        path, facts = folder / f"{biglog.SESSION}.jsonl", folder / f"{_generator_version()}.json"
+        path = folder / f"{biglog.SESSION}.jsonl"
+        facts = folder / f"{_generator_version()}.json"
         if not facts.exists():
             folder.mkdir(parents=True, exist_ok=True)
             for stale in folder.glob("*.json"):

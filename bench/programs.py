@@ -11,7 +11,8 @@ from biglog import RULE
 from logs import Log
 from timing import BENCH, Home, Timing, expect
 
-RIVAL, RIVAL_VERSION = "claude-context-cost", "1.7.0"
+RIVAL = "claude-context-cost"
+RIVAL_VERSION = "1.7.0"
 CCUSAGE_VERSION = "20.0.24"
 
 
@@ -23,7 +24,8 @@ class Programs:
 
     def install(self) -> None:
         """pip builds a folder afresh each time, so this takes the checkout as it stands."""
-        checkout, locked = BENCH.parent, self._work / "locked.txt"
+        checkout = BENCH.parent
+        locked = self._work / "locked.txt"
         with (checkout / "uv.lock").open() as lock, locked.open("w") as out:
             script = checkout / ".ci/constraints.py"
             subprocess.run([sys.executable, script], stdin=lock, stdout=out, check=True)
@@ -36,7 +38,8 @@ class Programs:
         self._ccusage.chmod(0o755)
 
     def show(self, home: Home, log: Log) -> Timing:
-        timing, last = home.run(self._ctxscope, "show", log.path), len(log.turns)
+        timing = home.run(self._ctxscope, "show", log.path)
+        last = len(log.turns)
         expect("turn", _found(r"turn ([\d,]+) of", timing).replace(",", ""), str(last))
         expect("tokens", _found(r"holds ([\d,]+) tokens", timing), f"{log.turns[-1].tokens:,}")
         expect("verified", "the exact request" in " ".join(timing.output.split()), log.has_ledger)
@@ -45,7 +48,8 @@ class Programs:
     def statusline(self, home: Home, log: Log) -> Timing:
         event = json.dumps({"session_id": log.path.stem, "transcript_path": str(log.path)})
         timing = home.run(self._ctxscope, "statusline", stdin=event)
-        shown, tokens = float(_found(r"context ([\d.]+)k", timing) or 0), log.turns[-1].tokens
+        shown = float(_found(r"context ([\d.]+)k", timing) or 0)
+        tokens = log.turns[-1].tokens
         expect(f"{timing.output!r} shows {tokens:,}", abs(shown * 1000 - tokens) <= 500, True)
         return timing
 

@@ -72,8 +72,10 @@ class RequestLedger:
             "cacheControl": [{"path": path, "value": MARK}],
             "requestDigest": self._extend_digest(said),
         }
-        self._last, self._kept = name, self._kept + len(tail)
-        self._replies, self._heard = [{"role": "assistant", "content": reply}], []
+        self._last = name
+        self._kept = self._kept + len(tail)
+        self._replies = [{"role": "assistant", "content": reply}]
+        self._heard = []
         return [*records, request]
 
     def _extend_digest(self, said: Json) -> str:

@@ -94,7 +94,8 @@ def counting(bench: Bench) -> Result:
 
 
 def tui_step(bench: Bench) -> Result:
-    log, answers = bench.logs.get(0, COMPACT_PAST_A_MILLION), []
+    log = bench.logs.get(0, COMPACT_PAST_A_MILLION)
+    answers = []
 
     def step(home: Home, log: Log) -> Timing:
         timing = home.run(bench.programs.python, BENCH / "tui_step.py", log.path)

@@ -11,7 +11,8 @@ from statistics import median
 from typing import NamedTuple
 
 BENCH = Path(__file__).resolve().parent
-MOST_RUNS, ENOUGH_SECONDS = 5, 8
+MOST_RUNS = 5
+ENOUGH_SECONDS = 8
 
 
 class RowError(Exception):

@@ -36,7 +36,8 @@ class TimedApp(CtxscopeApp):
             self.painted = time.perf_counter()
 
     async def step(self) -> float:
-        wanted, start = self.navigator.turn - 1, time.perf_counter()
+        wanted = self.navigator.turn - 1
+        start = time.perf_counter()
         self.post_message(events.Key("comma", ","))
         while not self._has_settled_on(wanted, start):
             await asyncio.sleep(PAUSE_SECONDS)

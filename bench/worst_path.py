@@ -14,15 +14,18 @@ from pathlib import Path
 from timing import Timing, expect, medians, new_home
 
 SIZES = (10_000, 100_000)
-RULES, RUNS = 200, 3
-PACKAGES, FILES_IN_A_FOLDER = 50, 20
+RULES = 200
+RUNS = 3
+PACKAGES = 50
+FILES_IN_A_FOLDER = 20
 SUFFIXES = ("py", "ts", "tsx", "sql", "go", "md", "json")
 CONFIG = '[[budget]]\nmeasure = "worst-path"\nmax = "1M"\n'
 
 
 def glob_of(rule: int) -> str:
     """Anchored and floating globs, by folder, by suffix and by name."""
-    package, suffix = rule // 5 % PACKAGES, SUFFIXES[rule % len(SUFFIXES)]
+    package = rule // 5 % PACKAGES
+    suffix = SUFFIXES[rule % len(SUFFIXES)]
     return (
         f"packages/p{package}/**",
         f"packages/p{package}/**/*.{suffix}",

@@ -1,4 +1,4 @@
-"""The program's entry. It imports nothing until Ctrl-C can be answered quietly."""
+"""The program starts here. This imports nothing until Ctrl-C can be answered quietly."""
 
 _INTERRUPTED = 130
 

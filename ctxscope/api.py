@@ -1,4 +1,4 @@
-"""The Python API. Import it from `ctxscope`."""
+"""This module implements the Python API. Import its names from `ctxscope`."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,7 +24,7 @@ Body = Mapping[str, object]
 
 
 class Session:
-    """One conversation. `load` makes it."""
+    """A session is one conversation. `load` makes it."""
 
     def __init__(self, opened: OpenedSession) -> None:
         self._session, self._turn, _ = opened
@@ -34,7 +34,7 @@ class Session:
         return self._session.turns
 
     def document(self, turn: int | None = None) -> Document:
-        """A turn's document: by default the turn that the reference named, else the last.
+        """Return a turn's document: by default the turn that the reference named, else the last.
 
         Turns count from 1, or from the end when negative.
         """
@@ -62,7 +62,7 @@ def load(
         agent=agent, model=model, window=window, tokenizer=tokenizer, prices=prices or {}
     )
     if ref is None or isinstance(ref, str | os.PathLike):
-        return Session(open_ref(_spelled(ref), options))
+        return Session(open_ref(_as_text(ref), options))
     return Session(open_bodies([dict(ref)] if isinstance(ref, Mapping) else ref, options))
 
 
@@ -78,7 +78,7 @@ def assemble(
     rev: str | None = None,
     project_only: bool = False,
 ) -> Document:
-    """The first request that a new session would send from a directory."""
+    """Return the first request that a new session would send from a directory."""
     if not Path(path).is_dir():
         raise CtxscopeError(f"{path} is not a directory")
     files = [read] if isinstance(read, str | os.PathLike) else read
@@ -100,17 +100,19 @@ def diff(a: Document | Ref, b: Document | Ref | None = None) -> Diff:
     if isinstance(a, Document) or isinstance(b, Document):
         if b is None:
             raise CtxscopeError("a document does not know its parent; give both documents")
-        first, second = (x if isinstance(x, Document) else load(x).document() for x in (a, b))
+        first, second = (
+            side if isinstance(side, Document) else load(side).document() for side in (a, b)
+        )
         return compare(first, second)
-    pair = open_pair(_spelled(a), _spelled(b), Options())
+    pair = open_pair(_as_text(a), _as_text(b), Options())
     return compare(pair.a, pair.b, pair.session)
 
 
 def count(text: str, *, model: str = DEFAULT_MODEL, tokenizer: str | None = None) -> int:
-    """The tokens of a text for a model, without message framing."""
+    """Return the tokens of a text for a model, without message framing."""
     return select.choose(model, tokenizer).count(text)
 
 
-def _spelled(ref: Ref | None) -> str | None:
-    """A path object is never a reserved word or a turn."""
+def _as_text(ref: Ref | None) -> str | None:
+    """Make a path object absolute, so that it is never taken for a reserved word or a turn."""
     return str(Path(ref).absolute()) if isinstance(ref, os.PathLike) else ref

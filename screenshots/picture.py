@@ -15,7 +15,10 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
-WIDTH, HEIGHT, MARGIN, TITLE_BAR = 9, 19, 12, 34
+WIDTH = 9
+HEIGHT = 19
+MARGIN = 12
+TITLE_BAR = 34
 FONTS = "ui-monospace,'SF Mono',Menlo,'DejaVu Sans Mono',Consolas,'Liberation Mono',monospace"
 
 # Left, top, width and height, as fractions of a cell.
@@ -51,7 +54,8 @@ class Colours(NamedTuple):
 
 
 def picture(lines: Sequence[Iterable[Segment]], columns: int, title: str, own: Colours) -> str:
-    width, height = columns * WIDTH + 2 * MARGIN, len(lines) * HEIGHT + TITLE_BAR + MARGIN
+    width = columns * WIDTH + 2 * MARGIN
+    height = len(lines) * HEIGHT + TITLE_BAR + MARGIN
     canvas = _Canvas(own)
     for row, line in enumerate(lines):
         x = 0
@@ -84,13 +88,15 @@ class _Canvas:
         self._words: list[str] = []
 
     def add(self, text: str, style: Style, left: int, y: int) -> None:
-        ink, paper = _hex(style.color, self._own.text), _hex(style.bgcolor, self._own.paper)
+        ink = _hex(style.color, self._own.text)
+        paper = _hex(style.bgcolor, self._own.paper)
         if style.reverse:
             ink, paper = paper, ink
         if paper != self._own.paper:
             self._papers[paper] += _box(left, y, cell_len(text) * WIDTH, HEIGHT)
         for run in RUNS.finditer(text):
-            word, x = run[0], left + cell_len(text[: run.start()]) * WIDTH
+            word = run[0]
+            x = left + cell_len(text[: run.start()]) * WIDTH
             if word in BLOCKS:
                 dx, dy, w, h = BLOCKS[word]
                 self._blocks[ink] += _box(x + dx * WIDTH, y + dy * HEIGHT, w * WIDTH, h * HEIGHT)

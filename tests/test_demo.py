@@ -40,7 +40,9 @@ def compactions(session):
 
 
 def turns_holding(documents, text):
-    return [each.turn for each in documents if any(text in part.text for part in each.parts)]
+    return [
+        document.turn for document in documents if any(text in part.text for part in document.parts)
+    ]
 
 
 def summary_of(document):
@@ -61,7 +63,9 @@ def test_demo_is_labelled_as_scripted_and_loads_cleanly(demo):
 
 def test_demo_compacts_twice_and_only_at_the_threshold(demo, documents):
     records = map(json.loads, SHIPPED.read_bytes().splitlines())
-    sizes = [each["compactMetadata"]["preTokens"] for each in records if "compactMetadata" in each]
+    sizes = [
+        record["compactMetadata"]["preTokens"] for record in records if "compactMetadata" in record
+    ]
     assert len(sizes) == len(compactions(demo)) == 2
     assert all(167_000 <= size < 175_000 for size in sizes)
     assert max(turn.reported for turn in demo.turns) < documents[0].threshold == 167_000

@@ -149,7 +149,7 @@ def test_python_examples_run(capsys):
 @each_page
 def test_links_and_pictures_resolve(page):
     broken = []
-    for link in (each for each in links(page) if not each.scheme):
+    for link in (link for link in links(page) if not link.scheme):
         target = page.parent / link.path if link.path else page
         if not target.exists() or (link.fragment and link.fragment not in anchors(target)):
             broken.append(link.geturl())

@@ -1,1 +1,1 @@
-"""One package for each coding agent, behind one protocol."""
+"""Each coding agent has a package here, which subclasses the types in `base` and `planning`."""

@@ -89,7 +89,8 @@ class Log(ABC):
         logged = self.turns[turn - 1]
         if logged.reported is None:
             return ()
-        read, written = logged.cache_read or 0, logged.cache_write or 0
+        read = logged.cache_read or 0
+        written = logged.cache_write or 0
         return [
             Usage(
                 model=logged.model,

@@ -1,4 +1,4 @@
-"""Keeps a large log's index between runs, and gives it back only while the log still starts so."""
+"""This module keeps a large log's index, which is valid while the scanned bytes are unchanged."""
 
 import hashlib
 import marshal
@@ -21,7 +21,7 @@ class IndexCache:
         self._stored_up_to = 0
 
     def load(self) -> Any:
-        """The rows that were saved, with the file set to carry on after them; else None."""
+        """Return the saved rows and set the file to carry on after them, or return None."""
         content = blobs.read_blob(self._name)
         if content is None:
             return None

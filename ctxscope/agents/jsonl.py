@@ -1,4 +1,4 @@
-"""JSON Lines files that are large, still growing, and sometimes damaged."""
+"""This module reads JSON Lines files that are large, still growing, and sometimes damaged."""
 
 import io
 from collections import Counter
@@ -15,9 +15,9 @@ from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import MAX_NESTING, Json, parse, too_deep
 
 ByteRange = tuple[int, int]
-"""A record's byte offset and length."""
+"""A range is a record's byte offset and its length."""
 ScanPosition = tuple[int, int, bytes, dict[str, list[int]]]
-"""How far a scan got: bytes, lines, the hash of those bytes, and the lines it skipped."""
+"""A position holds the bytes and lines scanned, their hash, and the lines that were skipped."""
 
 MAX_LINE = 128 << 20
 MAX_DOCUMENT = 256 << 20
@@ -30,7 +30,7 @@ _LINES_NAMED = 5
 
 
 class JsonLines:
-    """Scans a file once, a record at a time, and reads records again by their place."""
+    """This scans a file once, a record at a time, and reads records again by their place."""
 
     def __init__(self, path: Path, *, scan_is_shallow: bool = False) -> None:
         """A caller that looks only near the top of what it scans has nesting checked on `read`."""
@@ -45,13 +45,14 @@ class JsonLines:
         self._content: bytes | None = None
 
     def scan(self, progress: Progress = no_progress) -> Iterator[tuple[ByteRange, Json]]:
-        """The records written since the last scan."""
+        """Yield the records written since the last scan."""
         with self._open(_BUFFER) as file:
             self._seen = self._stamp()
             self._ends_mid_line = False
             report_at = file.seek(self.scanned)
             while line := file.readline(MAX_LINE):
-                start, record = self.scanned, self._record(line)
+                start = self.scanned
+                record = self._record(line)
                 if self._ends_mid_line:
                     break
                 self._pass(line, file)
@@ -83,7 +84,7 @@ class JsonLines:
             return self._stamp() != self._seen
 
     def only_grew(self) -> bool:
-        """Whether every byte that was scanned is still there, so that a scan can carry on."""
+        """Say whether every byte that was scanned is still there, so that a scan can carry on."""
         return self._content is None and self.resume(self.place())
 
     def place(self) -> ScanPosition:
@@ -98,18 +99,21 @@ class JsonLines:
                 found.update(chunk)
         if found.digest() != digest:
             return False
-        self.scanned, self._lines, self._hash, self._skipped = scanned, lines, found, skipped
+        self.scanned = scanned
+        self._lines = lines
+        self._hash = found
+        self._skipped = skipped
         return True
 
     @property
     def warnings(self) -> list[str]:
-        said = [
+        warnings = [
             f"{self.path.name}: skipped {_name(at)}: {why}" for why, at in self._skipped.items()
         ]
         if self._ends_mid_line:
             last = self._lines + 1
-            said.append(f"{self.path.name}: line {last} is half written, and was left out")
-        return said
+            warnings.append(f"{self.path.name}: line {last} is half written, and was left out")
+        return warnings
 
     def _record(self, line: bytes) -> Json | None:
         if len(line) == MAX_LINE:
@@ -170,7 +174,7 @@ def _is_too_deep(line: bytes, record: Json) -> bool:
 
 
 def _chunks(file: BinaryIO, length: int) -> Iterator[bytes]:
-    """The start of a file."""
+    """Yield the start of a file."""
     file.seek(0)
     while chunk := file.read(min(length, _BUFFER // 4)):
         length -= len(chunk)
@@ -182,13 +186,13 @@ def _line_at(file: BinaryIO, offset: int) -> int:
 
 
 def unknown_records(name: str, counts: Counter[str]) -> list[str]:
-    """A warning about the record types that a log's reader does not know, if there are any."""
+    """Warn about the record types that a log's reader does not know, if there are any."""
     kinds = ", ".join(f"{one_line(kind, 40)} ({n:,})" for kind, n in counts.most_common(5))
     return [f"{name}: passed over records of an unknown type: {kinds}"] if counts else []
 
 
 def whole_json(path: Path) -> Json | None:
-    """The one JSON object that a file holds, however it is laid out, if it holds one."""
+    """Return the one JSON object that a file holds, however it is laid out, if it holds one."""
     try:
         if path.stat().st_size > MAX_DOCUMENT:
             return None
@@ -219,4 +223,4 @@ def _decompress(path: Path) -> bytes:
 def _name(lines: list[int]) -> str:
     named = ", ".join(map(str, lines[:_LINES_NAMED]))
     more = f" and {len(lines) - _LINES_NAMED:,} more" if len(lines) > _LINES_NAMED else ""
-    return f"line{'s' * (len(lines) > 1)} {named}{more}"
+    return f"{'lines' if len(lines) > 1 else 'line'} {named}{more}"

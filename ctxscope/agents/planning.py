@@ -1,4 +1,4 @@
-"""The half of an agent that says what a new session would send, from the files alone."""
+"""An agent subclasses these to say what a new session would send, from the files alone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -20,11 +20,11 @@ _GUESSED_WINDOW = 200_000
 
 
 class FirstInput(NamedTuple):
-    """How the user begins the session."""
+    """The user begins the session with this."""
 
     prompt: str | None = None
     reads: tuple[Path, ...] = ()
-    """Files that the agent then reads, in order."""
+    """The agent then reads these files, in order."""
 
 
 def unmatched_rule_issue(path: str, patterns: str, line: int | None = None) -> LoadIssue:
@@ -91,7 +91,7 @@ class Planner(ABC):
 
 
 class IssueCollector:
-    """Names a tree's files, and keeps each note that is taken on them once."""
+    """This names a tree's files, and keeps each issue that is found in them once."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -120,7 +120,7 @@ class IssueCollector:
 
 
 def size_only_segment(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
-    """Text of the vendor's, of which only the size is known."""
+    """Make a segment for text of the vendor's, of which only the size is known."""
     return Segment(
         id=id_,
         kind=kind,
@@ -133,11 +133,11 @@ def size_only_segment(id_: str, kind: Kind, label: str, tokens: int) -> Segment:
 
 
 def one_or_many(setting: object) -> list[str]:
-    """A setting that takes a string or a list of them."""
+    """Read a setting that takes a string or a list of them."""
     return as_texts(setting if isinstance(setting, list) else [setting])
 
 
 def owning_folder(file: str, own_folder: str) -> str:
-    """The folder that a project's file is for: the one that holds it, or holds `own_folder`."""
+    """Return the folder that a file is for: the one that holds it, or holds `own_folder`."""
     before, is_within, _ = f"/{file}/".partition(f"/{own_folder}/")
     return (before if is_within else f"/{file}".rpartition("/")[0])[1:]

@@ -1,4 +1,4 @@
-"""The agents that ctxscope knows. The first is the default."""
+"""This module lists the agents that ctxscope knows. The first is the default."""
 
 from ctxscope.agents.base import Agent, LogStore
 from ctxscope.agents.claude_code.agent import CLAUDE_CODE
@@ -13,7 +13,7 @@ DEFAULT_MODEL = next(agent.planner.default_model for agent in AGENTS if agent.pl
 
 
 def agents(name: str | None = None) -> tuple[Agent, ...]:
-    """The agent with this name, or all of them."""
+    """Return the agent with this name, or all of them."""
     chosen = tuple(agent for agent in AGENTS if name is None or agent.name == name.lower())
     if not chosen:
         known = ", ".join(agent.name for agent in AGENTS)
@@ -22,5 +22,5 @@ def agents(name: str | None = None) -> tuple[Agent, ...]:
 
 
 def stores(name: str | None = None) -> dict[str, LogStore]:
-    """Those of them that write logs, by name."""
+    """Return the log stores of those agents that write logs, by name."""
     return {agent.name: agent.logs for agent in agents(name) if agent.logs}

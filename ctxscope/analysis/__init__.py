@@ -1,1 +1,1 @@
-"""Pure functions from documents and sessions to frozen results."""
+"""An analysis reads a document or a session, and returns a frozen result."""

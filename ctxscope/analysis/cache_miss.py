@@ -1,4 +1,4 @@
-"""Why a turn paid again for text that the prompt cache held."""
+"""This module works out why a turn paid again for text that the prompt cache held."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,7 +10,8 @@ from ctxscope.model.session import Session
 from ctxscope.model.turn import Turn
 from ctxscope.model.usage import SHORTEST_CACHE_LIFETIME
 
-_SMALLEST_MISS, _SMALLEST_SHARE = 1024, 0.05
+_SMALLEST_MISS = 1024
+_SMALLEST_SHARE = 0.05
 
 
 class MissReason(Enum):
@@ -22,27 +23,27 @@ class MissReason(Enum):
 
 
 class FirstChange(NamedTuple):
-    """The first difference between a turn's document and its parent's."""
+    """A turn's document first differs from its parent's here."""
 
     label: str
     what: str
-    """What follows the label, such as `was removed`."""
+    """These words follow the label, such as `was removed`."""
     part: Part | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CacheMiss:
     tokens: int
-    """What the parent left in the cache and this turn did not read from it, by their usage."""
+    """By their usage, the parent cached this many tokens that this turn did not read."""
     served: int
     """This turn did read this many tokens from the cache."""
     reason: MissReason
     cause: str
-    """The reason in words."""
+    """This gives the reason in words."""
     edit: FirstChange | None
-    """Where the reason is an edit."""
+    """This is set if the reason is an edit."""
     cost: float | None
-    """The dollars paid above the price of reading them."""
+    """The turn paid this many dollars above the price of reading them."""
     is_within_prefix: bool
     """The cache failed to supply text that both turns begin with."""
 
@@ -52,7 +53,7 @@ class CacheMiss:
 
 
 def missed_tokens(before: Turn, after: Turn) -> int:
-    """The size of a miss, or 0 where the usage shows none."""
+    """Return the size of a miss, or 0 where the usage shows none."""
     if not after.reported:
         return 0
     cached = min((before.cache_read or 0) + (before.cache_write or 0), after.reported)
@@ -70,15 +71,19 @@ def explain(session: Session, turn: int, shared: int, edit: FirstChange | None) 
     # A change cannot explain the loss of what came before it.
     lost_prefix = (after.cache_read or 0) < shared - _SMALLEST_MISS
     if after.model != before.model:
-        reason, cause = MissReason.MODEL, f"the model changed from {before.model}"
+        reason = MissReason.MODEL
+        cause = f"the model changed from {before.model}"
     elif idle and (lost_prefix or not edit):
         reason, cause = MissReason.IDLE, idle
     elif edit and after.compacted:
-        reason, cause = MissReason.COMPACTION, "the compaction rewrote the history"
+        reason = MissReason.COMPACTION
+        cause = "the compaction rewrote the history"
     elif edit:
-        reason, cause = MissReason.EDIT, f"{edit.label} {edit.what}"
+        reason = MissReason.EDIT
+        cause = f"{edit.label} {edit.what}"
     else:
-        reason, cause = MissReason.UNKNOWN, "nothing in the log explains it"
+        reason = MissReason.UNKNOWN
+        cause = "nothing in the log explains it"
     return CacheMiss(
         tokens=tokens,
         is_within_prefix=lost_prefix,

@@ -1,4 +1,4 @@
-"""What past compactions dropped, and what the next one would."""
+"""This module says what past compactions dropped, and what the next one would."""
 
 from dataclasses import dataclass
 from statistics import mean
@@ -16,11 +16,11 @@ _RESULT_KINDS = (Kind.FILES, Kind.TOOL_OUTPUT)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Risk:
-    """A directive with no copy in anything that is kept or reloaded."""
+    """This directive has no copy in anything that is kept or reloaded."""
 
     directive: Directive
     returns_on: str | None
-    """The paths whose touch would bring it back."""
+    """Touching these paths would bring it back."""
     remedy: str
 
 
@@ -30,22 +30,22 @@ class Forecast:
     past: tuple[PastCompaction, ...]
     headroom: int | None
     turns_left: int | None
-    """An estimate, at the mean growth of recent turns."""
+    """This is an estimate, at the mean growth of recent turns."""
     part_fates: tuple[PartFate, ...]
     at_risk: tuple[Risk, ...]
     summary: int
-    """An estimate: the size of this session's last summary, else the agent's usual one."""
+    """This is an estimate: the size of the session's last summary, or the agent's usual one."""
     clears_results: bool
 
     @property
     def expected(self) -> int:
-        """An estimate of the size afterwards."""
+        """Estimate the size after the compaction."""
         return self.summary + sum(part_fate.tokens_after for part_fate in self.part_fates)
 
     @property
     def old_results(self) -> int:
-        """The tokens of tool results that would not be kept."""
-        going = (each.part for each in self.part_fates if each.fate not in SURVIVING)
+        """Return the tokens of the tool results that would not be kept."""
+        going = (fate.part for fate in self.part_fates if fate.fate not in SURVIVING)
         return sum(part.tokens for part in going if part.kind in _RESULT_KINDS)
 
     def tokens(self, fate: Fate) -> int:
@@ -68,12 +68,16 @@ def forecast(session: Session, document: Document, directive_history: DirectiveH
 
 
 def _at_risk(directive_history: DirectiveHistory, plan: CompactionPlan) -> tuple[Risk, ...]:
-    safe = PartSearch([each.part for each in plan.part_fates if each.fate in SURVIVING])
-    going = PartSearch([each.part for each in plan.part_fates if each.fate not in SURVIVING])
+    safe = PartSearch([fate.part for fate in plan.part_fates if fate.fate in SURVIVING])
+    going = PartSearch([fate.part for fate in plan.part_fates if fate.fate not in SURVIVING])
     return tuple(
-        Risk(directive=each, returns_on=each.trigger, remedy=_remedy(each, plan.reloaded_file))
-        for each in directive_history.directives
-        if going.holds(each.key) and not safe.holds(each.key)
+        Risk(
+            directive=directive,
+            returns_on=directive.trigger,
+            remedy=_remedy(directive, plan.reloaded_file),
+        )
+        for directive in directive_history.directives
+        if going.holds(directive.key) and not safe.holds(directive.key)
     )
 
 
@@ -85,7 +89,7 @@ def _remedy(directive: Directive, reloaded_file: str) -> str:
 
 def _summary_size(document: Document, plan: CompactionPlan) -> int:
     """A summary is not longer than what it replaces."""
-    replaced = sum(each.part.tokens for each in plan.part_fates if each.fate not in SURVIVING)
+    replaced = sum(fate.part.tokens for fate in plan.part_fates if fate.fate not in SURVIVING)
     return min(document.kinds.get(Kind.SUMMARY) or plan.usual_summary, replaced)
 
 
@@ -94,10 +98,10 @@ def _turns_left(session: Session, turn: int, headroom: int | None) -> int | None
         return None
     turns = session.turns
     growths = [
-        each.reported - before
-        for each in (turns[number - 1] for number in session.branch(turn)[-_RECENT_TURNS:])
-        if each.reported and each.parent and not each.compacted
-        if (before := turns[each.parent - 1].reported)
+        recent.reported - before
+        for recent in (turns[number - 1] for number in session.branch(turn)[-_RECENT_TURNS:])
+        if recent.reported and recent.parent and not recent.compacted
+        if (before := turns[recent.parent - 1].reported)
     ]
     pace = mean(growths) if growths else 0
     return max(int(headroom / pace), 0) if pace > 0 else None

@@ -1,4 +1,4 @@
-"""What differs between any two documents."""
+"""This module finds what differs between any two documents."""
 
 import json
 from bisect import bisect_left
@@ -18,7 +18,7 @@ from ctxscope.model.segment import layout_of
 from ctxscope.model.session import Session
 
 _LONGEST_COMPARED = 20_000
-"""Between longer stretches that differ, no common lines are sought: that can take minutes."""
+"""No common lines are sought in a longer range that differs, since that can take minutes."""
 
 
 class ChangeKind(StrEnum):
@@ -30,7 +30,7 @@ class ChangeKind(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    """A part that differs. One that only has a new kind is no change."""
+    """A change is a part that differs. A part that only has a new kind is no change."""
 
     change: ChangeKind
     kind: Kind
@@ -53,7 +53,7 @@ class Change:
 
     @property
     def patch(self) -> str | None:
-        """The lines that differ, for a part whose text changed."""
+        """Return the lines that differ, for a part whose text changed."""
         return _patch(self.before, self.after) if self.before and self.after else None
 
 
@@ -62,13 +62,13 @@ class Diff:
     a: Document
     b: Document
     shared_prefix: int
-    """The tokens that both begin with. Nothing after them can come from the prompt cache."""
+    """Both begin with this many tokens. Nothing after them can come from the prompt cache."""
     changes: tuple[Change, ...]
-    """In the order of `b`, with removed parts where they stood."""
+    """These are in the order of `b`, with removed parts where they stood."""
     unchanged: int
     cache_miss: CacheMiss | None = None
     shrank: bool = False
-    """Whether `b` grew from `a` and is smaller, with no compaction on record."""
+    """`b` grew from `a` and is smaller, and the log records no compaction."""
 
     @property
     def delta(self) -> int:
@@ -92,7 +92,7 @@ class Diff:
 
     @property
     def kinds(self) -> dict[Kind, int]:
-        """Net tokens, for the kinds that changed."""
+        """Return net tokens, for the kinds that changed."""
         net: dict[Kind, int] = {}
         for change in self.changes:
             net[change.kind] = net.get(change.kind, 0) + change.delta
@@ -135,9 +135,10 @@ _KEYS: tuple[Callable[[Part], Hashable], ...] = (
 
 
 def _pair(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int]:
-    """The position in `old` of each part of `new` that is the same part."""
+    """Return the position in `old` of each part of `new` that is the same part."""
     pairs: dict[int, int] = {}
-    unpaired_old, unpaired_new = list(range(len(old))), list(range(len(new)))
+    unpaired_old = list(range(len(old)))
+    unpaired_new = list(range(len(new)))
     for key_of in _KEYS:
         waiting: dict[Hashable, deque[int]] = {}
         for at in unpaired_old:
@@ -153,7 +154,8 @@ def _pair(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int]:
 def _changes(old: Sequence[Part], new: Sequence[Part], pairs: dict[int, int]) -> Iterator[Change]:
     # Where unseen text lies is our own inference, so it never counts as moved.
     seen = [at for at in pairs.values() if old[at].kind is not Kind.UNSEEN]
-    in_order, paired = _longest_rising(seen), set(pairs.values())
+    in_order = _longest_rising(seen)
+    paired = set(pairs.values())
     removed = deque(at for at in range(len(old)) if at not in paired)
     anchors = deque(sorted(in_order))
     for at, part in enumerate(new):
@@ -187,14 +189,15 @@ def _change(change: ChangeKind, before: Part | None, after: Part | None) -> Chan
 
 
 def _longest_rising(values: list[int]) -> set[int]:
-    """The most values that are already in order; the others are the ones that moved."""
+    """Return the most values that are already in order. The others are the ones that moved."""
     ends: list[int] = []
     previous: dict[int, int | None] = {}
     for value in values:
         length = bisect_left(ends, value)
         previous[value] = ends[length - 1] if length else None
         ends[length : length + 1] = [value]
-    rising, last = set(), ends[-1] if ends else None
+    rising = set()
+    last = ends[-1] if ends else None
     while last is not None:
         rising.add(last)
         last = previous[last]
@@ -202,7 +205,7 @@ def _longest_rising(values: list[int]) -> set[int]:
 
 
 def _shared_prefix(old: Sequence[Part], new: Sequence[Part]) -> tuple[int, list[Part]]:
-    """Its tokens, and the part of each document at which it ends, unless `new` only adds."""
+    """Return its tokens, and the part of each document at which it ends, unless `new` only adds."""
     seen_old, seen_new = ([p for p in parts if p.kind is not Kind.UNSEEN] for parts in (old, new))
     same = 0
     for was, now in zip(seen_old, seen_new, strict=False):
@@ -228,10 +231,12 @@ def _first_edit(changes: Sequence[Change], first: list[Part]) -> FirstChange | N
 
 
 def _patch(before: Part, after: Part) -> str | None:
-    """Unified hunks with no context. A read's own line numbers are not compared."""
-    old, new = _lines(before), _lines(after)
+    """Return unified hunks with no context. A read's own line numbers are not compared."""
+    old = _lines(before)
+    new = _lines(after)
     if old == new:
-        old, new = before.text.split("\n"), after.text.split("\n")
+        old = before.text.split("\n")
+        new = after.text.split("\n")
     hunks = []
     for i1, i2, j1, j2 in _differences(old, new):
         hunks.append(f"@@ -{_range(i1, i2, before)} +{_range(j1, j2, after)} @@")
@@ -254,7 +259,8 @@ def _lines(part: Part) -> list[str]:
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
     start = _common_start(old, new)
     end = _common_start(old[start:][::-1], new[start:][::-1])
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    old = old[start : len(old) - end]
+    new = new[start : len(new) - end]
     if len(old) + len(new) > _LONGEST_COMPARED:
         yield start, start + len(old), start, start + len(new)
         return

@@ -1,4 +1,4 @@
-"""Where each directive sits in a document, and how much surrounds it."""
+"""This module measures where each directive sits in a document, and how much surrounds it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,14 +20,14 @@ class DirectiveState(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Presence:
-    """Measurements of a directive's last copy, and beside them the prior."""
+    """This measures a directive's last copy, and gives its dilution index."""
 
     copies: int
     last: Occurrence
     share: float
     turns_since: int
     index: float | None
-    """The lowest over its copies. None for a short document, or a window that is a guess."""
+    """This is its copies' lowest index. It is None for a short document or a guessed window."""
 
     @property
     def middle(self) -> bool:
@@ -43,7 +43,7 @@ class DirectiveStatus:
     directive: Directive
     presence: Presence | None
     loss: Loss | None
-    """Why it is absent, if it was ever there."""
+    """This says why it is absent, if it was ever there."""
 
     @property
     def state(self) -> DirectiveState:
@@ -62,7 +62,8 @@ class Dilution:
 def measure_dilution(
     session: Session, document: Document, directive_history: DirectiveHistory
 ) -> Dilution:
-    search, count = PartSearch(document.parts), session.counter(document.turn)
+    search = PartSearch(document.parts)
+    count = session.counter(document.turn)
     branch = session.branch(document.turn)
     age = {turn: len(branch) - position for position, turn in enumerate(branch, 1)}
     statuses = []
@@ -81,7 +82,7 @@ def index_at(document: Document, depth: float) -> float | None:
 
 
 def index_range(document: Document) -> tuple[float, float] | None:
-    """The lowest and highest index along a document. Both lie on the curve's knots."""
+    """Return the lowest and highest index along a document. Both lie on the curve's knots."""
     indexes = (index_at(document, depth) for depth, _ in dilution_index.POSITION)
     known = [index for index in indexes if index is not None]
     return (min(known), max(known)) if known else None
@@ -103,11 +104,13 @@ def _order(status: DirectiveStatus) -> tuple[bool, bool]:
 
 
 def share_history(session: Session, dilution: Dilution) -> Trace | None:
-    """The first directive that the user typed, else the first of any, from its turn on."""
+    """Trace the first directive that the user typed, or else the first of any, from its turn on."""
     entered = [status.directive for status in dilution.statuses if status.directive.turn]
     if not entered:
         return None
-    first = min(entered, key=lambda each: (not each.pinned, not each.typed, each.turn))
+    first = min(
+        entered, key=lambda directive: (not directive.pinned, not directive.typed, directive.turn)
+    )
     branch = session.branch(dilution.document.turn)
     turns = [turn for turn in branch if turn >= (first.turn or 0)]
     return trace(session, dilution.document, first.text, turns)

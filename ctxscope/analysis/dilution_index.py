@@ -1,6 +1,6 @@
-"""The dilution index: a prior from published curves, never a reading of a model's attention.
+"""The dilution index comes from published curves, and never from a model's attention.
 
-docs/dilution.md gives the sources and the assumptions that join them.
+docs/reference/methods.md gives the sources and the assumptions that join them.
 """
 
 import math
@@ -26,12 +26,13 @@ HIGHEST = 0.683
 SHORTEST = 3_000
 """No curve was measured on a shorter document."""
 MIDDLE = (0.2, 0.8)
-RAISED, HIGH = 0.15, 0.5
+RAISED = 0.15
+HIGH = 0.5
 _LOWEST_DEPTH = 14 / 19
 
 
 def index(depth: float, size: int, window: int) -> float | None:
-    """From 0 to about 0.68. It ranks what to look at first, and is no probability."""
+    """The index runs from 0 to about 0.68. It ranks what to look at, and is no probability."""
     if size < SHORTEST:
         return None
     # Past half the window the start loses its advantage (Veseli et al., arXiv 2508.07479).
@@ -55,9 +56,10 @@ def band(value: float) -> Band:
 
 
 def along(curve: Curve, x: float) -> float:
-    """Linear between the knots, and flat outside them."""
+    """The curve is linear between its knots, and flat outside them."""
     after = bisect_right(curve, x, key=lambda knot: knot[0])
     if after in (0, len(curve)):
         return curve[min(after, len(curve) - 1)][1]
-    (x0, y0), (x1, y1) = curve[after - 1], curve[after]
+    x0, y0 = curve[after - 1]
+    x1, y1 = curve[after]
     return y0 + (y1 - y0) * (x - x0) / (x1 - x0)

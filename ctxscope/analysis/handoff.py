@@ -1,4 +1,4 @@
-"""What an empty window needs in order to resume a session's work."""
+"""This module gathers what a new session needs in order to resume a session's work."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Handoff:
 
     directives: tuple[TypedDirective, ...]
     request: tuple[str, ...]
-    """The last prompt and, if that only says to go on, those that it follows."""
+    """This holds the last prompt and, if that only says to go on, the prompts before it."""
     changed: tuple[str, ...]
     read: tuple[str, ...]
     commands: tuple[ToolCall, ...]
@@ -49,7 +49,7 @@ def gather(session: Session, turn: int) -> Handoff:
 
 
 def _latest(values: Iterable[str | None]) -> tuple[str, ...]:
-    """Each value once, at the place where it last came."""
+    """Return each value once, at the place where it last came."""
     return tuple(reversed(dict.fromkeys(filter(None, reversed(list(values))))))
 
 

@@ -1,4 +1,4 @@
-"""Finding a sentence in a text, whatever its case, spacing, quote style and emphasis."""
+"""This module finds a sentence in a text, whatever its case, spacing, quotes and emphasis."""
 
 import re
 import unicodedata
@@ -19,30 +19,31 @@ _QUOTE = re.compile("[‘’‚‛“”„‟ʼ´]|«\\s*|\\s*»")
 _WORD = re.compile(r"«\s*\S+(?:\s+»\S*)?|\S+(?:\s+»\S*)?")
 _EDGE_PUNCTUATION = " .,;:!?'…"
 _CHUNK = 2000
-_CLOSE_ENOUGH, _SHORTLIST = 0.3, 30
+_CLOSE_ENOUGH = 0.3
+_SHORTLIST = 30
 
 
 def normalise(text: str) -> str:
-    """The form in which texts are compared."""
+    """Return the form in which texts are compared."""
     if not text.isascii():
         text = _QUOTE.sub("'", unicodedata.normalize("NFC", text))
     return " ".join(text.casefold().replace('"', "'").replace("*", "").replace("`", "").split())
 
 
 def key_of(sentence: str) -> str:
-    """What to look for: a sentence that is quoted keeps its words, but not its full stop."""
+    """Return what to look for. A sentence that is quoted keeps its words, but not its full stop."""
     return normalise(sentence).strip(_EDGE_PUNCTUATION) or normalise(sentence)
 
 
 class TokenRange(NamedTuple):
-    """Where some words lie in a part's text, in tokens."""
+    """A range says where some words lie in a part's text, in tokens."""
 
     offset: int
     tokens: int
 
 
 class Occurrence(NamedTuple):
-    """One copy of a sentence in a document."""
+    """An occurrence is one copy of a sentence in a document."""
 
     part: Part
     before: int
@@ -61,7 +62,7 @@ def locate(part: Part, span: TokenRange, size: int) -> Occurrence:
 
 
 class SearchableText:
-    """A text that is searched for many sentences."""
+    """This prepares a text that is searched for many sentences."""
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
@@ -69,17 +70,18 @@ class SearchableText:
         self._tokens_before_chunk = [0]
 
     def span(self, at: int, key: str, count: CountTokens) -> TokenRange:
-        """The tokens before and in the words that match `key` at a position of `plain`."""
+        """Return the tokens before and in the words that match `key` at a position of `plain`."""
         words = self._words
         if not words:
             return TokenRange(0, 0)
         first = min(bisect_right(self._plain_starts, at) - 1, len(words) - 1)
         last = min(bisect_right(self._plain_starts, at + len(key) - 1) - 1, len(words) - 1)
-        start, end = words[first][0], words[last][1]
+        start = words[first][0]
+        end = words[last][1]
         return TokenRange(self._tokens_before(start, count), count(self.raw[start:end]))
 
     def _tokens_before(self, position: int, count: CountTokens) -> int:
-        """Counted a chunk at a time, so that many sentences of one file cost one count of it."""
+        """Count a chunk at a time, so that many sentences of one file cost one count of it."""
         chunk = bisect_right(self._chunk_starts, position) - 1
         known = self._tokens_before_chunk
         while len(known) <= chunk:
@@ -105,7 +107,7 @@ class SearchableText:
 
 
 class PartSearch:
-    """The parts of a document, searched as one."""
+    """This searches the parts of a document as one text."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._parts = parts
@@ -133,7 +135,7 @@ def occurrences(text: str, key: str) -> Iterator[int]:
 
 
 class NearestSentences:
-    """Keeps the sentences that are most like a wanted one."""
+    """This keeps the sentences that are most like a wanted one."""
 
     def __init__(self, wanted: str) -> None:
         self._key = key_of(wanted)
@@ -149,7 +151,7 @@ class NearestSentences:
             ):
                 self._scores[sentence] = score
         if len(self._scores) > 10 * _SHORTLIST:
-            self._scores = {each: self._scores[each] for each in self._shortlist()}
+            self._scores = {sentence: self._scores[sentence] for sentence in self._shortlist()}
 
     def best(self, how_many: int) -> list[str]:
         def closeness(sentence: str) -> float:

@@ -1,4 +1,4 @@
-"""Finding and ranking a document's parts."""
+"""This module finds and ranks a document's parts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ctxscope.model.text import one_line
 
 
 class PartGroup(NamedTuple):
-    """A part, with the other parts that hold the same file."""
+    """A group is a part, with the other parts that hold the same file."""
 
     parts: tuple[Part, ...]
 
@@ -20,7 +20,7 @@ class PartGroup(NamedTuple):
 
 
 def largest(document: Document, how_many: int) -> list[PartGroup]:
-    """The largest parts that the log holds, with copies of one file taken together."""
+    """Return the largest parts that the log holds, with copies of one file taken together."""
     groups: dict[tuple[Kind, str], list[Part]] = {}
     for part in document.parts:
         if part.kind is not Kind.UNSEEN:
@@ -32,7 +32,7 @@ def largest(document: Document, how_many: int) -> list[PartGroup]:
 
 
 def find_parts(document: Document, name: str) -> list[Part]:
-    """The parts that a name fits best: exactly, as a file name or a kind, or else loosely."""
+    """Return the parts that a name fits best: exactly, as a file name or kind, or else loosely."""
     key = name.replace("\\", "/").removeprefix("./").casefold()
     tests: tuple[Callable[[Part], bool], ...] = (
         lambda part: name in (part.path, part.label),

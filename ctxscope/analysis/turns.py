@@ -1,4 +1,4 @@
-"""A session's turns, each with what it added and what happened on it."""
+"""This module lists a session's turns, each with what it added and what happened on it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,17 +11,18 @@ class TurnSummary(NamedTuple):
     turn: Turn
     activity: Activity
     growth: int | None
-    """The change in reported size since its parent."""
+    """This is the change in reported size since its parent."""
     spent: float | None
-    """The session's cost up to and including this turn."""
+    """This is the session's cost up to and including this turn."""
     counted: int | None
 
 
 def summarise_turns(
     session: Session, counts: Sequence[int] | None, wanted: str | None, progress: Progress
 ) -> list[TurnSummary]:
-    """Every turn, or those whose prompt or action holds `wanted`, in any case and spacing."""
-    turns, rows = session.turns, []
+    """List every turn, or those whose prompt or action holds `wanted`, in any case and spacing."""
+    turns = session.turns
+    rows = []
     key = _plain(wanted or "")
     spent = None
     for turn in turns:

@@ -1,1 +1,1 @@
-"""Resolves a reference to a source, and turns its segments into documents."""
+"""This package opens what a reference names, and turns its segments into documents."""

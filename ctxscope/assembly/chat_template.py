@@ -1,4 +1,4 @@
-"""A document as the single string that an open model would read."""
+"""This module turns a document into the single string that an open model would read."""
 
 from functools import partial
 from typing import NamedTuple
@@ -9,9 +9,8 @@ from ctxscope.model.enums import Fidelity
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.tokens.tokenizers import huggingface, select
 from ctxscope.wire import chat_completions
-from ctxscope.wire.chat_template import chat as templates_chat
 from ctxscope.wire.chat_template import render
-from ctxscope.wire.chat_template.chat import Chat
+from ctxscope.wire.chat_template.chat import Chat, from_body, from_segments
 from ctxscope.wire.chat_template.render import Rendering
 
 _REMEDY = (
@@ -34,7 +33,8 @@ class TemplatedPrompt(NamedTuple):
 
 
 def apply_chat_template(session: LogSession, turn: int) -> TemplatedPrompt:
-    tokenizer, document = session.tokenizer(turn), session.document(turn)
+    tokenizer = session.tokenizer(turn)
+    document = session.document(turn)
     if tokenizer.name in select.NAMES:
         raise CtxscopeError(
             f"the chat template of {document.model} is not public, or not part of "
@@ -50,8 +50,8 @@ def _chat(session: LogSession, document: Document) -> Chat:
     if document.fidelity is Fidelity.VERIFIED:
         body = session.request(document.turn)
         if "messages" in body and chat_completions.recognises(body) is not False:
-            return templates_chat.from_body(body)
+            return from_body(body)
     delta = next(session.iter_deltas([document.turn]))
     parts = (part for part in document.parts if part.role is not None)
     pairs = zip(parts, delta.segments(), strict=True)
-    return templates_chat.from_segments([(part.role or "", segment) for part, segment in pairs])
+    return from_segments([(part.role or "", segment) for part, segment in pairs])

@@ -1,4 +1,4 @@
-"""Which two documents a `diff` is about."""
+"""This module opens the two documents that `diff` compares."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ class DocumentPair(NamedTuple):
     a: Document
     b: Document
     session: Session | None
-    """The session that holds both, if one does."""
+    """This session holds both, if one does."""
     notices: tuple[str, ...] = ()
     short_ref: str = ""
     """Hints name the session of `b` by this."""
@@ -32,10 +32,12 @@ def open_pair(a: str | None, b: str | None, options: Options) -> DocumentPair:
     second = None if is_one_source else open_unchecked(b, options)
     refuse_unused_flags(options, session, second.session if second else session)
     if second:
-        before, after = session.document(turn), second.document()
+        before = session.document(turn)
+        after = second.document()
         return DocumentPair(before, after, None, notices, second.session.short_ref)
     if b is None:
-        before, after = session.document(_parent_of(session, turn, notices)), session.document(turn)
+        before = session.document(_parent_of(session, turn, notices))
+        after = session.document(turn)
     else:
         before = session.document(turn)
         after = session.document(LAST_TURN if other_turn is None else other_turn)
@@ -45,14 +47,14 @@ def open_pair(a: str | None, b: str | None, options: Options) -> DocumentPair:
 def _parent_of(session: Session, turn: int, notices: tuple[str, ...]) -> int:
     if parent := session.turns[turn - 1].parent:
         return parent
-    cause = f"turn {turn} has no parent turn to compare it with"
+    cause = f"no turn leads to turn {turn}, so there is nothing to compare it with"
     if session.is_repo_view:
         cause = " ".join([*notices[:1], "The repo view has no earlier turn"])
     raise CtxscopeError(f"{cause}; name two documents, or a revision with --base")
 
 
 def open_base_and_worktree(directory: str | None, base: str, options: Options) -> DocumentPair:
-    """A revision's repo view against the work tree's. What git ignores is in neither."""
+    """Pair a revision's repo view with the work tree's. What git ignores is in neither."""
     folder = Path(directory or ".")
     if not folder.is_dir():
         raise CtxscopeError(f"--base compares repo views, and {directory} is not a directory")

@@ -1,4 +1,4 @@
-"""Finds the logs of a project, by the directory that each one records."""
+"""This module finds the logs of a project, by the directory that each one records."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,18 +20,18 @@ class DiscoveredLog(NamedTuple):
 
 
 def all_logs(agent: str | None) -> list[DiscoveredLog]:
-    """Every stored log, subagents' too, last written first."""
+    """List every stored log, including those of subagents, with the last written first."""
     found = [
         DiscoveredLog(name, store, log, written)
         for name, store in registry.stores(agent).items()
         for log in store.stored_logs()
         if (written := _written(log.path)) is not None
     ]
-    return sorted(found, key=lambda each: (-each.written, each.log.id))
+    return sorted(found, key=lambda entry: (-entry.written, entry.log.id))
 
 
 def project_logs(directory: Path, agent: str | None) -> list[DiscoveredLog]:
-    """A project's sessions: this work tree's first, and within that the last written first."""
+    """List a project's sessions: this work tree's first, and then the last written first."""
     project = Project(directory)
     ranked = [
         (rank, found)
@@ -48,7 +48,7 @@ def searched(agent: str | None) -> str:
 
 
 def nothing_found(directory: Path | None, agent: str | None) -> tuple[str, str]:
-    """Where sessions were looked for, and what to try next."""
+    """Say where sessions were looked for, and what to try next."""
     where = f" for {Project(directory).root}" if directory else ""
     others = ", or `ctxscope sessions --all` for other projects" if directory else ""
     looked = f"No session was found{where} in {searched(agent)}."
@@ -74,7 +74,7 @@ def short_refs(refs: Iterable[str]) -> dict[str, str]:
 
 
 class Project:
-    """All work trees of a git repository or, outside one, a directory."""
+    """A project is all the work trees of a git repository or, outside one, a directory."""
 
     def __init__(self, directory: Path) -> None:
         directory = directory.resolve()
@@ -84,7 +84,10 @@ class Project:
         self._ranks: dict[str | None, int | None] = {None: None}
 
     def rank(self, cwd: str | None) -> int | None:
-        """How near a session's directory is, from 0; None if it is another project's."""
+        """Rank how near a session's directory is, from 0.
+
+        Return None if it is another project's.
+        """
         if cwd not in self._ranks:
             self._ranks[cwd] = next(self._places(str(cwd)), None)
         return self._ranks[cwd]

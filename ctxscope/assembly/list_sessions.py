@@ -1,4 +1,4 @@
-"""Lists the sessions of a project, or of every project."""
+"""This module lists the sessions of a project, or of every project."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +13,14 @@ from ctxscope.model.session import SessionSummary, no_progress
 def list_sessions(
     directory: Path | None, options: Options
 ) -> tuple[list[SessionSummary], list[str]]:
-    """The sessions that made a request, last written first, and warnings."""
+    """Return the sessions that made a request, last written first, and warnings."""
     if directory:
         logs = discovery.project_logs(directory, options.agent)
     else:
-        logs = [each for each in discovery.all_logs(options.agent) if not each.log.is_subagent]
+        logs = [log for log in discovery.all_logs(options.agent) if not log.log.is_subagent]
     summaries: list[SessionSummary] = []
     warnings: list[str] = []
-    for done, found in enumerate(sorted(logs, key=lambda each: -each.written)):
+    for done, found in enumerate(sorted(logs, key=lambda entry: -entry.written)):
         options.progress("Reading sessions", done, len(logs))
         try:
             session = open_discovered(found, replace(options, progress=no_progress))

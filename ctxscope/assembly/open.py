@@ -1,4 +1,4 @@
-"""Opens what a reference names."""
+"""This module opens the log, session or directory that a reference names."""
 
 import json
 import os
@@ -64,7 +64,8 @@ def open_unchecked(ref: str | None, options: Options) -> OpenedSession:
     """Open like `open_ref`, without rejecting repo-view flags on a log."""
     source, turn = references.parse(ref)
     if source:
-        session, notices = _open_named(source, options), tuple[str, ...]()
+        session = _open_named(source, options)
+        notices: tuple[str, ...] = ()
         session.short_ref = source
     else:
         session, notices = _open_default(options)
@@ -88,7 +89,8 @@ def open_discovered(found: DiscoveredLog, options: Options) -> LogSession:
 def _open_named(source: str, options: Options) -> LogSession:
     if source == references.DEMO:
         return _open_file(DEMO_LOG, None, source, options)
-    path, thread = os.path.expanduser(source), None
+    path = os.path.expanduser(source)
+    thread = None
     if not os.path.exists(path) and THREAD_MARK in path:
         path, _, thread = path.rpartition(THREAD_MARK)
     if os.path.isdir(path):
@@ -108,11 +110,13 @@ def _open_file(path: Path, thread: str | None, ref: str, options: Options) -> Lo
 def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
     if not path.is_file():
         raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
-    file, stores = JsonLines(path), registry.stores(options.agent)
+    file = JsonLines(path)
+    stores = registry.stores(options.agent)
     records = 0
     for records, record in enumerate(_first_records(file), 1):  # noqa: B007
-        if known := next((each for each in stores.items() if each[1].recognises(record)), None):
-            return known
+        for agent, store in stores.items():
+            if store.recognises(record):
+                return agent, store
     if not records and not file.warnings:
         raise CtxscopeError(f"{path} is empty")
     names = ", ".join(stores)
@@ -140,7 +144,8 @@ def _first_records(file: JsonLines) -> Iterator[Json]:
 
 
 def _by_id(wanted: str, options: Options) -> DiscoveredLog:
-    logs, key = discovery.all_logs(options.agent), wanted.lower()
+    logs = discovery.all_logs(options.agent)
+    key = wanted.lower()
     exact = [found for found in logs if found.log.id.lower() == key]
     matches = exact[:1] or [
         found
@@ -159,7 +164,7 @@ def _by_id(wanted: str, options: Options) -> DiscoveredLog:
 
 
 def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
-    """The project's last-written session that has made a request, else the repo view."""
+    """Open the project's last-written session that has made a request, or else the repo view."""
     if options.shapes_a_repo_view:
         return open_repo(Path(), options), ()
     logs = discovery.project_logs(Path.cwd(), options.agent)
@@ -167,7 +172,7 @@ def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
         session = open_discovered(found, options)
         if session.has_turns:
             recent = time.time() - _LIVE_SECONDS
-            live = [each.log.id for each in logs if each is not found and each.written > recent]
+            live = [log.log.id for log in logs if log is not found and log.written > recent]
             notices = [f"This project's latest session is {found.log.id}."]
             if live:
                 notices.append(f"These are also active: {', '.join(live[:_CANDIDATES_LISTED])}.")
@@ -177,7 +182,7 @@ def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
 
 
 def is_reference(word: str) -> bool:
-    """Whether a word names a source or a turn, rather than a text or a file to look for."""
+    """Say whether a word names a source or a turn, rather than a text or a file to look for."""
     source = references.parse(word).source
     if source is None or source == references.DEMO or os.path.isdir(source):
         return True

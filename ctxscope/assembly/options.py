@@ -1,4 +1,4 @@
-"""What a user can override when opening a source."""
+"""A user can override these when opening a source."""
 
 import math
 from collections.abc import Mapping
@@ -18,14 +18,14 @@ class Options:
     window: int | None = None
     tokenizer: str | None = None
     prices: Mapping[str, float] = field(default_factory=dict)
-    """Dollars for a million tokens, by the field names of `Prices`."""
+    """These are dollars for a million tokens, keyed by the field names of `Prices`."""
     progress: Progress = no_progress
     reads: tuple[str, ...] = ()
     prompt: str | None = None
     revision: str | None = None
     project_only: bool = False
     sizes_only: bool = False
-    """Saves looking behind the last compaction for the turn on which each part entered."""
+    """Skip computing `Part.entered` across compactions, which is faster."""
 
     @property
     def shapes_a_repo_view(self) -> bool:
@@ -37,7 +37,7 @@ class Options:
     def __post_init__(self) -> None:
         if self.window is not None and self.window < 1:
             raise CtxscopeError(f"a window holds at least one token, not {self.window}")
-        rates = [each.name for each in fields(Prices)]
+        rates = [field.name for field in fields(Prices)]
         for rate, dollars in self.prices.items():
             if rate not in rates:
                 raise CtxscopeError(f"unknown price {rate!r}; choose from {', '.join(rates)}")

@@ -1,4 +1,4 @@
-"""The syntax of a reference: `SOURCE`, `SOURCE@TURN` or `TURN`."""
+"""This module parses a reference, which is `SOURCE`, `SOURCE@TURN` or `TURN`."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A log's session, with its turns priced and its documents counted."""
+"""This module makes a session of a log: it prices the turns and counts the documents."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -37,14 +37,15 @@ from ctxscope.tokens.tokenizers.base import Tokenizer
 from ctxscope.wire.json_values import Json
 from ctxscope.workspace import markdown
 
-_CLEAR_EXCESS, _CLEAR_EXCESS_SHARE = 50, 0.01
+_CLEAR_EXCESS = 50
+_CLEAR_EXCESS_SHARE = 0.01
 _TURNS_SEARCHED_FOR_A_TITLE = 5
 
 _MILLION = 1_000_000
 
 
 class LogSession:
-    """Implements `Session` over any agent's log."""
+    """This implements `Session` over any agent's log."""
 
     is_repo_view = False
 
@@ -118,7 +119,8 @@ class LogSession:
         )
 
     def number(self, turn: int) -> int:
-        count, name = len(self._log.turns), self.short_ref or "this session"
+        count = len(self._log.turns)
+        name = self.short_ref or "this session"
         if not count:
             reasons = "".join(f"\n{warning}" for warning in self.warnings)
             raise CtxscopeError(f"{name} holds no request to a model yet{reasons}")
@@ -149,7 +151,8 @@ class LogSession:
 
     def document(self, turn: int = -1) -> Document:
         """Replay and count the turn's request, then lay it out as parts."""
-        chosen, tokenizer = self._turn(turn), self.tokenizer(turn)
+        chosen = self._turn(turn)
+        tokenizer = self.tokenizer(turn)
         counter = self._counter_for(chosen)
         request = count_request(chosen, self._steps, counter, self._options.progress)
         first = self._steps.since_compaction(chosen.turn)[0]
@@ -203,15 +206,16 @@ class LogSession:
         return tuple(missing)
 
     def sections(self, part: Part, turn: int) -> Sequence[Section]:
-        count, lines = self.counter(turn), self.file_lines(part)
+        count = self.counter(turn)
+        lines = self.file_lines(part)
         return [
             replace(
-                each,
-                tokens=count(each.text),
-                first_line=lines[each.first_line - 1],
-                last_line=lines[each.last_line - 1],
+                section,
+                tokens=count(section.text),
+                first_line=lines[section.first_line - 1],
+                last_line=lines[section.last_line - 1],
             )
-            for each in markdown.sections(part.text)
+            for section in markdown.sections(part.text)
         ]
 
     def file_lines(self, part: Part) -> Sequence[int]:
@@ -227,22 +231,23 @@ class LogSession:
         return (usage, pricing.prices(usage, chosen.time, self._options.prices)) if usage else None
 
     def branch(self, turn: int) -> Sequence[int]:
-        branch, turns = [self.number(turn)], turn_rows(self._log.turns)
+        branch = [self.number(turn)]
+        turns = turn_rows(self._log.turns)
         while parent := turns[branch[-1] - 1].parent:
             branch.append(parent)
         return branch[::-1]
 
     def compactions(self, turn: int) -> int:
         turns = turn_rows(self._log.turns)
-        return sum(turns[each - 1].compacted for each in self.branch(turn))
+        return sum(turns[number - 1].compacted for number in self.branch(turn))
 
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
         seen = set()
-        for each, messages in self._messages_along(self.branch(turn)):
+        for number, messages in self._messages_along(self.branch(turn)):
             for segment in (segment for message in messages for segment in message.segments):
                 if (key := (segment.id, hash(segment.text))) not in seen:
                     seen.add(key)
-                    yield each, segment
+                    yield number, segment
 
     def _messages_along(self, branch: Sequence[int]) -> Iterator[tuple[int, Sequence[Message]]]:
         for done, (turn, after) in enumerate(zip_longest(branch, branch[1:])):
@@ -260,7 +265,8 @@ class LogSession:
             yield cursor
 
     def compaction_plan(self, document: Document) -> CompactionPlan:
-        sizer, turn = self._sizers.for_turn(self._turn(document.turn)), document.turn
+        sizer = self._sizers.for_turn(self._turn(document.turn))
+        turn = document.turn
         following = (
             CountedMessage(message, [turn + 1] * len(message.segments), sizer.measure(message))
             for message in self._log.reply_and_results(turn)
@@ -288,16 +294,19 @@ class LogSession:
         return self._counters[sizer]
 
     def _usage(self, turn: Turn) -> Sequence[Usage]:
-        passes, model = self._log.usage(turn.turn), self._options.model
+        passes = self._log.usage(turn.turn)
+        model = self._options.model
         return [replace(usage, model=model) for usage in passes] if model else passes
 
     def _cost(self, turn: Turn) -> float | None:
-        costs = [pricing.cost(each, turn.time, self._options.prices) for each in self._usage(turn)]
+        costs = [
+            pricing.cost(usage, turn.time, self._options.prices) for usage in self._usage(turn)
+        ]
         return None if not costs or None in costs else sum(filter(None, costs), 0.0)
 
     @cached_property
     def _peaks(self) -> dict[str, int]:
-        """The largest reported turn of each model."""
+        """Return the largest reported turn of each model."""
         peaks: dict[str, int] = {}
         for turn in turn_rows(self._log.turns):
             if turn.reported and turn.reported > peaks.get(turn.model, 0):

@@ -1,1 +1,1 @@
-"""Budgets: their config, what each measures, and the verdicts."""
+"""This package measures each budget of the config, and gives the verdicts."""

@@ -1,4 +1,4 @@
-"""A budget together with its place in the config, and the options it is measured with."""
+"""This module ties a budget to its place in the config, and judges a figure by its limits."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -31,10 +31,10 @@ class BudgetEntry:
     def error(self, key: str, problem: str) -> CtxscopeError:
         return self.file.error(("budget", self.index, key), problem)
 
-    def verdict(self, status: Status, **facts: Any) -> Verdict:
+    def verdict(self, status: Status, **fields: Any) -> Verdict:
         measure = self.budget.measure
         name = self.budget.name or measure.value
-        return Verdict(budget=self.index, name=name, measure=measure, status=status, **facts)
+        return Verdict(budget=self.index, name=name, measure=measure, status=status, **fields)
 
     def skipped(self, why: str) -> Verdict:
         return self.verdict(Status.SKIPPED, remark=why)
@@ -46,8 +46,9 @@ class BudgetEntry:
 def options_for(
     file: ConfigFile, flags: Options, agent_of_log: str | None = None, budget: int | None = None
 ) -> Options:
-    """Flags, then the budget's keys, then the top level's unless it is for another agent."""
-    top, own = file.config, CountingKeys() if budget is None else file.config.budget[budget]
+    """Flags win, then the budget's keys, then the top level's unless it is for another agent."""
+    top = file.config
+    own = CountingKeys() if budget is None else file.config.budget[budget]
     agent = agent_of_log or own.agent or flags.agent or top.agent
     inherits = agent == top.agent or not (top.agent or own.agent)
     tokenizer = flags.tokenizer and _available(flags.tokenizer)
@@ -88,7 +89,7 @@ def judge(
     base: float | None = None,
     is_new: bool = False,
     window: int = 0,
-    **facts: Any,
+    **fields: Any,
 ) -> Verdict:
     """`base` is the figure at the base, and `is_new` says that there was nothing to measure."""
     shown = entry.budget.max or entry.budget.warn
@@ -99,15 +100,15 @@ def judge(
         limit=shown.of(window) if shown else None,
         base=base,
         breaches=breaches,
-        **facts,
+        **fields,
     )
 
 
 def judge_presence(
-    entry: BudgetEntry, is_there: bool, *, is_old: bool = False, **facts: Any
+    entry: BudgetEntry, is_there: bool, *, is_old: bool = False, **fields: Any
 ) -> Verdict:
     breaches = () if is_there else (Breach(LimitKind.TEXT, entry.place("text"), is_old=is_old),)
-    return entry.verdict(_status(breaches), breaches=breaches, **facts)
+    return entry.verdict(_status(breaches), breaches=breaches, **fields)
 
 
 def _size(entry: BudgetEntry, actual: float, base: float | None, window: int) -> Iterator[Breach]:
@@ -127,12 +128,13 @@ def _growth(
     limit = entry.budget.max_growth
     # A new file has no size to take a percentage of, but all of it is growth in tokens.
     if limit and (base is not None or (is_new and not limit.is_percent)):
-        most, grown = limit.of(base or 0), actual - (base or 0)
+        most = limit.of(base or 0)
+        grown = actual - (base or 0)
         if grown > most:
             yield Breach(LimitKind.MAX_GROWTH, entry.place("max_growth"), most, grown - most)
 
 
 def _status(breaches: Sequence[Breach]) -> Status:
-    if any(each.limit_kind is not LimitKind.WARN and not each.is_old for each in breaches):
+    if any(breach.limit_kind is not LimitKind.WARN and not breach.is_old for breach in breaches):
         return Status.FAIL
     return Status.WARN if breaches else Status.PASS

@@ -1,4 +1,4 @@
-"""Runs a config's budgets on a repository or a log."""
+"""This module runs a config's budgets on a repository or a log."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -27,7 +27,8 @@ def repo_check(
     """`base` is a commit. With one, or with no directory, only what git sees is read."""
     if directory is None or base is not None:
         flags = replace(flags, project_only=True)
-    home, directory = file.path.parent, (directory or file.path.parent).resolve()
+    home = file.path.parent
+    directory = (directory or file.path.parent).resolve()
     project = ProjectViews(flags.tree_around(directory))
     if not project.tree.is_folder(directory):
         raise CtxscopeError(f"git sees no file in {directory}, so there is nothing to check")
@@ -46,7 +47,7 @@ def check_repo(
 ) -> CheckResult:
     commit = None if base is None else _merge_base(directory or file.path.parent, base, flags)
     check = repo_check(file, flags, directory, commit)
-    verdicts = tuple(each for entry in budget_entries(file) for each in check.verdicts(entry))
+    verdicts = tuple(verdict for entry in budget_entries(file) for verdict in check.verdicts(entry))
     rules = _repo_rules(file, check) if file.config.fail_on else ()
     documents = _documents(check.project)
     unmeasured = _unmeasured(documents)
@@ -57,9 +58,11 @@ def check_repo(
         warnings += issue_warnings(issue for issue in document.notes if not _is_unmeasured(issue))
         warnings += document.other_warnings
     warnings += [f"this is new since {base}: {issue}" for issue in added]
-    if documents and not any(each.on_demand or _has_files(each) for each in documents):
+    if documents and not any(document.on_demand or _has_files(document) for document in documents):
         warnings.append(f"{documents[0].agent} finds no instruction file in this project")
-    has_growth = any(each.max_growth and each.measure in ON_REPO for each in file.config.budget)
+    has_growth = any(
+        budget.max_growth and budget.measure in ON_REPO for budget in file.config.budget
+    )
     is_unchecked = has_growth and base is None
     return _decided(
         CheckResult(
@@ -82,7 +85,9 @@ def check_repo(
 
 def check_log(file: ConfigFile, flags: Options, ref: str) -> CheckResult:
     session, turn, notices = open_ref(ref, flags)
-    last, warnings, verdicts = session.number(turn), list(session.warnings), []
+    last = session.number(turn)
+    warnings = list(session.warnings)
+    verdicts = []
     sessions: dict[str | None, LogSession] = {flags.tokenizer: session}
     used: dict[str | None, LogSession] = {}
 
@@ -108,7 +113,7 @@ def check_log(file: ConfigFile, flags: Options, ref: str) -> CheckResult:
             source=session.ref,
             is_log=True,
             base=None,
-            methods=_methods(each.document(last) for each in used.values()),
+            methods=_methods(counted.document(last) for counted in used.values()),
             verdicts=tuple(verdicts),
             rules=rules,
             remarks=notices,
@@ -121,8 +126,10 @@ def warn_only(result: CheckResult) -> CheckResult:
     remarks = () if result.ok else ("Without --warn-only, this check would fail.",)
     return replace(
         result,
-        verdicts=tuple(replace(each, status=_softened(each.status)) for each in result.verdicts),
-        rules=tuple(replace(each, status=_softened(each.status)) for each in result.rules),
+        verdicts=tuple(
+            replace(verdict, status=_softened(verdict.status)) for verdict in result.verdicts
+        ),
+        rules=tuple(replace(rule, status=_softened(rule.status)) for rule in result.rules),
         remarks=result.remarks + remarks,
     )
 
@@ -139,15 +146,15 @@ def _repo_rules(file: ConfigFile, check: RepoCheck) -> tuple[RuleVerdict, ...]:
 
 
 def _decided(result: CheckResult) -> CheckResult:
-    """A check that judged nothing has not passed, and a rule that was not run is said aloud."""
-    unrun = [each for each in result.rules if each.status is Status.SKIPPED]
+    """A check that judged nothing has not passed, and a rule that was not run gets a warning."""
+    unrun = [rule for rule in result.rules if rule.status is Status.SKIPPED]
     if set(result.status_counts) <= {Status.SKIPPED}:
-        reasons = [f"`{each.measure}`: {each.remark}" for each in result.verdicts]
+        reasons = [f"`{verdict.measure}`: {verdict.remark}" for verdict in result.verdicts]
         why = "; ".join(dict.fromkeys(reasons + [f"`{r.rule}`: {r.remark}" for r in unrun]))
         what = "budget and rule" if unrun else "budget"
         raise CtxscopeError(f"every {what} in {result.config} was skipped ({why})")
-    said = (f"fail_on `{each.rule}` was not checked: it {each.remark}" for each in unrun)
-    return replace(result, warnings=(*result.warnings, *said))
+    unchecked = (f"fail_on `{rule.rule}` was not checked: it {rule.remark}" for rule in unrun)
+    return replace(result, warnings=(*result.warnings, *unchecked))
 
 
 def _merge_base(directory: Path, base: str, flags: Options) -> str:
@@ -174,6 +181,6 @@ def _is_unmeasured(issue: LoadIssue) -> bool:
 
 
 def _unmeasured(documents: Iterable[Document]) -> dict[tuple[str, str], LoadIssue]:
-    """By what stays the same when the lines above move."""
+    """Key each issue by what stays the same when the lines above it move."""
     notes = (issue for document in documents for issue in document.notes)
     return {(issue.path, issue.message): issue for issue in notes if _is_unmeasured(issue)}

@@ -1,4 +1,4 @@
-"""`fail_on`: a verdict for each chosen rule of `advise`."""
+"""This module gives a verdict for each rule of `advise` that `fail_on` names."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ def on_log(file: ConfigFile, session: Session, turn: int) -> Iterator[RuleVerdic
 
 
 def _findings(file: ConfigFile, session: Session, document: Document) -> list[Finding]:
-    """Less their evidence, and less the faults in a user's own files."""
+    """Return findings without their evidence, and without faults in a user's own files."""
     setup = session.setup()
 
     def is_personal(finding: Finding) -> bool:
@@ -54,22 +54,22 @@ def _findings(file: ConfigFile, session: Session, document: Document) -> list[Fi
         return not is_inside(finding.path) or setup.files.is_ignored(finding.path)
 
     found = advise(session, document, file.ignores).findings
-    chosen = (each for each in found if each.rule in file.config.fail_on)
-    return [replace(each, evidence=None) for each in chosen if not is_personal(each)]
+    chosen = (finding for finding in found if finding.rule in file.config.fail_on)
+    return [replace(finding, evidence=None) for finding in chosen if not is_personal(finding)]
 
 
 def _verdict(
     file: ConfigFile, rule: str, found: Sequence[Finding], earlier: Sequence[Finding]
 ) -> RuleVerdict:
     """A file with no more findings than at the base only warns."""
-    own = tuple(each for each in found if each.rule == rule)
-    before = Counter(each.path for each in earlier if each.rule == rule)
-    worse = Counter(each.path for each in own) - before
+    own = tuple(finding for finding in found if finding.rule == rule)
+    before = Counter(finding.path for finding in earlier if finding.rule == rule)
+    worse = Counter(finding.path for finding in own) - before
     return RuleVerdict(
         rule=rule,
         status=Status.FAIL if worse else Status.WARN if own else Status.PASS,
         set_at=file.place("fail_on"),
-        findings=tuple(sorted(own, key=lambda each: each.path not in worse)),
+        findings=tuple(sorted(own, key=lambda finding: finding.path not in worse)),
         remark="no worse than at the base" if own and not worse else None,
     )
 

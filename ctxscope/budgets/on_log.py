@@ -1,4 +1,4 @@
-"""The verdicts on a logged session, up to one of its turns."""
+"""This module judges budgets on a logged session, up to one of its turns."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class LogCheck:
     session: LogSession
     last: int
     warnings: list[str]
-    """Added to as the check finds them."""
+    """The check adds to these as it goes."""
 
     def verdict(self, entry: BudgetEntry) -> Verdict:
         match entry.budget.measure:
@@ -40,14 +40,15 @@ class LogCheck:
                 peaks[turn.model] = (turn.turn, size)
         return max(
             (self._turn(entry, *peak) for peak in peaks.values()),
-            key=lambda each: (
-                list(Status).index(each.status),
-                (each.actual or 0) / (each.limit or 1),
+            key=lambda verdict: (
+                list(Status).index(verdict.status),
+                (verdict.actual or 0) / (verdict.limit or 1),
             ),
         )
 
     def _turn(self, entry: BudgetEntry, turn: int, size: int) -> Verdict:
-        budget, document = entry.budget, self.session.document(turn)
+        budget = entry.budget
+        document = self.session.document(turn)
         is_share = any(limit and limit.is_percent for limit in (budget.max, budget.warn))
         if is_share and document.window_source is WindowSource.GUESS:
             problem = f"the window of {one_line(document.model)} is not known; give --window"
@@ -98,9 +99,12 @@ class LogCheck:
         return judge(entry, cost, basis=Basis.REPORTED)
 
     def _presence(self, entry: BudgetEntry) -> Verdict:
-        document, branch = self.session.document(self.last), self.session.branch(self.last)
+        document = self.session.document(self.last)
+        branch = self.session.branch(self.last)
         followed = trace(self.session, document, entry.budget.text or "", branch)
-        if lost := next((each for each in followed.events if each.event is EventKind.LOST), None):
+        if lost := next(
+            (event for event in followed.events if event.event is EventKind.LOST), None
+        ):
             remark = f"lost at turn {lost.turn}: {lost.cause}"
             return judge_presence(entry, False, turn=lost.turn, remark=remark)
         if followed.events:

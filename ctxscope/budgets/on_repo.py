@@ -1,4 +1,4 @@
-"""The verdicts on a repository."""
+"""This module judges budgets on a repository."""
 
 import posixpath
 from collections import Counter
@@ -29,9 +29,9 @@ class RepoCheck:
     base: ProjectViews | None
     flags: Options
     anchor: str
-    """The directory that globs start from."""
+    """Globs start from this directory."""
     directory: str
-    """The directory being checked: the default `from`."""
+    """This directory is being checked, and is the default for `from`."""
 
     def verdicts(self, entry: BudgetEntry) -> list[Verdict]:
         budget = entry.budget
@@ -40,12 +40,12 @@ class RepoCheck:
         if not (directories := self._directories(entry)):
             return [entry.skipped("none of its `from` is in this directory")]
         options = entry.options(self.flags)
-        starts = {each: self.project.start(each, options) for each in directories}
+        starts = {directory: self.project.start(directory, options) for directory in directories}
         if budget.measure is Measure.FILE:
             verdicts = list(self._files(entry, starts))
         else:
             verdict = self._presence if budget.measure is Measure.PRESENT else self._size
-            verdicts = [verdict(entry, *each) for each in starts.items()]
+            verdicts = [verdict(entry, *pair) for pair in starts.items()]
         if budget.max_growth and not (budget.max or budget.warn or self.base):
             return [entry.skipped("max_growth needs --base")]
         return verdicts
@@ -56,19 +56,19 @@ class RepoCheck:
         found = _matching_directories(entry, self.anchor, self.project.tree.folders)
         if self.directory == self.anchor:
             return found
-        return [each for each in found if PurePosixPath(each).is_relative_to(self.directory)]
+        return [folder for folder in found if PurePosixPath(folder).is_relative_to(self.directory)]
 
     def _at_base(
         self, entry: BudgetEntry, directory: str, start: DirectoryView
     ) -> DirectoryView | None:
-        """With today's agent, which the base's own files might not have chosen."""
+        """Use today's agent, which the base's own files might not have chosen."""
         options = replace(entry.options(self.flags), agent=start.document.agent)
         return self.base.start(directory, options) if self.base else None
 
     def _size(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
-        path, loaded = _loads(entry, directory, start)
+        path, loaded = _measured_files(entry, directory, start)
         earlier = self._at_base(entry, directory, start)
-        before = _loads(entry, directory, earlier)[1] if earlier else None
+        before = _measured_files(entry, directory, earlier)[1] if earlier else None
         return judge(
             entry,
             total(loaded),
@@ -87,26 +87,25 @@ class RepoCheck:
             now |= start.files(entry.budget)
             if earlier := self._at_base(entry, directory, start):
                 before |= earlier.files(entry.budget)
-        moved = {
-            loaded_file.text: loaded_file for path, loaded_file in before.items() if path not in now
-        }
+        moved = {file.text: file for path, file in before.items() if path not in now}
         chosen = _matching_files(entry, self.anchor, now, start.document.agent)
         for path in sorted(chosen, key=lambda path: (-now[path].tokens, path)):
-            loaded_file = now[path]
-            old = before.get(path) or moved.pop(loaded_file.text, None)
+            file = now[path]
+            old = before.get(path) or moved.pop(file.text, None)
             olds = [old._replace(path=path)] if old else []
             yield judge(
                 entry,
-                loaded_file.tokens,
+                file.tokens,
                 base=old.tokens if old else None,
                 is_new=bool(self.base and not old),
-                basis=start.basis_of([loaded_file]),
+                basis=start.basis_of([file]),
                 path=path,
-                grown=_grown_files(start, [loaded_file], olds) if self.base else (),
+                grown=_grown_files(start, [file], olds) if self.base else (),
             )
 
     def _presence(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
-        text, earlier = entry.budget.text or "", self._at_base(entry, directory, start)
+        text = entry.budget.text or ""
+        earlier = self._at_base(entry, directory, start)
         if _holds(start, text):
             remark = "in the first request"
             return judge_presence(entry, True, directory=directory, path=directory, remark=remark)
@@ -121,7 +120,7 @@ class RepoCheck:
         )
 
 
-def _loads(
+def _measured_files(
     entry: BudgetEntry, directory: str, start: DirectoryView
 ) -> tuple[str | None, list[LoadedFile]]:
     if entry.budget.measure is Measure.WORST_PATH:
@@ -144,9 +143,7 @@ def _largest_files(start: DirectoryView, loaded: Sequence[LoadedFile]) -> tuple[
 def _grown_files(
     start: DirectoryView, now: Sequence[LoadedFile], before: Sequence[LoadedFile]
 ) -> tuple[Growth, ...]:
-    texts, old_texts = (
-        {loaded_file.path: loaded_file.text for loaded_file in loaded} for loaded in (now, before)
-    )
+    texts, old_texts = ({file.path: file.text for file in loaded} for loaded in (now, before))
     growths = []
     for path, tokens in (_by_file(now) - _by_file(before)).most_common(CONTRIBUTORS_NAMED):
         heading, line = _most_grown(start, path, texts[path], old_texts.get(path, ""))
@@ -156,21 +153,23 @@ def _grown_files(
 
 def _by_file(loaded: Iterable[LoadedFile]) -> Counter[str]:
     tokens: Counter[str] = Counter()
-    for loaded_file in loaded:
-        tokens[loaded_file.path] += loaded_file.tokens
+    for file in loaded:
+        tokens[file.path] += file.tokens
     return tokens
 
 
 def _most_grown(
     start: DirectoryView, path: str, text: str, old: str
 ) -> tuple[str | None, int | None]:
-    """The heading's title and its line in the file. Titles that repeat are taken in order."""
-    count, tree = start.view.counter(1), start.view.tree
-    now, before = markdown.sections(text), markdown.sections(old)
+    """Return the heading's title and its line. Titles that repeat are taken in order."""
+    count = start.view.counter(1)
+    tree = start.view.tree
+    now = markdown.sections(text)
+    before = markdown.sections(old)
     sizes: dict[str | None, list[int]] = {}
     for section in reversed(before):
         sizes.setdefault(_title(section), []).append(count(section.text))
-    changes = [count(each.text) - (sizes.get(_title(each)) or [0]).pop() for each in now]
+    changes = [count(section.text) - (sizes.get(_title(section)) or [0]).pop() for section in now]
     if not changes or max(changes) <= 0:
         return None, None
     section = now[changes.index(max(changes))]
@@ -198,7 +197,7 @@ def _matching_files(
 
 
 def literal_pattern(path: str) -> str:
-    """A pattern that matches this path alone."""
+    """Return a pattern that matches this path alone."""
     return glob.escape(path, unix=True).replace("\\-", "-")
 
 

@@ -1,4 +1,4 @@
-"""A project at one revision, seen from each directory that a budget names."""
+"""This module views a project at one revision, from each directory that a budget names."""
 
 import posixpath
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from ctxscope.workspace.tree import Tree
 
 
 class LoadedFile(NamedTuple):
-    """What one of the project's files adds to a request."""
+    """One of the project's files adds this to a request."""
 
     path: str
     kind: Kind
@@ -27,11 +27,11 @@ class LoadedFile(NamedTuple):
 
 
 def total(loaded: Iterable[LoadedFile]) -> int:
-    return sum(loaded_file.tokens for loaded_file in loaded)
+    return sum(file.tokens for file in loaded)
 
 
 class DirectoryView:
-    """A session started in one directory."""
+    """This is the view of a session that starts in one directory."""
 
     def __init__(self, view: RepoView) -> None:
         self.view = view
@@ -41,28 +41,26 @@ class DirectoryView:
         return combine(self.document.basis, basis_of(loaded))
 
     def startup(self, budget: Budget) -> list[LoadedFile]:
-        return [loaded_file for loaded_file in self._loaded if budget.counts(loaded_file.kind)]
+        return [file for file in self._loaded if budget.counts(file.kind)]
 
     def worst_path(self, budget: Budget) -> tuple[str | None, list[LoadedFile]]:
-        """The file whose reading injects most, if any injects, and all that is then loaded."""
-        file, injected, most = None, [], 0
+        """Return the file whose read injects most, if any injects, and all that is then loaded."""
+        worst = None
+        injected = []
+        most = 0
         for read, loaded in self._triggered:
-            counted = [loaded_file for loaded_file in loaded if budget.counts(loaded_file.kind)]
+            counted = [file for file in loaded if budget.counts(file.kind)]
             if (tokens := total(counted)) > most:
-                file, injected, most = read, counted, tokens
-        return file, self.startup(budget) + injected
+                worst = read
+                injected = counted
+                most = tokens
+        return worst, self.startup(budget) + injected
 
     def files(self, budget: Budget) -> dict[str, LoadedFile]:
-        """Each file as it is sent whole: a skill's body, not its line in the listing."""
-        whole = [
-            loaded_file for loaded_file in self._loaded if loaded_file.kind in INSTRUCTION_KINDS
-        ]
-        loaded = (*_loads(self.document.on_demand), *whole)
-        return {
-            loaded_file.path: loaded_file
-            for loaded_file in loaded
-            if budget.counts(loaded_file.kind)
-        }
+        """Return each file as it is sent whole: a skill's body, not its line in the listing."""
+        whole = [file for file in self._loaded if file.kind in INSTRUCTION_KINDS]
+        loaded = (*_own_files(self.document.on_demand), *whole)
+        return {file.path: file for file in loaded if budget.counts(file.kind)}
 
     @cached_property
     def _loaded(self) -> list[LoadedFile]:
@@ -75,7 +73,7 @@ class DirectoryView:
     @cached_property
     def _triggered(self) -> list[tuple[str, list[LoadedFile]]]:
         found = self.view.triggered(self.view.tree.files)
-        return [(file, _loads(injected)) for file, injected in found]
+        return [(file, _own_files(injected)) for file, injected in found]
 
 
 class ProjectViews:
@@ -98,6 +96,6 @@ class ProjectViews:
         return directory.relative_to(self.tree.root).as_posix()
 
 
-def _loads(waiting: Iterable[OnDemand]) -> list[LoadedFile]:
-    own = (each for each in waiting if is_inside(each.path))
-    return [LoadedFile(each.path, each.kind, each.tokens, each.basis, each.text) for each in own]
+def _own_files(on_demand: Iterable[OnDemand]) -> list[LoadedFile]:
+    own = (file for file in on_demand if is_inside(file.path))
+    return [LoadedFile(file.path, file.kind, file.tokens, file.basis, file.text) for file in own]

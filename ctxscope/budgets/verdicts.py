@@ -1,4 +1,4 @@
-"""The results of a check. They hold names and numbers, never a file's or a conversation's text."""
+"""These results of a check hold names and numbers, and never a file's or a prompt's text."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ctxscope.model.setup import LoadIssue
 
 
 class Status(StrEnum):
-    """From best to worst."""
+    """These run from best to worst."""
 
     SKIPPED = "skipped"
     PASS = "pass"
@@ -36,11 +36,11 @@ class Breach(NamedTuple):
     limit: float | None = None
     excess: float | None = None
     is_old: bool = False
-    """Whether it is no worse than at the base, and so only warns."""
+    """The figure is no worse than at the base, so this only warns."""
 
 
 class Contributor(NamedTuple):
-    """A file, or in a log a kind of part."""
+    """A contributor is a file or, in a log, a kind of part."""
 
     name: str
     tokens: int
@@ -48,7 +48,7 @@ class Contributor(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """A file that adds more than it did at the base, and the heading that grew most."""
+    """This file adds more than it did at the base, and most under this heading."""
 
     place: FileLine
     tokens: int
@@ -59,7 +59,7 @@ class Growth(NamedTuple):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
     budget: int
-    """Its position in the config, from 0."""
+    """This is the budget's position in the config, from 0."""
     name: str
     measure: Measure
     status: Status
@@ -68,12 +68,12 @@ class Verdict:
     basis: Basis | None = None
     directory: str | None = None
     path: str | None = None
-    """The file that was measured or read, or else the directory."""
+    """This is the file that was measured or read, or else the directory."""
     turn: int | None = None
     base: float | None = None
-    """The same measure at the base. None also for a file that is new."""
+    """This is the same measure at the base. It is None for a file that is new."""
     remark: str | None = None
-    """Why it was skipped, or what became of a `present` text."""
+    """This says why it was skipped, or what became of a `present` text."""
     breaches: tuple[Breach, ...] = ()
     largest: tuple[Contributor, ...] = ()
     grown: tuple[Growth, ...] = ()
@@ -81,7 +81,7 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RuleVerdict:
-    """On one rule of `fail_on`."""
+    """This is the verdict on one rule of `fail_on`."""
 
     rule: str
     status: Status
@@ -103,19 +103,21 @@ class CheckResult:
     source: str
     is_log: bool
     base: str | None
-    """The commit of the merge base."""
+    """This is the commit of the merge base."""
     methods: tuple[Method, ...]
     verdicts: tuple[Verdict, ...]
     rules: tuple[RuleVerdict, ...] = ()
     unmeasured: tuple[LoadIssue, ...] = ()
     newly_unmeasured: tuple[LoadIssue, ...] = ()
     remarks: tuple[str, ...] = ()
-    """What the check did not do."""
+    """These say what the check did not do."""
     warnings: tuple[str, ...] = ()
 
     @property
     def status_counts(self) -> Counter[Status]:
-        return Counter([each.status for each in self.verdicts] + [r.status for r in self.rules])
+        return Counter(
+            [verdict.status for verdict in self.verdicts] + [r.status for r in self.rules]
+        )
 
     @property
     def ok(self) -> bool:

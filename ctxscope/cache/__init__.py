@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package keeps on disk what ctxscope can always work out again."""

@@ -1,4 +1,4 @@
-"""The folder in which ctxscope keeps what it can always work out again."""
+"""This module keeps large values, such as a log's index, as files in the cache folder."""
 
 import os
 import zlib
@@ -19,14 +19,14 @@ def cache_folder() -> str:
 
 
 def add_checksum(name: bytes, value: bytes) -> bytes:
-    """A value behind a checksum, so that damage reads as a miss."""
+    """Put a checksum before a value, so that damage reads as a miss."""
     return zlib.crc32(value, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES) + value
 
 
-def verify_checksum(name: bytes, sealed: bytes) -> bytes | None:
-    value = sealed[_CHECKSUM_BYTES:]
+def verify_checksum(name: bytes, stored: bytes) -> bytes | None:
+    value = stored[_CHECKSUM_BYTES:]
     checksum = zlib.crc32(value, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES)
-    return value if sealed.startswith(checksum) else None
+    return value if stored.startswith(checksum) else None
 
 
 def read_blob(name: str) -> bytes | None:
@@ -38,20 +38,19 @@ def read_blob(name: str) -> bytes | None:
 
 def write_blob(name: str, value: bytes) -> None:
     """Keep a large value, whole or not at all, at the expense of the oldest ones."""
-    shelf = Path(cache_folder(), _BLOB_FOLDER)
-    draft = shelf / f"{name}.{os.getpid()}"
+    folder = Path(cache_folder(), _BLOB_FOLDER)
+    draft = folder / f"{name}.{os.getpid()}"
     with suppress(OSError):
-        shelf.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        shelf.mkdir(mode=0o700, exist_ok=True)
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
         try:
             draft.touch(mode=0o600)
             draft.write_bytes(add_checksum(name.encode(), value))
-            draft.replace(shelf / name)
+            draft.replace(folder / name)
         finally:
             draft.unlink(missing_ok=True)
         room = _MOST_BYTES_KEPT
-        for status, file in sorted(
-            ((f.stat(), f) for f in shelf.iterdir()), key=lambda each: -each[0].st_mtime
-        ):
+        files = ((file.stat(), file) for file in folder.iterdir())
+        for status, file in sorted(files, key=lambda pair: -pair[0].st_mtime):
             if (room := room - status.st_size) < 0:
                 file.unlink()

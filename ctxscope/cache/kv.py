@@ -1,4 +1,4 @@
-"""Derived facts kept between runs, in one SQLite file.
+"""This module keeps small values between runs, in one SQLite file.
 
 Keys are stored as hashes, so the file holds no conversation text. It only ever saves time:
 whatever goes wrong with it is a miss.
@@ -22,7 +22,7 @@ _LARGEST_FILE = 120 << 20
 
 
 class _Store:
-    """One folder's cache file, and the writes that wait for it."""
+    """A store holds one folder's cache file, and the writes that wait for it."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
@@ -99,19 +99,19 @@ _store: _Store | None = None
 
 
 def get(key: str) -> bytes | None:
-    """What was `put` under this key, if it is still there."""
+    """Return return what was `put` under this key, if it is still there."""
     with _lock:
         return _current_store().get(digest(key))
 
 
 def put(key: str, value: bytes) -> None:
-    """Keep a fact. The key must name all that it depends on; the value is stored as it is."""
+    """Keep a value. The key must name all that it depends on; the value is stored as it is."""
     with _lock:
         _current_store().put(digest(key), value)
 
 
 def cached_number(key: str, work_out: Callable[[], int]) -> int:
-    """The number kept under this key, worked out and kept if there is none."""
+    """Return the number kept under this key. If there is none, work it out and keep it."""
     if (stored := get(key)) is not None:
         return int(stored)
     value = work_out()
@@ -144,7 +144,7 @@ def _current_store() -> _Store:
 
 
 def library_stamp(module: str) -> str:
-    """Changes whenever the module is installed anew."""
+    """Return a text that changes whenever the module is installed anew."""
     spec = find_spec(module)
     file = Path(spec.origin if spec and spec.origin else __file__)
     status = file.stat()

@@ -1,1 +1,1 @@
-"""Arguments in, exit code out."""
+"""This package is the command line. It parses arguments, and turns errors into exit codes."""

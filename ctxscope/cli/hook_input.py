@@ -1,4 +1,4 @@
-"""The JSON that an agent passes to a command that it runs."""
+"""This module reads the JSON that an agent passes to a command that it runs."""
 
 import sys
 

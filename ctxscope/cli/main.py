@@ -1,4 +1,4 @@
-"""The `ctxscope` command: finds the subcommand, and turns errors into exit codes."""
+"""The `ctxscope` command finds the subcommand, and turns errors into exit codes."""
 
 import gc
 import os
@@ -12,7 +12,8 @@ from click.shell_completion import CompletionItem
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
 COMMANDS = (
     "show",
     "turns",
@@ -35,7 +36,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
 
 class Commands(click.Group):
-    """Imports a command when it is called, and takes anything else as a reference."""
+    """This imports a command when it is called, and takes anything else as a reference."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -1,4 +1,4 @@
-"""The arguments and flags that commands share."""
+"""This module declares the arguments and flags that commands share."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,7 +23,7 @@ _TAKE_EVERY_AGENT = ("show", "sessions")
 Command = Callable[..., None]
 
 TAKES_NEGATIVE_TURNS = {"ignore_unknown_options": True}
-"""Lets `-2` through as a reference. `Reference` then refuses a real unknown flag."""
+"""This lets `-2` through as a reference. `Reference` then refuses a real unknown flag."""
 
 
 class Reference(click.ParamType[str]):
@@ -32,7 +32,7 @@ class Reference(click.ParamType[str]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         text = str(value)
         if text.startswith("-") and references.parse(text).source:
-            flags = [flag for each in ctx.command.params for flag in each.opts] if ctx else []
+            flags = [flag for param in ctx.command.params for flag in param.opts] if ctx else []
             raise click.NoSuchOption(text.partition("=")[0], possibilities=flags, ctx=ctx)
         return text
 
@@ -43,13 +43,13 @@ class Reference(click.ParamType[str]):
 
 
 def complete_reference(start: str) -> list[CompletionItem]:
-    """The demo and this project's session ids."""
+    """Return the demo and this project's session ids."""
     ids = [found.log.id for found in discovery.project_logs(Path.cwd(), None)]
     return [CompletionItem(ref) for ref in (references.DEMO, *ids) if ref.startswith(start)]
 
 
 def _prices(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
-    pairs = [pair.partition("=") for each in given for pair in each.split(",")]
+    pairs = [pair.partition("=") for listed in given for pair in listed.split(",")]
     try:
         return {
             rate.strip().lower().replace("-", "_"): float(dollars) for rate, _, dollars in pairs
@@ -128,7 +128,7 @@ def report_output(command: Command) -> Command:
 
 
 def overrides(command: Command) -> Command:
-    """Adds the flags that make an `Options`, and passes it as `options`."""
+    """Add the flags that make an `Options`, and pass it as `options`."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:
@@ -149,7 +149,7 @@ def overrides(command: Command) -> Command:
 
 
 def repo_flags(command: Command) -> Command:
-    """Goes below `overrides`, and adds the flags of a repo view to its `options`."""
+    """Add the flags of a repo view to `options`. This goes below `overrides`."""
 
     @click.option(
         "--read",
@@ -180,7 +180,7 @@ def repo_flags(command: Command) -> Command:
 
 
 def takes_reference(command: Command) -> Command:
-    """Adds REF, `--turn` and the overrides, and passes `ref`, `turn` and `options`."""
+    """Add REF, `--turn` and the overrides, and pass `ref`, `turn` and `options`."""
     turn = click.option(
         "--turn", type=int, metavar="N", help="Use this turn; 1 is the first and -1 the last."
     )
@@ -193,7 +193,7 @@ def wants_every_agent() -> bool:
 
 
 def opens_reference(command: Command) -> Command:
-    """Like `reference`, but opens the reference, and passes `opened` and `options`."""
+    """Act like `takes_reference`, but open the reference, and pass `opened` and `options`."""
 
     @takes_reference
     @wraps(command)

@@ -1,4 +1,4 @@
-"""One line on standard error that shows how far long work has got."""
+"""This module keeps one line on standard error that shows how far long work has got."""
 
 import sys
 import time
@@ -6,12 +6,13 @@ import time
 from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
 
-_QUIET_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
+_QUIET_SECONDS = 0.4
+_REDRAW_SECONDS = 0.1
 _ERASE_LINE = "\r\x1b[K"
 
 
 class ProgressLine:
-    """Stays silent for quick work, and when standard error is not a terminal."""
+    """This stays silent for quick work, and when standard error is not a terminal."""
 
     def __init__(self) -> None:
         self._next_draw = time.monotonic() + _QUIET_SECONDS

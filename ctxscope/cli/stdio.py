@@ -1,4 +1,4 @@
-"""The process's surroundings: streams that are closed, full or not UTF-8, a lost directory."""
+"""This module copes with streams that are closed, full or not UTF-8, and a lost directory."""
 
 import codecs
 import errno
@@ -70,7 +70,7 @@ def _in_ascii(character: str) -> str:
 
 
 def explain(error: OSError) -> str:
-    """A failure of the surroundings, which no one command is to blame for."""
+    """Explain a failure of the system, for which no one command is to blame."""
     try:
         os.getcwd()  # noqa: PTH109
     except OSError:

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package finds, validates and describes the config file."""

@@ -1,4 +1,4 @@
-"""Finds the config and reads it as TOML, without the cost of importing what validates it."""
+"""This module finds the config and parses its TOML, without importing what validates it."""
 
 import os
 from collections.abc import Sequence
@@ -13,12 +13,13 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.workspace.paths import ProjectPaths, git_root
 
-OWN_FILE, PYPROJECT = "ctxscope.toml", "pyproject.toml"
+OWN_FILE = "ctxscope.toml"
+PYPROJECT = "pyproject.toml"
 TOOL_TABLE = ("tool", "ctxscope")
 
 
 def configured_ignores(session: Session) -> Sequence[Ignore]:
-    """From the session's own directory, or from this one if that is on another machine."""
+    """Use the session's own directory, or this one if that is on another machine."""
     setup = session.setup()
     path = nearest_config(setup.files.directory if setup else Path.cwd())
     if path is None:
@@ -29,10 +30,11 @@ def configured_ignores(session: Session) -> Sequence[Ignore]:
 
 
 def nearest_config(directory: Path) -> Path | None:
-    """The nearest config from a directory up to the root of its repository."""
+    """Return the nearest config from a directory up to the root of its repository."""
     root = git_root(directory) or directory
     for folder in (directory, *directory.parents):
-        own, shared = folder / OWN_FILE, folder / PYPROJECT
+        own = folder / OWN_FILE
+        shared = folder / PYPROJECT
         if os.path.lexists(own):
             return own
         if shared.is_file() and value_at(parse_toml(shared)[1], TOOL_TABLE) is not None:
@@ -63,5 +65,5 @@ def parse_toml(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def display_name(path: Path) -> str:
-    """From the repository's root; outside one, from the current directory if it is below."""
+    """Name a path from the repository's root or, outside one, from the current directory."""
     return ProjectPaths(str(git_root(path.parent) or Path.cwd())).relative(str(path))

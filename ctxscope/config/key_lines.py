@@ -1,4 +1,4 @@
-"""The line on which a TOML file sets a key. No parser keeps it, so growing prefixes are parsed."""
+"""No parser keeps the line on which TOML sets a key, so this module parses growing prefixes."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ Keys = Sequence[str | int]
 
 
 def value_at(data: Any, keys: Keys) -> Any:
-    """None if it is not there."""
+    """Return None if the value is not there."""
     try:
         for key in keys:
             data = data[key]
@@ -20,7 +20,7 @@ def value_at(data: Any, keys: Keys) -> Any:
 
 
 def line_of(text: str, keys: Keys) -> int:
-    """Where the statement begins that sets these keys, or as many of them as are set."""
+    """Find the line of the statement that sets these keys, or as many of them as are set."""
     lines = [f"{line}\n" for line in text.split("\n")]
     whole = tomli.loads(text)
     while keys and value_at(whole, keys) is None:

@@ -1,4 +1,4 @@
-"""Limits as people type them."""
+"""This module reads limits as people type them."""
 
 import math
 import re
@@ -22,14 +22,14 @@ class Limit(NamedTuple):
     is_percent: bool = False
 
     def of(self, whole: float) -> float:
-        """The limit itself, or that percentage of `whole` in whole tokens."""
+        """Return the limit itself, or that percentage of `whole` in whole tokens."""
         if not self.is_percent:
             return self.amount
         return int(Decimal(str(self.amount)) * Decimal(whole) / 100)
 
 
 def parse_limit(typed: object, unit: Unit, *, may_be_percent: bool) -> Limit:
-    """Raises ValueError."""
+    """Read a limit, or raise ValueError."""
     if isinstance(typed, bool) or not isinstance(typed, int | float | str):
         raise ValueError(f"must be a number of {unit}")
     if not isinstance(typed, str) and not 0 <= typed < math.inf:

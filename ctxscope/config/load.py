@@ -1,4 +1,4 @@
-"""Finds and reads the config, and says where in it a mistake is."""
+"""This module reads the config, and says where in it a mistake is."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,7 @@ class ConfigFile:
     path: Path
     text: str
     table: tuple[str, ...]
-    """The keys that lead to ctxscope's own table."""
+    """These keys lead to ctxscope's own table."""
     config: Config
 
     @property
@@ -57,7 +57,7 @@ class ConfigFile:
     def ignores(self) -> list[Ignore]:
         home = self.path.parent
         folder = "".join(f"{name}/" for name in home.relative_to(git_root(home) or home).parts)
-        return [Ignore(each.rule, tuple(each.path or ()), folder) for each in self.config.ignore]
+        return [Ignore(entry.rule, tuple(entry.path or ()), folder) for entry in self.config.ignore]
 
     def place(self, *keys: str | int) -> FileLine:
         return FileLine(self.name, line_of(self.text, (*self.table, *keys)))
@@ -72,7 +72,7 @@ def find_config(directory: Path) -> ConfigFile | None:
 
 
 def require_config(given: Path | None, *directories: Path) -> ConfigFile:
-    """The file given, or else the first found from these directories. It has something to check."""
+    """Return the file given, or else the first one found. It must have something to check."""
     file = read_config(given) if given else next(filter(None, map(find_config, directories)), None)
     if file is None:
         raise CtxscopeError(
@@ -96,14 +96,15 @@ def config_from_text(path: Path, text: str) -> ConfigFile:
         return ConfigFile(path, text, table, Config.model_validate({} if data is None else data))
     except ValidationError as invalid:
         # A misspelt key also shows as a missing one, and the spelling is the cause.
-        error = min(invalid.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        error = min(invalid.errors(), key=lambda details: details["type"] != "extra_forbidden")
         place = FileLine(display_name(path), line_of(text, (*table, *error["loc"])))
         raise CtxscopeError(f"{place}: {one_line(_problem(error, table), 500)}") from None
 
 
 def _problem(error: ErrorDetails, table: tuple[str, ...]) -> str:
-    where, type_ = error["loc"], error["type"]
-    key = next((each for each in reversed(where) if isinstance(each, str)), ".".join(table))
+    where = error["loc"]
+    type_ = error["type"]
+    key = next((step for step in reversed(where) if isinstance(step, str)), ".".join(table))
     if type_ == "extra_forbidden" and where[0] == "ignore":
         return f"unknown key {key!r}; {suggestion(key, Ignored.model_fields)}"
     if type_ == "extra_forbidden":
@@ -115,8 +116,8 @@ def _problem(error: ErrorDetails, table: tuple[str, ...]) -> str:
         return f"unknown {noun} {error['input']!r}; {suggestion(str(error['input']), choices)}"
     if where == ("budget",):
         return f"each budget is a table that begins with [[{'.'.join((*table, key))}]]"
-    said = _WORDINGS.get(type_, error["msg"].removeprefix("Value error, "))
-    return said if key == "budget" and type_ == "value_error" else f"`{key}`: {said}"
+    problem = _WORDINGS.get(type_, error["msg"].removeprefix("Value error, "))
+    return problem if key == "budget" and type_ == "value_error" else f"`{key}`: {problem}"
 
 
 def _unknown_key(key: str, *, in_budget: bool) -> str:

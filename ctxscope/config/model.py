@@ -1,4 +1,4 @@
-"""What a config may say. The JSON Schema is generated from these models."""
+"""These models say what a config may hold. Its JSON Schema is generated from them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -26,7 +26,7 @@ from ctxscope.workspace import globs
 
 
 class Measure(StrEnum):
-    """What a budget holds to a limit."""
+    """A measure is the figure that a budget limits."""
 
     STARTUP = "startup"
     WORST_PATH = "worst-path"
@@ -94,8 +94,8 @@ def _known_rule(name: str) -> str:
 
 
 def _usable(patterns: list[str]) -> list[str]:
-    tidy = [each[1:] if each.startswith("./") else each for each in patterns]
-    if dead := next((each for each in tidy if not globs.can_match(each)), None):
+    tidy = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
+    if dead := next((pattern for pattern in tidy if not globs.can_match(pattern)), None):
         raise ValueError(f"no path can match {dead!r}")
     return tidy
 
@@ -128,11 +128,11 @@ class _Table(BaseModel):
 
 
 class Ignored(_Table):
-    """Findings to leave out: those of a rule, those about some files, or both at once."""
+    """An entry leaves out the findings of a rule, those about some files, or both at once."""
 
     rule: _Rule | None = None
     path: Annotated[_Globs, AfterValidator(_usable)] | None = None
-    """Patterns as in a .gitignore beside this file."""
+    """These are patterns as in a .gitignore beside this file."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -145,36 +145,36 @@ _Ignored = Annotated[Ignored, BeforeValidator(_as_table, json_schema_input_type=
 
 
 class CountingKeys(_Table):
-    """The keys that say whose request is measured, and how."""
+    """These keys say whose request is measured, and how."""
 
     agent: Annotated[str, AfterValidator(_known_agent)] | None = None
-    """The agent whose first request is measured. By default, chosen from the files present."""
+    """This agent's first request is measured. By default the files present choose it."""
     model: _Text | None = None
-    """The model of a repo view. By default, the agent's."""
+    """A repo view assumes this model. The default is the agent's own."""
     tokenizer: _Text | None = None
-    """Pins the figures across machines: the check stops where it is not available."""
+    """This pins the figures across machines. The check stops where it is not available."""
 
 
 class Budget(CountingKeys):
-    """One thing to measure, and its limits."""
+    """A budget names one thing to measure, and its limits."""
 
     name: _Text | None = None
-    """What reports call it. By default, the measure."""
+    """Reports call the budget by this name. The default is its measure."""
     measure: Measure
     directories: _Globs | None = Field(None, alias="from")
-    """Globs for the directories where people start the agent. Each gets a verdict."""
+    """These globs name the directories where people start the agent. Each gets a verdict."""
     paths: _Globs | None = None
-    """For `file`: globs for the files to hold. By default, all that the agent can load."""
+    """A `file` budget checks the files that match these globs, or else all that can load."""
     kinds: Annotated[list[Kind], Field(min_length=1)] | None = None
-    """Counts only these kinds of part."""
+    """Only these kinds of part are counted."""
     text: _Text | None = None
-    """For `present`: the sentence that must be there."""
+    """A `present` budget needs this sentence to be there."""
     warn: _Limit | None = None
-    """Warns above this. Written like `max`."""
+    """The check warns above this. It is written like `max`."""
     max: _Limit | None = None
-    """Fails above this: tokens (6000, "6k"), dollars for `cost`, or "60%" for `peak`."""
+    """The check fails above this: tokens (6000, "6k"), dollars for `cost`, or "60%" for `peak`."""
     max_growth: _Limit | None = None
-    """Fails on growing by more than this since `--base`: tokens, or "10%"."""
+    """The check fails on growing by more than this since `--base`: tokens, or "10%"."""
 
     def counts(self, kind: Kind) -> bool:
         return self.kinds is None or kind in self.kinds
@@ -204,19 +204,19 @@ class Budget(CountingKeys):
 
 
 class Config(CountingKeys):
-    """The top level of ctxscope.toml, or [tool.ctxscope] in pyproject.toml."""
+    """This is the top level of ctxscope.toml, or [tool.ctxscope] in pyproject.toml."""
 
     budget: list[Budget] = []
-    """One table for each budget."""
+    """Each budget has a table of its own."""
     ignore: list[_Ignored] = []
-    """The findings that `advise` and `fail_on` leave out: rule names, or tables."""
+    """`advise` and `fail_on` leave out these findings, given as rule names or as tables."""
     fail_on: list[_Rule] = []
-    """The rules of `advise` on whose findings `check` fails."""
+    """`check` fails on a finding of any of these rules of `advise`."""
 
     @field_validator("fail_on")
     @classmethod
     def _can_fail(cls, rules: list[str], info: ValidationInfo) -> list[str]:
-        for each in info.data.get("ignore", ()):
-            if each.rule in rules and not each.path:
-                raise ValueError(f"`{each.rule}` could never fail, as `ignore` names it too")
+        for entry in info.data.get("ignore", ()):
+            if entry.rule in rules and not entry.path:
+                raise ValueError(f"`{entry.rule}` could never fail, as `ignore` names it too")
         return list(dict.fromkeys(rules))

@@ -1,4 +1,4 @@
-"""Prints the config's JSON Schema: `python -m ctxscope.budgets.schema > ctxscope.schema.json`."""
+"""This module prints the config's JSON Schema. `make schemas` saves it."""
 
 import json
 

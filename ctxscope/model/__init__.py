@@ -1,1 +1,1 @@
-"""Frozen value types and errors. Imports nothing else of ctxscope."""
+"""This package holds the frozen value types and errors. It imports no other ctxscope package."""

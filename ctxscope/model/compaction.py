@@ -1,4 +1,4 @@
-"""What an agent's compaction does to the parts of a document."""
+"""These types describe what an agent's compaction does to the parts of a document."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,11 +14,11 @@ REPLACED_BY_SUMMARY = "The summary replaces this."
 class Fate(StrEnum):
     KEPT = "kept"
     RELOADED = "reloaded"
-    """Sent again from disk."""
+    """The agent sends it again from disk."""
     MAYBE = "maybe"
-    """A file that may be attached again, depending on times on disk."""
+    """The agent may attach the file again, depending on times on disk."""
     CLEARED = "cleared"
-    """Removed before the summary is written."""
+    """The agent removes it before the summary is written."""
     SUMMARISED = "summarised"
     """Only what the summary retains is left."""
 
@@ -32,7 +32,7 @@ class PartFate:
     fate: Fate
     why: str
     tokens_after: int
-    """How many tokens it is expected to hold afterwards."""
+    """The part is expected to hold this many tokens afterwards."""
 
     @classmethod
     def kept(cls, part: Part, why: str) -> Self:
@@ -48,13 +48,13 @@ class PartFate:
 
 
 class CompactionPlan(NamedTuple):
-    """An agent's own policy, applied to one turn."""
+    """A plan is an agent's own compaction policy, applied to one turn."""
 
     part_fates: tuple[PartFate, ...]
-    """For the document's parts, then for the turn's reply and its results."""
+    """These cover the document's parts, and then the turn's reply and its results."""
     usual_summary: int
-    """The tokens that this agent's summaries tend to take."""
+    """This agent's summaries tend to take this many tokens."""
     reloaded_file: str
-    """The instruction file that is sent again after every compaction."""
+    """The agent sends this instruction file again after every compaction."""
     clears_results: bool = False
-    """Whether old tool results are removed first, before any summary."""
+    """The agent removes old tool results first, before any summary."""

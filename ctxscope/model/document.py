@@ -1,4 +1,4 @@
-"""Everything the model received on one turn, in order."""
+"""A document is everything that the model received on one turn, in order."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,25 +18,25 @@ class Window(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Part:
-    """A counted piece of a document."""
+    """A part is a counted piece of a document."""
 
     id: str
-    """Unique in its document, and the same from turn to turn."""
+    """The id is unique in its document, and the same from turn to turn."""
     kind: Kind
     label: str
     path: str | None
     role: str | None
     origin: Origin
     entered: int
-    """The turn from which it has been there without a break."""
+    """The part has been there without a break since this turn."""
     start: int
-    """How many tokens come before it."""
+    """This many tokens come before the part."""
     tokens: int
-    """Its text, and the provider's overhead for it."""
+    """This covers the text, and the provider's overhead for it."""
     basis: Basis
     text: str
     typed: bool = False
-    """Whether the user typed it into the chat."""
+    """The user typed it into the chat."""
     call: ToolCall | None = None
     trigger: str | None = None
     file_text: str | None = None
@@ -53,7 +53,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
-    """One turn's request, split into parts that add up to `size`."""
+    """A document is one turn's request, split into parts that add up to `size`."""
 
     agent: str
     model: str
@@ -63,14 +63,14 @@ class Document:
     fidelity: Fidelity
     tokenizer: str
     basis: Basis
-    """Whether the tokenizer is the model's own (counted) or a stand-in (estimated)."""
+    """This is `counted` for the model's own tokenizer, and `estimated` for a stand-in."""
     window: int
     window_source: WindowSource
     threshold: int | None
-    """The size at which the agent compacts, if it has one."""
+    """The agent compacts at this size, if it compacts at all."""
     reported: int | None
     counted: int
-    """The sum of all parts but the unseen ones."""
+    """This is the sum of all parts but the unseen ones."""
     parts: tuple[Part, ...]
     missing: tuple[Missing, ...] = ()
     """A partial document lacks these."""
@@ -78,18 +78,18 @@ class Document:
     """These describe `notes`, and then repeat `other_warnings`."""
     other_warnings: tuple[str, ...] = ()
     on_demand: tuple[OnDemand, ...] = ()
-    """What a repo view has not loaded yet."""
+    """A repo view has not loaded these yet."""
     notes: tuple[LoadIssue, ...] = ()
-    """What a repo view's agent would cut or skip, and what was not measured."""
+    """These say what a repo view's agent would cut or skip, and what was not measured."""
 
     @property
     def total(self) -> int:
-        """The provider's figure where there is one, else the count."""
+        """Return the provider's figure where there is one, else the count."""
         return self.counted if self.reported is None else self.reported
 
     @property
     def size(self) -> int:
-        """The sum of the parts, of which every share is a fraction."""
+        """Return the sum of the parts, of which every share is a fraction."""
         return max(self.total, self.counted)
 
     @property
@@ -114,7 +114,7 @@ class Document:
 
     @property
     def kinds(self) -> dict[Kind, int]:
-        """Tokens by kind, for the kinds that are present."""
+        """Return tokens by kind, for the kinds that are present."""
         totals: dict[Kind, int] = {}
         for part in self.parts:
             totals[part.kind] = totals.get(part.kind, 0) + part.tokens
@@ -122,7 +122,7 @@ class Document:
 
     @property
     def origins(self) -> dict[Origin, int]:
-        """Tokens by who wrote them, for the origins that are present."""
+        """Return tokens by who wrote them, for the origins that are present."""
         totals = dict.fromkeys(Origin, 0)
         for part in self.parts:
             totals[part.origin] += part.tokens
@@ -131,11 +131,11 @@ class Document:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
-    """The text of an instruction file from one heading to the next."""
+    """A section is the text of an instruction file from one heading to the next."""
 
     title: str
     level: int
-    """1 to 6, or 0 for what comes before the first heading."""
+    """The level is 1 to 6, or 0 for what comes before the first heading."""
     first_line: int
     last_line: int
     text: str
@@ -143,7 +143,7 @@ class Section:
 
 
 def part_id(id_: str, copy: int) -> str:
-    """The id of the first, second or later part that a segment's id has in one document."""
+    """Return the id of the first, second or later part that one segment id has in a document."""
     return id_ if copy == 1 else f"{id_}#{copy}"
 
 

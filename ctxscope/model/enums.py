@@ -1,10 +1,10 @@
-"""The closed sets of words that label a document. Their values are what JSON output prints."""
+"""These closed sets of words label a document. JSON output prints their values."""
 
 from enum import StrEnum
 
 
 class Kind(StrEnum):
-    """What a part holds, in the order reports list them."""
+    """A kind says what a part holds. Reports list the kinds in this order."""
 
     UNSEEN = "unseen"
     TOOLS = "tools"
@@ -24,7 +24,7 @@ INSTRUCTION_KINDS = frozenset({Kind.INSTRUCTIONS, Kind.RULES})
 
 
 class Origin(StrEnum):
-    """Who wrote a part's text."""
+    """An origin says who wrote a part's text."""
 
     AGENT = "agent"
     USER = "user"
@@ -34,7 +34,7 @@ class Origin(StrEnum):
 
 
 class Fidelity(StrEnum):
-    """How sure it is that a document is what the model received."""
+    """Fidelity says how sure it is that a document is what the model received."""
 
     VERIFIED = "verified"
     REBUILT = "rebuilt"
@@ -55,7 +55,7 @@ class Missing(StrEnum):
 
 
 class WindowSource(StrEnum):
-    """Where a window size comes from, most trusted first."""
+    """A window's size comes from one of these. The first is the most trusted."""
 
     FLAG = "flag"
     LOG = "log"
@@ -65,11 +65,11 @@ class WindowSource(StrEnum):
 
 
 class Action(StrEnum):
-    """What a tool call does, whatever its agent names the tool."""
+    """An action is what a tool call does, whatever its agent names the tool."""
 
     READ = "read"
     EDIT = "edit"
     RUN = "run"
     PLAN = "plan"
-    """Writes the whole to-do list anew."""
+    """The call writes the whole to-do list anew."""
     OTHER = "other"

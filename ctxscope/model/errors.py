@@ -1,5 +1,5 @@
-"""The errors a user can cause. Each message says what is wrong, where, and how to go on."""
+"""A user can cause these errors. Each message says what is wrong, where, and how to go on."""
 
 
 class CtxscopeError(Exception):
-    """Bad input or usage. The command line prints the message and exits 2."""
+    """The input or usage is bad. The command line prints the message and exits with 2."""

@@ -1,4 +1,4 @@
-"""Collections whose items are made on demand, so that a long log costs only what is looked at."""
+"""These collections make their items on demand, so a long log costs only what is looked at."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Generic, TypeVar, overload

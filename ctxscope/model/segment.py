@@ -1,4 +1,4 @@
-"""What agents produce: labelled pieces of a request, not yet counted."""
+"""Agents produce segments: labelled pieces of a request that are not yet counted."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -9,7 +9,7 @@ from ctxscope.model.result_layout import SHELL_LAYOUT, ResultLayout
 
 
 class BlockType(Enum):
-    """The sort of content block a segment lies in, which decides the provider's overhead."""
+    """A segment lies in one sort of content block, which decides the provider's overhead."""
 
     TEXT = auto()
     SCHEMA = auto()
@@ -20,31 +20,31 @@ class BlockType(Enum):
     IMAGE = auto()
     PDF = auto()
     SIZED = auto()
-    """Text that we don't have, and whose size in tokens is an estimate."""
+    """We don't have this text, and its size in tokens is an estimate."""
 
 
 class Todo(NamedTuple):
     text: str
-    """Empty where only its state changes."""
+    """This is empty if only the state changes."""
     is_open: bool
     key: str = ""
-    """Empty for a new one, which gets the next number."""
+    """This is empty for a new item, which gets the next number."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolCall:
-    """Agent-neutral facts about a tool call, shared by the call and its result."""
+    """A call and its result share these facts, which are the same for every agent."""
 
     id: str
     tool: str
     action: Action = Action.OTHER
     server: str | None = None
-    """The MCP server that provides the tool."""
+    """This MCP server provides the tool."""
     path: str | None = None
     subject: str = ""
-    """What the call is about, in one line: a path, a command, a pattern."""
+    """This says in one line what the call is about: a path, a command or a pattern."""
     lines: tuple[int, int] | None = None
-    """On the result of a read, the first and last line it holds."""
+    """The result of a read holds the lines from the first of these to the second."""
     failed: bool = False
     todos: tuple[Todo, ...] = ()
     layout: ResultLayout = SHELL_LAYOUT
@@ -56,10 +56,10 @@ def layout_of(call: ToolCall | None) -> ResultLayout:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Segment:
-    """A labelled piece of a request."""
+    """A segment is a labelled piece of a request."""
 
     id: str
-    """Stable from turn to turn. Assembly numbers any repeats within one document."""
+    """The id is stable from turn to turn. Assembly numbers any repeats within one document."""
     kind: Kind
     label: str
     origin: Origin
@@ -67,22 +67,22 @@ class Segment:
     path: str | None = None
     block_type: BlockType = BlockType.TEXT
     continues: bool = False
-    """Whether the text carries on from the previous segment's, in the same string."""
+    """The text carries on from the previous segment's, in the same string."""
     typed: bool = False
-    """Whether the user typed it into the chat."""
+    """The user typed it into the chat."""
     is_command: bool = False
     """The user typed a command of the agent's, which asks nothing of the model by itself."""
     has_own_trigger: bool = False
     """A listed skill says elsewhere than in its description when it applies."""
     call: ToolCall | None = None
     trigger: str | None = None
-    """For an injected rule, the paths whose touch sends it."""
+    """Touching these paths makes the agent inject this rule."""
     file_text: str | None = None
-    """For an instruction file, the file as saved, where that is known and was not sent whole."""
+    """This is an instruction file as it was saved, if that is known and was not sent whole."""
     arguments: tuple[tuple[str, str], ...] = ()
-    """A call's input, as the key and value strings that the provider tokenizes."""
+    """These are a call's input, as the key and value strings that the provider tokenizes."""
     extent: tuple[int, ...] = ()
-    """What is known of content with no text: width and height, pages, characters or tokens."""
+    """This measures content that has no text: width and height, pages, characters or tokens."""
 
     @property
     def lasting_kind(self) -> Kind:
@@ -92,21 +92,21 @@ class Segment:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
-    """The segments of one message, or of the tools and system prompt ahead of the messages."""
+    """This holds the segments of one message, or of the tools and system prompt before them."""
 
     role: str
     segments: tuple[Segment, ...]
     output_tokens: int | None = None
-    """For a reply, its reported size: the only measure of thinking that the log hides."""
+    """A reply's reported size is the only measure of thinking that the log hides."""
     reasoning_tokens: int | None = None
-    """For a reply, the size of that thinking, where the provider reports it apart."""
+    """Some providers report the size of a reply's thinking separately."""
 
 
 class Step(NamedTuple):
-    """One turn's request, written as a change to its parent's so that reading stays linear."""
+    """A step is one turn's request, written as a change to its parent's. Reading stays linear."""
 
     head: Message
-    """Tools and system prompt. Turns that share them share this object."""
+    """The head holds the tools and the system prompt. Turns that share them share this object."""
     dropped: int | None
-    """How many of the parent's last messages are gone; None if `messages` is the whole list."""
+    """This many of the parent's last messages are gone. None means that `messages` is all."""
     messages: tuple[Message, ...]

@@ -1,4 +1,4 @@
-"""A conversation, as analyses and screens see it."""
+"""Analyses and screens see a conversation through these types."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,22 +14,22 @@ from ctxscope.model.turn import Activity, Turn
 from ctxscope.model.usage import Prices, Usage
 
 Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
+"""A listener is told the task, how much of it is done, and how much there is."""
 
 
 def no_progress(task: str, done: int, total: int) -> None:
-    """The progress listener for callers who don't listen."""
+    """Ignore progress, for callers who don't listen."""
 
 
 class Subagent(NamedTuple):
-    """A session that another one started."""
+    """A subagent is a session that another one started."""
 
     ref: str
     label: str
 
 
 class SessionSummary(NamedTuple):
-    """One row of a list of sessions."""
+    """A summary fills one row of a list of sessions."""
 
     ref: str
     agent: str
@@ -45,7 +45,7 @@ class SessionSummary(NamedTuple):
 
 
 class TurnDelta(Protocol):
-    """One turn in a pass over a session, as a change to the one before. Valid until the next.
+    """A delta is one turn of a pass over a session, as a change. It is valid until the next.
 
     Segments are told apart by identity. One that is sent anew is both removed and added.
     """
@@ -63,7 +63,7 @@ class TurnDelta(Protocol):
     def added(self) -> Sequence[Segment]: ...
 
     def segments(self) -> Iterable[Segment]:
-        """Everything in the document, in order."""
+        """Yield everything in the document, in order."""
 
     def kinds(self) -> Counter[Kind]:
         """Return the tokens of each kind, as this turn's document would."""
@@ -72,15 +72,15 @@ class TurnDelta(Protocol):
         """Return the size of a segment that the document holds, or that was just removed."""
 
     def part(self, segment: Segment) -> Part:
-        """A segment of the document, as it stands on this turn."""
+        """Return a segment of the document as a part of this turn."""
 
 
 class Session(Protocol):
-    """Turn numbers count from 1, or from the end when negative. Not safe across threads."""
+    """Turn numbers count from 1, or from the end when negative. A session is not thread-safe."""
 
     @property
     def ref(self) -> str:
-        """A reference that opens this session again."""
+        """This reference opens the session again."""
 
     @property
     def agent(self) -> str: ...
@@ -108,33 +108,33 @@ class Session(Protocol):
     def activity(self, turn: int) -> Activity: ...
 
     def sections(self, part: Part, turn: int) -> Sequence[Section]:
-        """An instruction file by heading, counted with that turn's tokenizer."""
+        """Split an instruction file by heading, and count each with that turn's tokenizer."""
 
     def file_lines(self, part: Part) -> Sequence[int]:
-        """For each line of an instruction file's text, its number in the file."""
+        """Return the line number in the saved file of each line of an instruction file's text."""
 
     def counter(self, turn: int) -> Callable[[str], int]:
-        """Counts a text with that turn's tokenizer."""
+        """Return a function that counts a text with that turn's tokenizer."""
 
     def billing(self, turn: int) -> tuple[Usage, Prices | None] | None: ...
 
     def branch(self, turn: int) -> Sequence[int]:
-        """The turns that led to this one, across compactions, and then itself."""
+        """Return the turns that led to this one, across compactions, and then itself."""
 
     def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
-        """A branch once, uncounted and with each segment's turn, to the last reply's results."""
+        """Yield each segment of a branch once, with its turn, up to the last reply's results."""
 
     def iter_deltas(self, turns: Sequence[int]) -> Iterator[TurnDelta]:
-        """One pass over these turns, in which each text is read and counted once."""
+        """Pass over these turns once, so that each text is read and counted once."""
 
     def compaction_plan(self, document: Document) -> CompactionPlan:
-        """What a compaction just after this document's reply and its results would do."""
+        """Say what a compaction just after this document's reply and its results would do."""
 
     def find_forged_notice(self, segment: Segment) -> int | None:
         """Return the offset of text that poses as a notice from any known agent."""
 
     def setup(self) -> Setup | None:
-        """None where the project's files are not on this machine."""
+        """Return today's instruction files, or None if the project is not on this machine."""
 
     def refresh(self) -> bool:
         """Read what the agent has logged since, and say whether there was anything."""

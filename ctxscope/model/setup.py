@@ -1,4 +1,4 @@
-"""What a repo view knows beyond its first request."""
+"""These types hold what a repo view knows beyond its first request."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,33 +14,33 @@ _MOST_UNMEASURED_NAMED = 3
 
 
 class LoadIssueKind(StrEnum):
-    """Why an agent does not load something as its author would expect."""
+    """A kind says why an agent does not load something as its author would expect."""
 
     BROKEN_IMPORT = "broken_import"
     """The import names no file that the agent would load."""
     CUT = "cut"
-    """Past one of the agent's caps."""
+    """The text is past one of the agent's caps."""
     SKIPPED = "skipped"
     SHADOWED = "shadowed"
     """Another file is loaded in its place."""
     DEAD_GLOB = "dead_glob"
-    """A pattern that no path can match."""
+    """No path can match the pattern."""
     ALWAYS_ON = "always_on"
-    """A rule that looks scoped, but loads every time."""
+    """The rule looks scoped, but loads every time."""
     REPEATED = "repeated"
     UNMEASURED = "unmeasured"
-    """An MCP server or a hook, which would have to be run."""
+    """An MCP server or a hook would have to be run to be measured."""
 
 
 class LoadIssue(NamedTuple):
     cause: LoadIssueKind
     path: str
-    """The file to open."""
+    """The user should open this file."""
     message: str
-    """A sentence that follows the path. It holds names and numbers, never a file's text."""
+    """This sentence follows the path. It holds names and numbers, never a file's text."""
     line: int | None = None
     unsent: str = ""
-    """The text that the model does not get."""
+    """The model does not get this text."""
 
     def __str__(self) -> str:
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
@@ -58,7 +58,7 @@ def issue_warnings(issues: Iterable[LoadIssue]) -> list[str]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OnDemand:
-    """A file that is not in the first request, but would be sent later."""
+    """This file is not in the first request, but would be sent later."""
 
     kind: Kind
     path: str
@@ -69,15 +69,15 @@ class OnDemand:
 
 
 class ProjectFiles(Protocol):
-    """The project around a set-up. Paths are as reports write them."""
+    """This reads the project around a set-up. Its paths are written as in reports."""
 
     @property
     def directory(self) -> Path:
-        """Where the session starts."""
+        """The session starts here."""
 
     @property
     def paths(self) -> Sequence[str]:
-        """Every file that git does not ignore."""
+        """These are all the files that git does not ignore."""
 
     def read(self, path: str) -> str | None: ...
 
@@ -86,11 +86,11 @@ class ProjectFiles(Protocol):
     def is_ignored(self, path: str) -> bool: ...
 
     def unmatched(self) -> Iterable[LoadIssue]:
-        """A note for each of the project's rules whose patterns match none of its files."""
+        """Yield an issue for each of the project's rules whose patterns match none of its files."""
 
 
 class Setup(NamedTuple):
-    """A project's instruction files as they are today, whatever a session once loaded."""
+    """A set-up is a project's instruction files as they are today, whatever a session loaded."""
 
     loaded: tuple[Segment, ...]
     on_demand: tuple[Segment, ...]

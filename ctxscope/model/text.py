@@ -1,4 +1,4 @@
-"""Making other people's text safe to hold and to show."""
+"""These functions make other people's text safe to hold and to show."""
 
 import re
 
@@ -14,12 +14,12 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Text that cannot act on a terminal: each control code becomes a visible sign."""
+    """Turn each control code into a visible sign, so that the text cannot act on a terminal."""
     return _UNPRINTABLE.sub(_sign, text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """The start of a text, on one printable line."""
+    """Return return the start of a text, on one printable line."""
     line = " ".join(text.lstrip()[: limit * 4].split())
     return printable(line if len(line) <= limit else line[: limit - 1] + "…")
 

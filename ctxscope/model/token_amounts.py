@@ -1,4 +1,4 @@
-"""Token amounts as people type them."""
+"""This module reads token amounts as people type them."""
 
 import re
 
@@ -9,7 +9,7 @@ _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 
 
 def parse_amount(text: str) -> int:
-    """Read `6000`, `6,000`, `6k` or `1.5M`. Raises ValueError."""
+    """Read `6000`, `6,000`, `6k` or `1.5M`, or raise ValueError."""
     from decimal import Decimal
 
     found = _AMOUNT.fullmatch(text.strip())

@@ -1,4 +1,4 @@
-"""One request to the model, as its log reports it."""
+"""A turn is one request to the model, as its log reports it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,27 +11,27 @@ from ctxscope.model.segment import ToolCall
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Turn:
-    """One request. The token figures are the provider's, and None where it reported none."""
+    """A turn is one request. Its token figures are the provider's, or None if it gave none."""
 
     turn: int
-    """Its number, from 1, in the order sent."""
+    """Turns are numbered from 1, in the order sent."""
     parent: int | None
-    """The turn this one grew from."""
+    """This turn grew from that one."""
     time: datetime | None = None
     model: str
     reported: int | None = None
-    """The size of the document."""
+    """This is the size of the document."""
     cache_read: int | None = None
     cache_write: int | None = None
     output: int | None = None
     cost: float | None = None
-    """US dollars at the API prices of that day; None for a model with no known price."""
+    """This is in US dollars at that day's API prices, or None if no price is known."""
     compacted: bool = False
-    """Whether this is the first turn after a compaction."""
+    """This is the first turn after a compaction."""
 
 
 class TurnRow(NamedTuple):
-    """The little of a turn that a look at all of a long session's turns needs."""
+    """A row holds the fields of a turn that are cheap to get from the index."""
 
     turn: int
     parent: int | None
@@ -41,7 +41,7 @@ class TurnRow(NamedTuple):
 
 
 def turn_rows(turns: Sequence[Turn]) -> Sequence[TurnRow] | Sequence[Turn]:
-    """A reader of long logs makes its turns lazily, from their outlines."""
+    """Return the cheap rows, if the reader of a long log makes its turns lazily from them."""
     return turns.rows if isinstance(turns, LazyList) else turns
 
 

@@ -1,4 +1,4 @@
-"""What tokens cost."""
+"""These types hold a request's billed tokens, and what tokens cost."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,19 +8,19 @@ SHORTEST_CACHE_LIFETIME = timedelta(minutes=5)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Usage:
-    """Tokens billed for one pass of a model. One turn can hold several passes."""
+    """Usage is the tokens billed for one pass of a model. One turn can hold several passes."""
 
     model: str
     uncached: int = 0
     cache_read: int = 0
     cache_write: int = 0
-    """All cache writes, the one-hour ones included."""
+    """This covers all cache writes, including the one-hour ones."""
     cache_write_1h: int = 0
     output: int = 0
     cache_lifetime: timedelta = SHORTEST_CACHE_LIFETIME
     """The provider keeps what this pass cached for at least this long."""
     fast: bool = False
-    """Whether the provider's dearer fast mode served it."""
+    """The provider's dearer fast mode served the pass."""
 
     @property
     def input(self) -> int:
@@ -29,7 +29,7 @@ class Usage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prices:
-    """US dollars for a million tokens."""
+    """Prices are in US dollars for a million tokens."""
 
     input: float
     cache_read: float
@@ -38,7 +38,7 @@ class Prices:
     output: float
 
     def write_rate(self, usage: Usage) -> float:
-        """The price of a cache write, at the lifetime that this request asked for."""
+        """Return return the price of a cache write, at the lifetime that this request asked for."""
         return self.cache_write_1h if usage.cache_write_1h else self.cache_write
 
     def cost(self, usage: Usage) -> float:

@@ -1,1 +1,1 @@
-"""Results as terminal text and JSON."""
+"""This package turns results into text, Markdown and JSON."""

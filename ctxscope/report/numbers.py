@@ -1,6 +1,6 @@
-"""How numbers, bars and names are written."""
+"""This module writes numbers and bars."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ctxscope.model.basis import Basis
 
@@ -8,12 +8,12 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def tokens(count: int, basis: Basis = Basis.COUNTED) -> str:
-    """`18,400`, or `~18,400` for an estimate."""
+    """Write `18,400`, or `~18,400` for an estimate."""
     return f"{'~' if basis is Basis.ESTIMATED else ''}{count:,}"
 
 
 def rounded(count: int) -> str:
-    """`950`, `4.2k`, `142k` or `1M`."""
+    """Write `950`, `4.2k`, `142k` or `1M`."""
     if count < 1000:
         return str(count)
     value, unit = (count / 1e3, "k") if count < 999_500 else (count / 1e6, "M")
@@ -36,13 +36,13 @@ def plural(count: int, noun: str) -> str:
 
 
 def bar(fraction: float, width: int) -> str:
-    """A bar in eighths of a cell, padded to `width`. Anything above zero shows."""
+    """Draw a bar in eighths of a cell, padded to `width`. Anything above zero shows."""
     eighths = max(round(min(fraction, 1) * width * 8), fraction > 0)
     return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
 
 
 def dilution_index(value: float | None) -> str:
-    """Never a percentage, which would read as a chance."""
+    """The index is never written as a percentage, which would read as a chance."""
     return "-" if value is None else f"~{value:.2f}"
 
 
@@ -54,9 +54,15 @@ def small_share(fraction: float) -> str:
 
 
 def signed_tokens(tokens: int, basis: Basis = Basis.COUNTED) -> str:
-    """`+640`, or `~+640` for an estimate."""
+    """Write `+640`, or `~+640` for an estimate."""
     return f"{'~' if basis is Basis.ESTIMATED else ''}{tokens:+,}" if tokens else "0"
 
 
 def line_ranges(lines: Iterable[tuple[int, int]]) -> str:
     return ", ".join(f"{first}-{last}" if last > first else f"{first}" for first, last in lines)
+
+
+def lines(ranges: Sequence[tuple[int, int]]) -> str:
+    """Write `line 3`, or `lines 1-20, 40-60`."""
+    is_one_line = len(ranges) == 1 and ranges[0][0] == ranges[0][1]
+    return f"{'line' if is_one_line else 'lines'} {line_ranges(ranges)}"

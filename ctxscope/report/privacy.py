@@ -1,4 +1,4 @@
-"""Masking home folders and key-like strings, so that a text can be shared."""
+"""This module makes a report safe to share: it drops private blocks, and masks secrets."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -84,7 +84,7 @@ def _public_span(span: Span) -> Span:
 
 
 def mask(text: str) -> str:
-    """Goes by shape, so a secret that looks like an ordinary word stays."""
+    """Masking goes by shape, so a secret that looks like an ordinary word stays."""
     text = _KEY.sub(MASK, text)
     for pattern in (_PASSWORD_IN_URL, _BEARER, _ASSIGNED):
         text = pattern.sub(rf"\g<1>{MASK}", text)
@@ -95,9 +95,9 @@ def mask(text: str) -> str:
 
 def mask_json(value: object) -> object:
     if isinstance(value, dict):
-        return {mask(key): _mask_field(key, each) for key, each in value.items()}
+        return {mask(key): _mask_field(key, item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [mask_json(each) for each in value]
+        return [mask_json(item) for item in value]
     return mask(value) if isinstance(value, str) else value
 
 

@@ -1,4 +1,4 @@
-"""TODO."""
+"""This module shortens a name to fit a column."""
 
 from rich.cells import cell_len
 
@@ -6,7 +6,7 @@ from ctxscope.model.text import one_line
 
 
 def shorten(name: str, width: int) -> str:
-    """A name on one printable line of `width` cells at most. A path loses its middle."""
+    """Fit a name on one printable line of `width` cells at most. A path loses its middle."""
     if len(name) <= width and name.isascii() and name.isprintable() and " " not in name:
         return name  # Most cells of a long table are numbers.
     name = one_line(name, 1000)

@@ -1,1 +1,1 @@
-"""Tokenizers, provider framing, the model catalog and the count cache."""
+"""This package counts and prices tokens. It knows providers, and no agents."""

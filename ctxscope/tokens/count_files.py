@@ -1,4 +1,4 @@
-"""The counts of a few loose texts."""
+"""This module counts loose texts, for the `tokens` command."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class FileCount:
     path: str
     tokens: int
     pieces: tuple[str, ...] | None
-    """None unless they were asked for."""
+    """This is None unless the pieces were asked for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,9 +27,9 @@ class FileCounts:
     basis: Basis
     files: tuple[FileCount, ...]
     illustrative: bool
-    """Whether the model's own tokens may be cut elsewhere than the pieces are."""
+    """The model's own tokens may be cut elsewhere than the pieces are."""
     free_line_break: bool
-    """Whether some text ends in a line break that Claude's message frame absorbs."""
+    """Some text ends in a line break that Claude's message frame absorbs."""
     caveats: tuple[str, ...]
 
     @property

@@ -1,4 +1,4 @@
-"""Models' windows and dated prices. Answers are cached, since the price list is slow to import."""
+"""This module looks up windows and dated prices. It caches them, as the list is slow to load."""
 
 import json
 import re
@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ctxscope.cache import kv
-from ctxscope.cache import kv as disk
 from ctxscope.model.usage import Prices, Usage
 from ctxscope.tokens.tokenizers.select import plain_name
 
@@ -23,7 +22,7 @@ _BEDROCK_ID = re.compile(r"(?:^|\.)(?:anthropic|amazon|meta|mistral|openai|deeps
 
 
 class _Band(NamedTuple):
-    """The prices from a minute of the day on, for requests of at least a size."""
+    """These prices apply from a minute of the day on, to requests of at least a size."""
 
     minute: int
     size: int
@@ -32,19 +31,19 @@ class _Band(NamedTuple):
 
 @cache
 def window(model: str) -> int | None:
-    """The most that the provider accepts. An agent may use less."""
+    """Return the most that the provider accepts. An agent may use less."""
     size: int | None = _cached(f"window {model}", lambda: _listed_window(model))
     return size
 
 
 def cost(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> float | None:
-    """US dollars at API prices, or None for a model with no known price."""
+    """Return US dollars at API prices, or None for a model with no known price."""
     rates = prices(usage, when, overrides)
     return None if rates is None else rates.cost(usage)
 
 
 def prices(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> Prices | None:
-    """The rates for a request at its time (now, if unknown; UTC, if it has no zone).
+    """Return the rates for a request at its time (now, if unknown; UTC, if it has no zone).
 
     Overrides are keyed by the fields of `Prices`. For an unknown model, `input` and `output`
     suffice.
@@ -70,10 +69,10 @@ def _bands(model: str, day: date, fast: bool) -> list[_Band]:
 
 def _cached(question: str, answer: Callable[[], object]) -> Any:
     key = f"genai-prices {_list_version()} {question}"
-    stored = disk.get(key)
+    stored = kv.get(key)
     if stored is None:
         stored = json.dumps(answer()).encode()
-        disk.put(key, stored)
+        kv.put(key, stored)
     return json.loads(stored)
 
 
@@ -88,7 +87,7 @@ def _listed_window(model: str) -> int | None:
 
 
 def _listed_bands(model: str, day: date, fast: bool) -> list[tuple[int, int, dict[str, float]]]:
-    """A day's rates, in order of the minute (UTC) and the request size from which they apply."""
+    """List a day's rates, by the minute (UTC) and the request size from which they apply."""
     entry = _find(model)
     if entry is None:
         return []
@@ -114,7 +113,7 @@ def _find(model: str) -> "ModelInfo | None":
 
 
 def _host(name: str) -> str | None:
-    """The provider, where the list cannot tell it from the name."""
+    """Return the provider, where the list cannot tell it from the name."""
     if _BEDROCK_ID.search(name):
         return "aws"
     if "@" in name:
@@ -123,7 +122,7 @@ def _host(name: str) -> str | None:
 
 
 def _changes_in_a_day(entry: "ModelInfo") -> list[time]:
-    """Midnight, and the edges of any off-peak hours."""
+    """Return midnight, and the edges of any off-peak hours."""
     from genai_prices.types import TimeOfDateConstraint
 
     changes = {time(0)}

@@ -1,1 +1,1 @@
-"""The Textual application."""
+"""This package is the full-screen view, which is built on Textual."""

@@ -1,4 +1,4 @@
-"""The application: it joins the worker, the navigator and the main screen."""
+"""The application joins the worker, the navigator and the main screen."""
 
 import gc
 import os

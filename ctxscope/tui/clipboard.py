@@ -1,4 +1,4 @@
-"""Copying through the terminal, which also works over SSH."""
+"""This module copies text through the terminal, which also works over SSH."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the tree and the map tell parts apart by: their kind, or who wrote them."""
+"""The tree and the map group parts by their kind, or by who wrote them."""
 
 from collections.abc import Callable
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""Every key. The hints and the help are drawn from these lists.
+"""This module binds every key. The hints and the help are drawn from these lists.
 
 A binding's description is its hint, if it has one, and its tooltip is its line of help.
 """

@@ -1,4 +1,4 @@
-"""Which session and turn are shown, and every request that changes them."""
+"""The navigator knows which session and turn are shown, and handles each request to move."""
 
 import time
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _ACTIVITIES_A_JOB = 500
 
 
 class Navigator:
-    """Lives on the interface's thread, and touches its session only through the worker."""
+    """This lives on the interface's thread, and touches its session only through the worker."""
 
     def __init__(
         self,
@@ -41,24 +41,26 @@ class Navigator:
         self.options = replace(
             self._repo_options, reads=(), prompt=None, revision=None, project_only=False
         )
-        """Those that apply to a log."""
+        """These options apply to a log."""
         self.directory = opened.session.ref if opened.session.is_repo_view else "."
-        """Where the repo views that are on offer start."""
+        """The repo views that are on offer start here."""
         self.preview: ReadPreview | None = None
         self.session_snapshot: SessionSnapshot | None = None
         self.view: TurnSnapshot | None = None
         self.turn = 0
-        """The turn asked for, which runs ahead of `view` while a key is held."""
+        """The user asked for this turn. It runs ahead of `view` while a key is held."""
         self.activities: list[Activity] = []
-        """Those of the first turns, as far as `read_activities` has got."""
+        """These belong to the first turns, as far as `read_activities` has got."""
         self._opened = opened
         self._parents: list[OpenedSession] = []
         self._grew: float | None = None
         self._poll_error = ""
-        self._heading = 0
-        """1 or -1 after a single step, which the next key is likely to repeat."""
-        self._ahead: TurnSnapshot | None = None
-        self._changed, self._tell, self._warn = changed, tell, warn
+        self._direction = 0
+        """This is 1 or -1 after a single step, which the next key is likely to repeat."""
+        self._next_view: TurnSnapshot | None = None
+        self._changed = changed
+        self._tell = tell
+        self._warn = warn
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -78,7 +80,7 @@ class Navigator:
 
     @property
     def own_view(self) -> TurnSnapshot | None:
-        """The view, unless it is left over from the session that was open before."""
+        """Return the view, unless it is left over from the session that was open before."""
         view, session_snapshot = self.view, self.session_snapshot
         return (
             view if view and session_snapshot and view.session.ref == session_snapshot.ref else None
@@ -111,18 +113,19 @@ class Navigator:
             return
         turn = max(1, min(turn, len(self.session_snapshot.turns)))
         if turn != self.turn:
-            self._heading = turn - self.turn if abs(turn - self.turn) == 1 else 0
+            self._direction = turn - self.turn if abs(turn - self.turn) == 1 else 0
             self.turn = turn
             self._load(self.session_snapshot)
 
     def look_ahead(self) -> None:
         """Count the turn that another step would show, while this one is being read."""
-        session_snapshot, turn = self.session_snapshot, self.turn + self._heading
+        session_snapshot = self.session_snapshot
+        turn = self.turn + self._direction
 
         def keep(view: TurnSnapshot) -> None:
-            self._ahead = view
+            self._next_view = view
 
-        if session_snapshot and self._heading and 1 <= turn <= len(session_snapshot.turns):
+        if session_snapshot and self._direction and 1 <= turn <= len(session_snapshot.turns):
             work = self._viewing(session_snapshot, turn)
             self.ask("ahead", "", work, keep, lambda _: None, Urgency.SOON)
 
@@ -195,8 +198,13 @@ class Navigator:
         parents: list[OpenedSession],
         preview_read: ReadPreview | None = None,
     ) -> None:
-        self._opened, self._parents, self.preview = opened, parents, preview_read
-        self.session_snapshot, self.activities, self._grew, self._heading = None, [], None, 0
+        self._opened = opened
+        self._parents = parents
+        self.preview = preview_read
+        self.session_snapshot = None
+        self.activities = []
+        self._grew = None
+        self._direction = 0
         for notice in opened.notices:
             self._tell(notice)
 
@@ -208,7 +216,8 @@ class Navigator:
         self.ask("turn", "Reading the turns", snapshot_session, begin)
 
     def _load(self, session_snapshot: SessionSnapshot) -> None:
-        self.session_snapshot, turn = session_snapshot, self.turn
+        self.session_snapshot = session_snapshot
+        turn = self.turn
 
         def fail(error: CtxscopeError) -> None:
             if self.turn == turn and (view := self.own_view):
@@ -223,7 +232,7 @@ class Navigator:
     def _viewing(
         self, session_snapshot: SessionSnapshot, turn: int
     ) -> Callable[[Session], TurnSnapshot]:
-        ahead = self._ahead
+        ahead = self._next_view
         if ahead and ahead.session is session_snapshot and ahead.document.turn == turn:
             return lambda _: ahead
         return partial(

@@ -1,4 +1,4 @@
-"""Wrapping and searching the text of many parts, touching only what is near the screen."""
+"""This module wraps and searches many parts, and touches only the text near the screen."""
 
 import re
 from bisect import bisect_right
@@ -14,7 +14,7 @@ from ctxscope.model.segment import layout_of
 from ctxscope.model.text import printable
 
 HEADER = -1
-"""The offset of the line that names a part."""
+"""The line that names a part has this offset."""
 
 # A line is wrapped in pieces, so that one of a million characters costs no more than others.
 _PIECE = re.compile(r"[^\n]{1,20000}\n?|\n")
@@ -23,7 +23,7 @@ _LEAD = re.compile(r" *(\d+[. ]|[-*] )? *", re.ASCII)
 
 class TextPosition(NamedTuple):
     part: int
-    """An index into the pager's parts."""
+    """This is an index into the pager's parts."""
     offset: int
 
 
@@ -31,7 +31,7 @@ class ScreenLine(NamedTuple):
     place: TextPosition
     text: str
     indent: int = 0
-    """For the rest of a wrapped line, the cells that keep it under its beginning."""
+    """The rest of a wrapped line is indented by this many cells, to stay under its beginning."""
 
 
 def displayed(text: str) -> str:
@@ -39,13 +39,16 @@ def displayed(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case that keeps every offset: İ alone would grow, and ς depends on its place."""
+    """Lower the case and keep every offset. İ alone would grow, and ς depends on its place."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 @lru_cache(maxsize=1024)
 def wrap(piece: str, width: int, hang: int) -> tuple[int, ...]:
-    """Where each screen line of a piece begins. All but the first are `hang` cells shorter."""
+    """Return where each screen line of a piece begins.
+
+    All but the first are `hang` cells shorter.
+    """
     starts = [0]
     while True:
         start = starts[-1]
@@ -59,7 +62,7 @@ def wrap(piece: str, width: int, hang: int) -> tuple[int, ...]:
 
 
 class Pager:
-    """Parts as a run of screen lines. A place is a character, so it survives a resize."""
+    """A pager shows parts as screen lines. A position is a character, so it survives a resize."""
 
     def __init__(self, parts: Sequence[Part], *, headed: bool) -> None:
         self.parts = parts
@@ -83,7 +86,7 @@ class Pager:
         return self._folded[part]
 
     def lines_from(self, place: TextPosition, width: int) -> Iterator[ScreenLine]:
-        """The line that holds `place`, and all after it."""
+        """Yield the line that holds `place`, and all after it."""
         for part in range(place.part, len(self.parts)):
             offset = place.offset if part == place.part else HEADER
             if self.headed and offset == HEADER:
@@ -94,7 +97,7 @@ class Pager:
                 yield from lines[max(skipped, 0) :]
 
     def lines_before(self, place: TextPosition, width: int) -> Iterator[ScreenLine]:
-        """The lines that begin before `place`, nearest first."""
+        """Yield the lines that begin before `place`, nearest first."""
         for part in range(min(place.part, len(self.parts) - 1), -1, -1):
             offset = place.offset if part == place.part else len(self.text(part))
             for piece in range(self._piece_at(part, offset), -1, -1):
@@ -106,8 +109,9 @@ class Pager:
     def find(
         self, query: str, start: TextPosition, *, backwards: bool = False
     ) -> TextPosition | None:
-        """The first match at or after `start`, or the last before it, going round at the ends."""
-        query, offset = fold(query), max(start.offset, 0)
+        """Find the first match from `start` on, or the last before it. The search wraps round."""
+        query = fold(query)
+        offset = max(start.offset, 0)
         others = [*range(start.part + 1, len(self.parts)), *range(start.part)]
         here = self.folded(start.part)
         near = (
@@ -122,14 +126,14 @@ class Pager:
         return None
 
     def rank(self, query: str, match: TextPosition) -> tuple[int, int]:
-        """Which match this is, from 1, and how many there are."""
+        """Return which match this is, from 1, and how many there are."""
         query = fold(query)
         counts = [self.folded(part).count(query) for part in range(len(self.parts))]
         before = sum(counts[: match.part]) + self.folded(match.part).count(query, 0, match.offset)
         return before + 1, sum(counts)
 
     def token_at(self, place: TextPosition) -> int:
-        """Roughly how many of the document's tokens come before a place."""
+        """Return roughly how many of the document's tokens come before a place."""
         part = self.parts[place.part]
         return part.start + part.tokens * max(place.offset, 0) // max(len(self.text(place.part)), 1)
 

@@ -1,4 +1,4 @@
-"""A document as the rows of a tree: kinds, their parts, and what those open into."""
+"""This module makes the rows of the tree: kinds, their parts, and what those open into."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,15 +17,15 @@ _tokens = attrgetter("tokens")
 
 class PartRow(NamedTuple):
     key: tuple[str, ...]
-    """The same from turn to turn. Its first word is kind, file, more, part or section."""
+    """The key is the same from turn to turn. It starts with kind, file, more, part or section."""
     label: str
     parts: Sequence[Part]
     tokens: int
     guide: str = ""
-    """The tree's lines to the left of the label."""
-    tally: str = ""
+    """These are the tree's lines to the left of the label."""
+    count_label: str = ""
     opened: bool | None = None
-    """None if the row has nothing under it."""
+    """This is None if the row has nothing under it."""
     section: Section | None = None
 
     @property
@@ -34,14 +34,14 @@ class PartRow(NamedTuple):
 
     @property
     def offset(self) -> int:
-        """Where its text begins in its first part's."""
+        """Return where its text begins in its first part's."""
         if self.section is None:
             return 0
         return max(self.parts[0].text.find(self.section.text), 0)
 
     @property
     def contents(self) -> Sequence[Part]:
-        """Its parts; for a section, the part cut down to that section."""
+        """Return its parts; for a section, the part cut down to that section."""
         if self.section is None:
             return self.parts
         whole = self.parts[0]
@@ -51,17 +51,17 @@ class PartRow(NamedTuple):
 
 @dataclass(slots=True)
 class TreeState:
-    """How the user has arranged the tree. It carries over from turn to turn."""
+    """This says how the user has arranged the tree. It carries over from turn to turn."""
 
     by_size: bool = True
     opened: set[tuple[str, ...]] = field(default_factory=set)
     pinned: str | None = None
-    """The id of a part that is never folded into a counted row."""
+    """The part with this id is never folded into a counted row."""
     grouping: Grouping = BY_KIND
-    """What the top rows stand for. Their keys say `kind` either way."""
+    """This says what the top rows stand for. Their keys say `kind` either way."""
 
     def rows(self, document: Document, sections: Mapping[str, Sequence[Section]]) -> list[PartRow]:
-        """The rows that are not folded away. `sections` goes by the text of a part."""
+        """Return the rows that are not folded away. `sections` is keyed by the text of a part."""
         groups: dict[Group, list[Part]] = {}
         for part in document.parts:
             groups.setdefault(self.grouping(part), []).append(part)
@@ -90,7 +90,7 @@ class TreeState:
         return PartRow(key, name, parts, _sum(parts), "", count, key in self.opened)
 
     def _items(self, parts: Sequence[Part]) -> list[PartRow]:
-        """A kind's largest items, then one row for the rest, then the rest if that is open."""
+        """List a kind's largest items, then a row for the rest, then the rest if that is open."""
         items = _merge_reads(parts)
         if len(items) <= SHOWN_A_KIND + 1:
             return self._sorted([*map(self._item, items)])
@@ -130,7 +130,7 @@ class TreeState:
 
 
 def locate(rows: Sequence[PartRow], wanted: PartRow) -> int:
-    """The row that is `wanted`, else the innermost that holds its part, else its kind's."""
+    """Find the row that is `wanted`, or the innermost that holds its part, or its kind's."""
     keys = [row.key for row in rows]
     if wanted.key in keys:
         return keys.index(wanted.key)

@@ -1,4 +1,4 @@
-"""What reading one more file would add to a repo view."""
+"""This module works out what reading one more file would add to a repo view."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +14,12 @@ class ReadCost:
     file: str
     before: Document
     parts: tuple[Part, ...]
-    """Those that the read brought in."""
+    """The read brought these in."""
     tokens: int
 
 
 class ReadPreview(NamedTuple):
-    """For the worker only."""
+    """Only the worker may use this."""
 
     file: str
     untouched: RepoView

@@ -1,4 +1,4 @@
-"""What the worker hands to the screens: frozen copies that are safe on any thread."""
+"""The worker hands these frozen copies to the screens. They are safe on any thread."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class TurnSnapshot:
     document: Document
     activity: Activity
     cost: ReadCost | None = None
-    """Of the file that the user has touched, in a repo view."""
+    """This is the cost of the file that the user has touched, in a repo view."""
 
     @property
     def warnings(self) -> list[str]:

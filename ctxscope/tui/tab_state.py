@@ -1,4 +1,4 @@
-"""What the tabs share: what the user has marked, and the pass over a branch."""
+"""The tabs share what the user has marked, and one pass over the branch."""
 
 from collections.abc import Callable, Hashable, Sequence
 
@@ -16,10 +16,10 @@ class TabState:
         self.navigator = navigator
         self.pins: tuple[str, ...] = ()
         self.base: TurnSnapshot | None = None
-        """What a diff is against, in place of the turn's parent."""
+        """A diff is against this, in place of the turn's parent."""
         self.traced = ""
         self.dropped: Sequence[Loss] = ()
-        """The rules that the user typed and a compaction dropped, as far as is known yet."""
+        """The user typed these rules and a compaction dropped them, as far as is known yet."""
         self._watched: Hashable = None
         self._followed: tuple[Hashable, DirectiveHistory] | None = None
 
@@ -30,7 +30,7 @@ class TabState:
     def directive_history(
         self, session: Session, view: TurnSnapshot, pins: Sequence[str]
     ) -> DirectiveHistory:
-        """For the worker only."""
+        """Only the worker may call this."""
         question = (view.session, view.document.turn, pins)
         if self._followed is None or self._followed[0] != question:
             self._followed = question, track_directives(session, view.document.turn, pins)
@@ -41,13 +41,15 @@ class TabState:
         turn = _last_compaction(view.session.turns, view.document.turn)
         if (view.session.ref, turn) == self._watched:
             return
-        self._watched, self.dropped = (view.session.ref, turn), ()
+        self._watched = (view.session.ref, turn)
+        self.dropped = ()
         self.navigator.worker.abandon("dropped")
         changed()
 
         def keep(directive_history: DirectiveHistory) -> None:
             losses = (loss for past in directive_history.compactions for loss in past.lost)
-            self.dropped = [*{x.directive.key: x for x in losses if x.directive.typed}.values()]
+            typed = {loss.directive.key: loss for loss in losses if loss.directive.typed}
+            self.dropped = list(typed.values())
             changed()
 
         if turn:

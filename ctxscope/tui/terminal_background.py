@@ -1,4 +1,4 @@
-"""Asking the terminal whether its background is light."""
+"""This module asks the terminal whether its background is light."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 0.5
 
 
 def has_light_background() -> bool:
-    """By the terminal's own answer, else by COLORFGBG. Dark where neither tells."""
+    """Go by the terminal's own answer, or else by COLORFGBG. If neither tells, it is dark."""
     if colour := _BACKGROUND.search(_ask()):
         red, green, blue = (int(digits, 16) / (16 ** len(digits) - 1) for digits in colour.groups())
         return bool(0.299 * red + 0.587 * green + 0.114 * blue > 0.5)
@@ -26,7 +26,8 @@ def _ask() -> bytes:
     import termios
     import tty
 
-    keyboard, answer = sys.stdin.fileno(), b""
+    keyboard = sys.stdin.fileno()
+    answer = b""
     settings = termios.tcgetattr(keyboard)
     try:
         tty.setcbreak(keyboard, termios.TCSANOW)

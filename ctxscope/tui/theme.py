@@ -1,4 +1,4 @@
-"""The dark and light themes, and the styles that widgets draw with."""
+"""This module defines the dark and light themes, and the styles that widgets draw with."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -41,11 +41,11 @@ LIGHT = Theme(
 
 _HEAT = Gradient((0, "#3f6fe0"), (0.45, "#8b6cf0"), (0.78, "#e05fa8"), (1, "#ff9a56"))
 _HEAT_STEPS = 48
-"""Few enough that neighbouring cells share a style, which is quicker to draw."""
+"""These are few enough that neighbouring cells share a style, which is quicker to draw."""
 
 
 class Palette(NamedTuple):
-    """Text styles. The defaults are for a terminal with no colour."""
+    """A palette holds text styles. The defaults are for a terminal with no colour."""
 
     background: Color | None = None
     strong: Style = Style(bold=True)
@@ -82,7 +82,7 @@ class Palette(NamedTuple):
         return styles.get(colour, Style.null())
 
     def heat(self, fullness: float, fade: float = 0) -> Style:
-        """Cool for an empty window, hot for one that is about to be compacted."""
+        """The colour is cool for an empty window, and hot for one that is about to be compacted."""
         return _heat(round(min(fullness, 1) * _HEAT_STEPS), self.background, fade)
 
     def swatch(self, group: Group) -> Text:

@@ -1,4 +1,4 @@
-"""The one thread on which a session is used, so that keys never wait for it."""
+"""The worker is the one thread on which a session is used, so that keys never wait for it."""
 
 import threading
 import time
@@ -20,13 +20,13 @@ class Urgency(IntEnum):
     """A job gives way to a more urgent one when it next reports progress, and starts again."""
 
     SPARE = 0
-    """Also waits for a pause between keys."""
+    """The job also waits for a pause between keys."""
     SOON = 1
     NOW = 2
 
 
 class JobStatus(NamedTuple):
-    """What the worker is doing. `total` is 0 where the amount of work is not known."""
+    """This says what the worker is doing. `total` is 0 where the amount of work is not known."""
 
     task: str
     done: int
@@ -46,11 +46,11 @@ class _Job:
 
 
 class _Abandoned(BaseException):
-    """Unwinds a job that nobody waits for, past any handler of ordinary errors."""
+    """This unwinds a job that nobody waits for, past any handler of ordinary errors."""
 
 
 class Worker:
-    """Runs jobs one at a time. `deliver` hands each outcome back to the interface's thread."""
+    """This runs jobs one at a time. `deliver` hands each result to the interface's thread."""
 
     def __init__(self, deliver: Callable[[Callable[[], None]], object]) -> None:
         self.status: JobStatus | None = None
@@ -96,7 +96,7 @@ class Worker:
                 self._running.abandoned = True
 
     def report(self, task: str, done: int, total: int) -> None:
-        """The progress listener for whatever runs on this thread."""
+        """Listen to the progress of whatever runs on this thread."""
         with self._changed:
             if (job := self._running) and job.abandoned:
                 raise _Abandoned

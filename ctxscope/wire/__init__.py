@@ -1,1 +1,1 @@
-"""The providers' request formats."""
+"""This package reads the providers' request formats."""

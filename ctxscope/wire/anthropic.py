@@ -1,4 +1,4 @@
-"""Anthropic's Messages format: its content blocks as segments, and its usage figures."""
+"""This module reads Anthropic's Messages format: its content blocks and its usage figures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _LONG_CACHE_LIFETIME = timedelta(hours=1)
 
 
 class Labels(Protocol):
-    """What only the program that wrote a request knows about it.
+    """Labels tell what only the program that wrote a request knows about it.
 
     The segments returned for a text must spell that text exactly.
     """
@@ -33,7 +33,7 @@ class Labels(Protocol):
     def text(self, text: str, role: str) -> Sequence[Segment]: ...
 
     def call(self, block: Json) -> ToolCall:
-        """The facts of a `tool_use` block, or of the call that a `tool_result` answers."""
+        """Return the facts of a `tool_use` block, or of the call that a `tool_result` answers."""
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
         """Split one text of a tool result, given the label for what the tool itself wrote."""
@@ -48,13 +48,13 @@ def text_block(text: str) -> Json:
 
 
 def server_of(tool: str) -> str | None:
-    """The MCP server in a name such as `mcp__github__create_issue`."""
+    """Return the MCP server in a name such as `mcp__github__create_issue`."""
     prefix, _, rest = tool.partition("__")
     return rest.partition("__")[0] if prefix == "mcp" else None
 
 
 def head(request: Json) -> Message:
-    """The tools and the system prompt, in the order the model reads them."""
+    """Return the tools and the system prompt, in the order the model reads them."""
     segments = [_schema(tool) for tool in as_objects(request.get("tools"))]
     texts = [well_formed(as_text(block.get("text"))) for block in blocks(request.get("system"))]
     main = max(texts, key=len, default="")
@@ -73,7 +73,7 @@ def head(request: Json) -> Message:
 
 
 def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
-    """A message's segments. `key` names the message, for blocks with no id of their own."""
+    """Split a message into segments. `key` names it, for blocks with no id of their own."""
     role = as_text(message.get("role"))
     segments: list[Segment] = []
     for index, block in enumerate(blocks(message.get("content"))):
@@ -96,13 +96,15 @@ def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
 
 
 def passes(usage: Json, model: str) -> tuple[tuple[Usage, ...], Usage]:
-    """Every billed pass of a request, and the one whose input was the document.
+    """Return every billed pass of a request, and the one whose input was the document.
 
     With server-side iterations the top-level figures are sums, not a size.
     """
     iterations = as_objects(usage.get("iterations")) or [usage]
     fast = usage.get("speed") == "fast"
-    billed = tuple(_pass(each, as_text(each.get("model")) or model, fast) for each in iterations)
+    billed = tuple(
+        _pass(iteration, as_text(iteration.get("model")) or model, fast) for iteration in iterations
+    )
     if len(billed) == 1:
         return billed, billed[0]
     own = [p for p, raw in zip(billed, iterations, strict=True) if raw.get("type") == "message"]
@@ -110,7 +112,7 @@ def passes(usage: Json, model: str) -> tuple[tuple[Usage, ...], Usage]:
 
 
 def size(usage: Json) -> int:
-    """The input of the pass that was the document. Quick, as every reply of a log asks."""
+    """Return the input of the pass that was the document. Every reply asks, so this is quick."""
     if usage.get("iterations"):
         return passes(usage, "")[1].input
     return (
@@ -173,18 +175,19 @@ def _reply_block(block: Json, id_: str) -> Segment:
     if text := well_formed(as_text(block.get("thinking"))):
         label = f"Thinking: {one_line(text, LABEL_LENGTH)}"
         return replace(reply, label=label, text=text, block_type=BlockType.THINKING)
-    sealed = as_text(block.get("signature")) or as_text(block.get("data"))
+    encrypted = as_text(block.get("signature")) or as_text(block.get("data"))
     return replace(
         reply,
         label="Thinking (hidden)",
         block_type=BlockType.HIDDEN_THINKING,
-        extent=(len(sealed),),
+        extent=(len(encrypted),),
     )
 
 
 def _other(block: Json, like: Segment) -> Segment:
-    """An image, a document, or a block of a type we don't know, which is kept as its JSON."""
-    kind, source = as_text(block.get("type")), as_object(block.get("source"))
+    """Label an image or a document. A block of an unknown type is kept as its JSON."""
+    kind = as_text(block.get("type"))
+    source = as_object(block.get("source"))
     data = as_text(source.get("data"))
     if kind == "image":
         return image(data, like)

@@ -1,4 +1,4 @@
-"""OpenAI's Chat Completions format, which most servers of open models also take."""
+"""This module reads OpenAI's Chat Completions format, which most open models' servers take."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,13 +16,16 @@ _RESULT_ROLES = ("tool", "function")
 
 
 def recognises(request: Json) -> bool | None:
-    """Whether a body with `messages` is in this format or Anthropic's; None if it fits both."""
-    listed, tools = as_objects(request.get("messages")), as_objects(request.get("tools"))
+    """Say whether a body is in this format and not Anthropic's. Return None if it fits both."""
+    listed = as_objects(request.get("messages"))
+    tools = as_objects(request.get("tools"))
     if any("function" in tool for tool in tools) or any(map(_is_own, listed)):
         return True
     if _FOREIGN_KEYS & request.keys() or any("input_schema" in tool for tool in tools):
         return False
-    kinds = [block.get("type") for each in listed for block in as_objects(each.get("content"))]
+    kinds = [
+        block.get("type") for message in listed for block in as_objects(message.get("content"))
+    ]
     if any(kind in _FOREIGN_BLOCKS for kind in kinds):
         return False
     opens_with_system = bool(listed) and listed[0].get("role") == "system"
@@ -32,7 +35,10 @@ def recognises(request: Json) -> bool | None:
 
 
 def head(request: Json) -> Message:
-    """The tools, and the schema that a reply must follow. System prompts are messages here."""
+    """Return the tools, and the schema that a reply must follow.
+
+    System prompts are messages here.
+    """
     schemas = [_definition(tool) for tool in tools(request)]
     if schema := as_object(as_object(request.get("response_format")).get("json_schema")):
         schemas.append({**schema, "name": schema.get("name") or "response_format"})
@@ -40,13 +46,13 @@ def head(request: Json) -> Message:
 
 
 def tools(request: Json) -> list[Json]:
-    """The request's tools, with those in the older `functions` list."""
+    """Return the request's tools, with those in the older `functions` list."""
     older = as_objects(request.get("functions"))
     return as_objects(request.get("tools")) + [{"type": "function", "function": f} for f in older]
 
 
 def calls(message: Json) -> list[Json]:
-    """A reply's tool calls, each with its arguments decoded where they are a JSON object."""
+    """Return a reply's tool calls, each with its arguments decoded where they are a JSON object."""
     listed = as_objects(message.get("tool_calls"))
     if older := as_object(message.get("function_call")):
         listed.append({"id": older.get("name"), "function": older})
@@ -61,7 +67,7 @@ def calls(message: Json) -> list[Json]:
 
 
 def arguments(written: object) -> Json:
-    """A call's input as an object. What the model wrote need not be one."""
+    """Return a call's input as an object, although what the model wrote need not be one."""
     try:
         value = parse(written.encode("utf-8", "replace")) if isinstance(written, str) else written
     except ValueError:
@@ -76,10 +82,10 @@ def reasoning(message: Json) -> str:
 
 
 def in_blocks(listed: Sequence[Json]) -> Iterator[Json]:
-    """Each message with its content as Anthropic's blocks, which can say all that it says."""
+    """Yield each message with its content as Anthropic's blocks, which can say all that it says."""
     for message in listed:
         role = message.get("role")
-        blocks = [_block(each) for each in anthropic.blocks(message.get("content") or None)]
+        blocks = [_block(block) for block in anthropic.blocks(message.get("content") or None)]
         if role in _RESULT_ROLES:
             answers = message.get("tool_call_id") or message.get("name")
             blocks = [{"type": "tool_result", "tool_use_id": answers, "content": blocks}]

@@ -1,4 +1,4 @@
-"""Google's GenerateContent format: `contents`, `systemInstruction` and `tools` as segments."""
+"""This module reads Google's GenerateContent format as segments."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from ctxscope.wire.segments import (
 
 
 class Labels:
-    """What a request says of itself. The program that wrote it may know more, and override.
+    """These labels use only what a request says. The agent that wrote it may override them.
 
     The segments returned for a text must spell that text exactly.
     """
@@ -34,7 +34,7 @@ class Labels:
         ]
 
     def call(self, function: Json, key: str) -> ToolCall:
-        """The facts of a `functionCall`, or of the call that a `functionResponse` answers."""
+        """Describe a `functionCall`, or the call that a `functionResponse` answers."""
         return ToolCall(
             id=one_line(as_text(function.get("id"))) or key,
             tool=one_line(as_text(function.get("name"))),
@@ -46,13 +46,13 @@ class Labels:
 
 
 def parts_of(content: object) -> list[Json]:
-    """A string, one part, or a list of either, as a list of parts."""
+    """Return a string, one part, or a list of either, as a list of parts."""
     items = content if isinstance(content, list) else [content]
     return as_objects([{"text": item} if isinstance(item, str) else item for item in items])
 
 
 def head(request: Json) -> Message:
-    """The tools and the system instruction. A part of the latter is one segment."""
+    """Return the tools and the system instruction, each part of which is one segment."""
     tools = parts_of(request.get("tools"))
     system = _field(request, "systemInstruction", "system_instruction")
     parts = parts_of(as_object(system).get("parts", system))
@@ -66,7 +66,7 @@ def head(request: Json) -> Message:
 
 
 def messages(contents: object, labels: Labels | None = None) -> Sequence[Message]:
-    """Each of `contents` as a message, named by its place."""
+    """Return each of `contents` as a message, named by its place."""
     return [
         message(content if "parts" in content else {"parts": [content]}, f"message:{at}", labels)
         for at, content in enumerate(parts_of(contents))
@@ -75,7 +75,8 @@ def messages(contents: object, labels: Labels | None = None) -> Sequence[Message
 
 def message(content: Json, key: str, labels: Labels | None = None) -> Message:
     """`key` names the message, for parts with no id of their own."""
-    is_reply, labels = content.get("role") == "model", labels or Labels()
+    is_reply = content.get("role") == "model"
+    labels = labels or Labels()
     segments = (
         segment
         for index, part in enumerate(parts_of(content.get("parts")))
@@ -141,12 +142,13 @@ def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
 
 
 def _other(part: Json, like: Segment) -> Segment:
-    """Media, which is never counted as its base64, or a part that is kept as its JSON."""
+    """Label media, which is never counted as its base64. Any other part is kept as its JSON."""
     inline = as_object(_field(part, "inlineData", "inline_data"))
     if not inline:
         name = one_line(next(iter(part), "")) or "Empty part"
         return replace(like, label=like.label or name, text=display_text(part))
-    kind, data = as_text(_field(inline, "mimeType", "mime_type")), as_text(inline.get("data"))
+    kind = as_text(_field(inline, "mimeType", "mime_type"))
+    data = as_text(inline.get("data"))
     if kind.startswith("image/"):
         return image(data, like)
     if kind == "application/pdf":

@@ -1,4 +1,4 @@
-"""Reading JSON whose shape nobody promised: a value of the wrong type reads as an empty one."""
+"""These functions read JSON of unknown shape. A value of the wrong type reads as empty."""
 
 import json
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ _NUMBERS = (int, float)
 
 
 def parse(data: bytes) -> Any:
-    """Decode JSON as JavaScript writes it. Raises ValueError."""
+    """Decode JSON as JavaScript writes it, or raise ValueError."""
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -41,7 +41,7 @@ def too_deep(value: object) -> bool:
 
 
 def to_display_json(value: object) -> str:
-    """A value as providers show it to a model: strings bare, the rest as spaced JSON."""
+    """Write a value as providers show it to a model: strings bare, the rest as spaced JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -1,4 +1,4 @@
-"""OpenAI's Responses format: its items as messages of segments."""
+"""This module reads OpenAI's Responses format, and makes messages of its items."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,10 +23,10 @@ _SUMMARIES = ("compaction", "compaction_summary")
 
 
 class Labels:
-    """Labels a request of unknown make. An agent overrides what it knows better."""
+    """These label a request of unknown make. An agent overrides what it knows better."""
 
     def text(self, text: str, item: Json, position: int, id_: str) -> Sequence[Segment]:
-        """The segments that spell one text of an input message."""
+        """Return the segments that spell one text of an input message."""
         if item.get("role") in ("system", "developer"):
             return [system_prompt(text)]
         return [prompt(text, id_)]
@@ -43,7 +43,7 @@ class Labels:
 
 
 def is_reply(item: Json) -> bool:
-    """Whether the model wrote an item."""
+    """Say whether the model wrote an item."""
     kind = as_text(item.get("type"))
     return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")
 
@@ -61,7 +61,7 @@ def contents(value: object) -> list[Json]:
 
 
 def text_of(item: Json) -> str:
-    texts = (as_text(each.get("text")) for each in contents(item.get("content")))
+    texts = (as_text(content.get("text")) for content in contents(item.get("content")))
     return well_formed("".join(texts))
 
 
@@ -199,7 +199,7 @@ def _result(item: Json, call: ToolCall) -> Iterator[Segment]:
 
 
 def _other(content: Json, like: Segment) -> Segment:
-    """An image, something encrypted, or content of an unknown type, which is kept as its JSON."""
+    """Label an image or encrypted content. Content of an unknown type is kept as its JSON."""
     kind = one_line(as_text(content.get("type")))
     if kind == "input_image":
         url = content.get("image_url")

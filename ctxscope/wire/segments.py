@@ -1,4 +1,4 @@
-"""The segments that every provider's format has: calls, results, images and PDFs."""
+"""This module builds the segments that every format has: calls, results, images and PDFs."""
 
 import base64
 import io
@@ -21,8 +21,10 @@ def display_text(value: object) -> str:
 
 
 def one_string(segments: Iterable[Segment]) -> list[Segment]:
-    """Segments that are sent as a single string."""
-    return [replace(each, continues=True) if at else each for at, each in enumerate(segments)]
+    """Mark these segments as being sent in a single string."""
+    return [
+        replace(segment, continues=True) if at else segment for at, segment in enumerate(segments)
+    ]
 
 
 def tool_call(call: ToolCall, text: str, arguments: Json) -> Segment:
@@ -41,7 +43,7 @@ def tool_call(call: ToolCall, text: str, arguments: Json) -> Segment:
 
 
 def tool_result(call: ToolCall) -> Segment:
-    """With no text yet. What a read returns is its file, unless the read failed."""
+    """Make a result with no text yet. A read returns its file, unless the read failed."""
     path = call.path if call.action is Action.READ and not call.failed else None
     return Segment(
         id=f"result:{call.id}",
@@ -73,7 +75,7 @@ def _describe(call: ToolCall) -> str:
 
 
 def image_size(data: str) -> tuple[int, ...]:
-    """Width and height of a base64 image, or nothing if it cannot be read."""
+    """Return the width and height of a base64 image, or nothing if it cannot be read."""
     import imagesize  # type: ignore[import-untyped]
 
     width, height = imagesize.get(io.BytesIO(_decode(data)))
@@ -81,7 +83,7 @@ def image_size(data: str) -> tuple[int, ...]:
 
 
 def pdf_pages(data: str) -> int:
-    """Pages of a base64 PDF. One whose page list is compressed counts as a single page."""
+    """Count the pages of a base64 PDF. One whose page list is compressed counts as one page."""
     return len(_PDF_PAGE.findall(_decode(data))) or 1
 
 

@@ -1,1 +1,1 @@
-"""Read-only views of a project's files."""
+"""This package gives read-only views of a project's files."""

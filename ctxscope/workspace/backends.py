@@ -1,4 +1,4 @@
-"""Where a workspace's bytes come from: the disk, or a git revision. Neither follows a link."""
+"""A backend reads a tree's bytes from the disk or from a git revision. Neither follows a link."""
 
 import os
 import stat
@@ -18,14 +18,14 @@ class FileType(Enum):
     FOLDER = auto()
     LINK = auto()
     SPECIAL = auto()
-    """A pipe or a device, which reading could hang on."""
+    """It is a pipe or a device, on which a read could hang."""
 
 
 class FileInfo(NamedTuple):
     type: FileType
     size: int = 0
     version: object = None
-    """Differs once the content does."""
+    """The version changes when the content does."""
 
 
 class Backend(Protocol):
@@ -34,7 +34,7 @@ class Backend(Protocol):
     def names(self, folder: Path) -> list[str]: ...
 
     def content(self, path: Path) -> bytes:
-        """A file's bytes, or a link's target. Raises OSError."""
+        """Return a file's bytes or a link's target, or raise OSError."""
 
 
 class Disk:
@@ -64,14 +64,14 @@ class Disk:
 
 
 class FileListing:
-    """A set of files below a root, and the folders that they imply."""
+    """A listing holds the files below a root, and the folders that they imply."""
 
     def __init__(self, files: Iterable[str]) -> None:
         self.files = sorted(set(files))
 
     @cached_property
     def folders(self) -> dict[str, dict[str, None]]:
-        """The names in each folder, in order. The root is `.`."""
+        """Return the names in each folder, in order. The root is `.`."""
         folders: dict[str, dict[str, None]] = {".": {}}
         for path in self.files:
             while True:
@@ -89,14 +89,14 @@ class FileListing:
 
 
 class Revision:
-    """The files of one commit, as if they were checked out at `root`."""
+    """This reads the files of one commit, as if they were checked out at `root`."""
 
     def __init__(self, root: Path, revision: str) -> None:
         self._root = root
         self._blobs: dict[str, list[str]] = {}
         for line in git.listed(root, "ls-tree", "-rzl", "--full-tree", git.commit(root, revision)):
-            facts, _, path = line.partition("\t")
-            if (fields := facts.split())[1] == "blob":
+            details, _, path = line.partition("\t")
+            if (fields := details.split())[1] == "blob":
                 self._blobs[path] = fields
         self.listing = FileListing(self._blobs)
 

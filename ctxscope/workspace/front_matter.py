@@ -1,4 +1,4 @@
-"""The YAML block at the top of a Markdown file, read as leniently as agents read it."""
+"""This module reads the YAML at the top of a Markdown file, as leniently as agents do."""
 
 import json
 import re
@@ -16,7 +16,7 @@ class FrontMatter(NamedTuple):
     """Every scalar is a string, so `no` and dates stay as they were typed."""
     body: str
     unreadable: str = ""
-    """The block, if it is not YAML even after repair."""
+    """This holds the block if it is not YAML even after repair."""
 
 
 def parse(text: str, *, repairs_crlf: bool = True) -> FrontMatter:
@@ -25,7 +25,8 @@ def parse(text: str, *, repairs_crlf: bool = True) -> FrontMatter:
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing:
         return FrontMatter({}, text)
-    block, body = text[opening.end() : closing.start()], text[closing.end() :]
+    block = text[opening.end() : closing.start()]
+    body = text[closing.end() :]
     fields = _load(block)
     if fields is None:
         quoted = _FIELD.sub(lambda f: _quoted(f) if repairs_crlf or not f[3] else f[0], block)

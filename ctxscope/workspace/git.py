@@ -1,4 +1,4 @@
-"""Read-only questions to git. None runs a hook, a filter or a fetch."""
+"""This module asks git read-only questions. None of them runs a hook, a filter or a fetch."""
 
 import os
 from pathlib import Path
@@ -28,13 +28,13 @@ def run(root: Path, *arguments: str) -> bytes:
     except (OSError, ValueError) as error:
         raise GitError(f"cannot run git: {error}") from None
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
-        raise GitError(f"git {arguments[0]} failed in {root}: {said}")
+        reason = done.stderr.decode(errors="replace").strip()
+        raise GitError(f"git {arguments[0]} failed in {root}: {reason}")
     return done.stdout
 
 
 def listed(root: Path, *arguments: str) -> list[str]:
-    """The entries that a command prints with `-z`."""
+    """Return the entries that a command prints with `-z`."""
     return os.fsdecode(run(root, *arguments)).split("\0")[:-1]
 
 

@@ -1,4 +1,4 @@
-"""Patterns for paths: their limits, and gitignore's syntax matched against a whole project."""
+"""This module matches gitignore's patterns against a whole project, within limits."""
 
 import re
 import warnings
@@ -7,24 +7,26 @@ from functools import cache
 
 _WILDCARDS = re.compile(r"\[.*\]|\\.|[*?/\s]")
 _STARS = re.compile(r"\*+")
-_MOST_STARS_IN_A_NAME, _MOST_STARS, _LONGEST = 4, 7, 4096
+_MOST_STARS_IN_A_NAME = 4
+_MOST_STARS = 7
+_LONGEST = 4096
 _MOST_ALTERNATIVES = 1000
 
 
 def is_too_complex(pattern: str) -> bool:
-    """Whether matching could backtrack for minutes. Such a pattern is never run."""
+    """Say whether matching could backtrack for minutes. Such a pattern is never run."""
     stars = [len(_STARS.findall(name)) for name in pattern.split("/")]
     return len(pattern) > _LONGEST or max(stars) > _MOST_STARS_IN_A_NAME or sum(stars) > _MOST_STARS
 
 
 def can_match(pattern: str) -> bool:
-    """False for a comment, bad syntax, or a `.` or `..` folder, which no tidy path holds."""
+    """A comment cannot match, nor can bad syntax or a `.` or `..` folder."""
     names = pattern.removeprefix("!").strip("/").split("/")
     return _compiled(pattern) is not None and not {"", ".", ".."} & set(names)
 
 
 def alternatives(pattern: str) -> list[str] | None:
-    """A shell pattern's braces, written out. None if there are too many."""
+    """Write out a shell pattern's braces. Return None if there are too many."""
     import bracex
 
     try:
@@ -34,7 +36,7 @@ def alternatives(pattern: str) -> list[str] | None:
 
 
 class Paths:
-    """Relative paths with `/`, to be matched against many lists of patterns."""
+    """This matches relative paths, written with `/`, against many lists of patterns."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
@@ -42,7 +44,7 @@ class Paths:
         self._matched: dict[str, list[int]] = {}
 
     def matching(self, patterns: Sequence[str]) -> set[int]:
-        """The positions of the paths that git would ignore, given these lines."""
+        """Return the positions of the paths that git would ignore, given these lines."""
         usable = [pattern for pattern in patterns if _compiled(pattern)]
         found = self._matching_any(pattern for pattern in usable if pattern[0] != "!")
         doubtful = found & self._matching_any(pattern for pattern in usable if pattern[0] == "!")

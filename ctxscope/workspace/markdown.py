@@ -1,4 +1,4 @@
-"""The structure of a Markdown file."""
+"""This module splits a Markdown file into lines and sections."""
 
 import re
 from functools import cache
@@ -13,12 +13,12 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def lines(text: str) -> list[str]:
-    """Lines with their endings, as Markdown and editors count them."""
+    """Return the lines with their endings, as Markdown and editors count them."""
     return _LINE.findall(text)
 
 
 def sections(text: str) -> list[Section]:
-    """The text cut at each heading, with nothing left out."""
+    """Cut the text at each heading, and leave nothing out."""
     source = lines(text)
     tokens = _block_parser().parse(text.removeprefix("\ufeff"))
     starts = [
@@ -43,7 +43,7 @@ def sections(text: str) -> list[Section]:
 
 
 def line_numbers(sent: str, saved: str) -> list[int]:
-    """The number in the saved file of each line that was sent.
+    """Return the number in the saved file of each line that was sent.
 
     Agents leave out front matter and comments. If `sent` is not what is left of `saved`, as when
     the file has been edited since, its own lines are numbered.
@@ -54,7 +54,7 @@ def line_numbers(sent: str, saved: str) -> list[int]:
     for line in wanted:
         if not line and numbers:
             numbers.append(numbers[-1] + 1)
-        elif number := next((n for n, each in source if each.strip() == line), 0):
+        elif number := next((n for n, saved_line in source if saved_line.strip() == line), 0):
             numbers.append(number)
         else:
             return list(range(1, len(wanted) + 1))

@@ -1,4 +1,4 @@
-"""Which project a directory belongs to, and how paths inside it are written."""
+"""This module finds the project that holds a directory, and writes paths inside it."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ _LONG_PATH_MARK = re.compile(r"^\\\\\?\\(?=[A-Za-z]:)")
 
 
 def git_root(directory: Path) -> Path | None:
-    """The work tree that holds a directory."""
+    """Return the work tree that holds a directory."""
     try:
         return next((d for d in (directory, *directory.parents) if (d / ".git").exists()), None)
     except OSError:  # A log can name a directory that this user may not enter.
@@ -20,7 +20,7 @@ def git_root(directory: Path) -> Path | None:
 
 
 def worktrees(root: Path) -> list[Path]:
-    """Every work tree of the repository at `root`, that one first."""
+    """Return every work tree of the repository at `root`, that one first."""
     common = root / ".git"
     if own := _linked(common, root):
         common = _linked(own / "commondir", own) or own
@@ -30,7 +30,7 @@ def worktrees(root: Path) -> list[Path]:
 
 
 def _linked(file: Path, base: Path) -> Path | None:
-    """The path that one of git's one-line link files points to."""
+    """Return the path that one of git's one-line link files points to."""
     try:
         target = file.read_text("utf-8", "surrogateescape").strip().removeprefix("gitdir: ")
         return (base / target).resolve()
@@ -39,7 +39,7 @@ def _linked(file: Path, base: Path) -> Path | None:
 
 
 def recorded_path(path: str) -> PurePath:
-    """A path from a log, which may have been written on another system."""
+    """Read a path from a log, which may have been written on another system."""
     path = _LONG_PATH_MARK.sub("", unicodedata.normalize("NFC", path))
     return PureWindowsPath(path) if _WINDOWS_PATH.match(path) else PurePosixPath(path)
 
@@ -60,12 +60,12 @@ def _is_local(path: PurePath) -> bool:
 
 
 def is_inside(path: str) -> bool:
-    """Whether a path, as reports write it, is the project's own."""
+    """Say whether a path, as reports write it, is the project's own."""
     return not (path.startswith("~/") or recorded_path(path).is_absolute())
 
 
 class ProjectPaths:
-    """Writes paths relative to the root of the project that a session ran in."""
+    """This writes paths relative to the root of the project that a session ran in."""
 
     def __init__(self, cwd: str | None) -> None:
         root = git_root(Path(cwd)) if cwd and _is_local(Path(cwd)) else None
@@ -74,7 +74,7 @@ class ProjectPaths:
         self._is_root = cache(partial(is_same_folder, self._on_disk))
 
     def relative(self, path: str) -> str:
-        """Relative and with `/` for a path inside the project; unchanged for any other."""
+        """Make a path inside the project relative, with `/`. Leave any other unchanged."""
         full = recorded_path(path)
         if not self.root.parts:
             return path
@@ -90,7 +90,7 @@ class ProjectPaths:
         return recorded_path(Path(path).relative_to(alias).as_posix()).as_posix() if alias else path
 
     def read(self, path: str) -> str | None:
-        """An instruction file as it is on disk now, if it is there."""
+        """Return an instruction file as it is on disk now, if it is there."""
         file = self._on_disk / path
         try:
             if _is_local(file) and file.is_file() and file.stat().st_size <= _LARGEST_READ:

@@ -1,4 +1,4 @@
-"""The files that an agent started in some directory would see, read-only."""
+"""A tree is the read-only view of the files that an agent in some directory would see."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ _DISK = Disk()
 
 
 class Tree:
-    """A project's files, from the work tree or a revision, and the machine around them.
+    """A tree holds a project's files, from the work tree or a revision, and those around them.
 
     With `project_only`, nothing outside the project or ignored by git exists, there are no
     environment variables, folders list in sorted order and CRLF reads as LF: every checkout of
@@ -44,7 +44,7 @@ class Tree:
     def around(
         cls, directory: Path, *, revision: str | None = None, project_only: bool = False
     ) -> "Tree":
-        """The tree of the project that holds a directory."""
+        """Return the tree of the project that holds a directory."""
         return cls(git_root(directory) or directory, revision=revision, project_only=project_only)
 
     @property
@@ -53,24 +53,24 @@ class Tree:
 
     @property
     def files(self) -> list[str]:
-        """Every file of the project that git does not ignore: sorted, relative and with `/`."""
+        """List the files that git does not ignore: sorted, relative and with `/`."""
         return self._listing.files
 
     @property
     def folders(self) -> list[str]:
-        """The root, as `.`, and every folder that holds one of `files`, sorted."""
+        """List the root, as `.`, and every folder that holds one of `files`, sorted."""
         return sorted(self._listing.folders)
 
     def down_to(self, folder: Path) -> list[Path]:
-        """The folders from the root to one of the project's, both included."""
+        """Return the folders from the root to one of the project's, both included."""
         return [f for f in (*reversed(folder.parents), folder) if f.is_relative_to(self.root)]
 
     def has_on_the_way(self, folder: Path, *names: str) -> bool:
-        """Whether any folder from the root to this one holds one of these names."""
-        return any(self.entry(each / name) for each in self.down_to(folder) for name in names)
+        """Say whether any folder from the root to this one holds one of these names."""
+        return any(self.entry(step / name) for step in self.down_to(folder) for name in names)
 
     def name(self, path: Path) -> str:
-        """A path as reports write it."""
+        """Return a path as reports write it."""
         return self.paths.relative(str(path))
 
     def path_in_prompt(self, path: Path) -> str:
@@ -78,8 +78,10 @@ class Tree:
         return well_formed(self.name(path) if self.project_only else str(path))
 
     def resolve(self, path: Path) -> Path | None:
-        """Where a path really leads. None if nowhere, or round in a loop."""
-        resolved, pending, links = Path(path.anchor), list(reversed(path.parts[1:])), 0
+        """Return where a path really leads, or None if it leads nowhere or round in a loop."""
+        resolved = Path(path.anchor)
+        pending = list(reversed(path.parts[1:]))
+        links = 0
         while pending:
             name = pending.pop()
             step = resolved.parent if name == ".." else resolved / name
@@ -95,7 +97,7 @@ class Tree:
         return resolved
 
     def entry(self, path: Path) -> FileInfo | None:
-        """What a path leads to."""
+        """Return what a path leads to."""
         real = self.resolve(path)
         return self._entry(real) if real else None
 
@@ -106,7 +108,7 @@ class Tree:
         return (entry := self.entry(path)) is not None and entry.type is FileType.FOLDER
 
     def read_bytes(self, path: Path) -> bytes | None:
-        """None unless it is a regular file that can be read. One past the limit is refused."""
+        """Return None unless a regular file can be read there. Refuse one past the limit."""
         real = self.resolve(path)
         if not real or not (entry := self._entry(real)) or entry.type is not FileType.FILE:
             return None
@@ -118,12 +120,12 @@ class Tree:
         return content.replace(b"\r\n", b"\n") if content and self.project_only else content
 
     def read(self, path: Path) -> str | None:
-        """As text. A byte-order mark is kept, since agents differ on it."""
+        """Read a file as text. A byte-order mark is kept, since agents differ on it."""
         content = self.read_bytes(path)
         return None if content is None else content.decode(errors="replace")
 
     def children(self, folder: Path) -> list[Path]:
-        """In the order the file system lists them, which is the order some agents load in."""
+        """List a folder in the file system's order, which is the order that some agents load in."""
         real = self.resolve(folder)
         if not real or not self.is_folder(real):
             return []
@@ -132,8 +134,9 @@ class Tree:
         return [folder / name for name in (sorted(visible) if self.project_only else visible)]
 
     def walk(self, folder: Path) -> Iterator[Path]:
-        """Every file below a folder, depth first, through links but into no folder twice."""
-        seen, pending = set(), [folder]
+        """Yield every file below a folder, depth first, through links but into no folder twice."""
+        seen = set()
+        pending = [folder]
         while pending:
             path = pending.pop()
             if self.is_file(path):
@@ -143,7 +146,7 @@ class Tree:
                 pending += reversed(self.children(path))
 
     def changed(self) -> bool:
-        """Whether anything that was looked at has since been saved, made or removed."""
+        """Say whether anything that was looked at has since been saved, made or removed."""
         entries = ((path, entry) for path, entry in self._entries.items() if self._is_visible(path))
         return any(self._store(path).entry(path) != entry for path, entry in entries) or any(
             self._store(folder).names(folder) != names for folder, names in self._listed.items()

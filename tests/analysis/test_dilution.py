@@ -69,7 +69,7 @@ def test_rewound_rule_is_not_on_the_branch_and_an_unknown_pin_says_so(tmp_path):
     say(log, RULE)
     log.rewind(start)
     say(log, "hello again")
-    assert [each.state for each in statuses(log, tmp_path, pins=["nowhere"])] == ["never"]
+    assert [status.state for status in statuses(log, tmp_path, pins=["nowhere"])] == ["never"]
 
 
 def test_guessed_window_gives_no_index(tmp_path):

@@ -30,7 +30,7 @@ def test_sentence_enters_is_lost_and_returns_whatever_its_case_and_quotes(tmp_pa
         (3, "lost", "compaction"),
         (4, "returned", "typed by the user"),
     ]
-    assert [(each.copies, each.kind) for each in result.points][:2] == [(0, None), (1, "prompt")]
+    assert [(point.copies, point.kind) for point in result.points][:2] == [(0, None), (1, "prompt")]
 
 
 def test_rewind_loses_it(tmp_path):
@@ -105,14 +105,18 @@ def test_path_follows_the_file_and_the_lines_held(tmp_path):
 def test_one_pass_measures_what_each_whole_document_does():
     session = open_ref("demo", Options()).session
     sentence = next(
-        each.text for each in track_directives(session, 10).directives if each.turn == 6
+        directive.text
+        for directive in track_directives(session, 10).directives
+        if directive.turn == 6
     )
     sightings = trace(session, session.document(), sentence).points
     for turn in (6, 17, 18, 40):
         readings = measure_dilution(
             session, session.document(turn), track_directives(session, turn)
         ).statuses
-        last = next(each.presence.last for each in readings if each.directive.text == sentence)
+        last = next(
+            reading.presence.last for reading in readings if reading.directive.text == sentence
+        )
         seen = sightings[turn - 1]
         assert (seen.tokens_since, seen.depth, seen.kind) == (
             last.since,

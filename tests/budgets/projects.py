@@ -28,4 +28,4 @@ def verdicts(root, *flags):
 
 
 def statuses(root, *flags):
-    return {each["path"]: each["status"] for each in verdicts(root, *flags)}
+    return {verdict["path"]: verdict["status"] for verdict in verdicts(root, *flags)}

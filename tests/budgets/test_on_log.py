@@ -44,7 +44,7 @@ def test_a_peak_of_one_kind_agrees_with_the_documents(tmp_path):
     turns = run("show", "demo", "--json").json["turns"]
     shown = [run("show", f"demo@{n}", "--json").json["kinds"] for n in range(1, turns + 1)]
     expected = [max(kinds.get(kind, 0) for kinds in shown) for kind in Kind]
-    assert [each["actual"] for each in verdicts(tmp_path, "demo")] == expected
+    assert [verdict["actual"] for verdict in verdicts(tmp_path, "demo")] == expected
 
 
 def test_cost_is_in_dollars_at_the_logs_own_model(tmp_path):

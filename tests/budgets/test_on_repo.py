@@ -38,11 +38,11 @@ def about(tokens):
 def test_startup_is_the_repositorys_own_parts_and_a_limit_is_inclusive(project):
     root = project(budget("startup", max="6k", kinds=["instructions"]), budget("startup", max="6k"))
     shown = run("show", ".", "--project-only", "--tokenizer", "o200k", "--json", cwd=root).json
-    instructions, whole = (each["actual"] for each in verdicts(root))
+    instructions, whole = (verdict["actual"] for verdict in verdicts(root))
     assert instructions == shown["kinds"]["instructions"]
     assert instructions < whole < instructions + 50
     write(root, config(budget("startup", max=whole), budget("startup", max=whole - 1)))
-    assert [each["status"] for each in verdicts(root)] == ["pass", "fail"]
+    assert [verdict["status"] for verdict in verdicts(root)] == ["pass", "fail"]
 
 
 def test_each_from_directory_gets_a_verdict(project):

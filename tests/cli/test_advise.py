@@ -12,7 +12,7 @@ FILES = {"CLAUDE.md": "@docs/gone.md\n\nWrite clean code.\n", "web/CLAUDE.md": "
 
 def left(root):
     findings = run("advise", ".", "--json", cwd=root).json["findings"]
-    return [(each["rule"], each["path"]) for each in findings]
+    return [(finding["rule"], finding["path"]) for finding in findings]
 
 
 def test_findings_are_ranked_by_tokens_times_turns():
@@ -87,7 +87,7 @@ def test_a_long_file_in_a_log_is_priced_over_the_turns_that_carried_it(tmp_path)
     for at, record in enumerate(records):
         parent = f"u{at - 1}" if at else None
         record.update(uuid=f"u{at}", parentUuid=parent, cwd=str(root), sessionId="s")
-    write(tmp_path, {"s.jsonl": "".join(json.dumps(each) + "\n" for each in records)})
+    write(tmp_path, {"s.jsonl": "".join(json.dumps(record) + "\n" for record in records)})
     (finding,) = run("advise", tmp_path / "s.jsonl", "--json").json["findings"]
     assert (finding["rule"], finding["turns"]) == ("long-instructions", 3)
     assert finding["cost"] == pytest.approx(finding["tokens"] * 3 * 3 / 1e6)

@@ -149,3 +149,11 @@ def test_shell_completion_offers_commands_sessions_and_flags(home, repo, words, 
 
 def test_misspelt_command_gets_the_nearest():
     assert "ctxscope compaction" in run("compation", "demo").err
+
+
+def test_a_hint_names_the_session_as_the_user_did(home, repo):
+    log = busy_log(cwd=repo, session_id="258c7000-aaaa")
+    log.install(home)
+    assert run("show", "258c7", cwd=repo).out.endswith("ctxscope compaction 258c7\n")
+    assert run("show", "258c7@3", cwd=repo).out.endswith("ctxscope compaction 258c7@3\n")
+    assert run("show", cwd=repo).out.endswith("ctxscope compaction\n")

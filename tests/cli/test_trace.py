@@ -4,7 +4,7 @@ from tests.support.running import run
 
 def test_a_lost_rule_has_its_events():
     events = run("trace", "DON’T touch  them", "demo", "--json").json["events"]
-    assert [(each["turn"], each["event"]) for each in events] == [(1, "entered"), (18, "lost")]
+    assert [(event["turn"], event["event"]) for event in events] == [(1, "entered"), (18, "lost")]
 
 
 def test_a_reference_alone_lists_directives_under_the_same_keys():

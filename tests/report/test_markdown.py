@@ -32,8 +32,8 @@ def shape(text):
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_log_text_is_only_ever_text_or_code(text):
     tokens = shape(text)
-    assert [each.type for each in tokens] == [each.type for each in shape("plain")]
-    inline = [child for each in tokens for child in each.children or ()]
+    assert [token.type for token in tokens] == [each.type for each in shape("plain")]
+    inline = [child for token in tokens for child in token.children or ()]
     assert inline[-1].content == "last"
     assert {each.type for each in inline} <= {"text", "code_inline"}
     assert not any(re.search("[@#]|://", each.content) for each in inline if each.type == "text")

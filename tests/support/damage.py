@@ -50,5 +50,7 @@ def check_damaged(path):
         assert run("cat", ref, "--format", "request").code == 0
     assert run("show", path).code == run("cat", path).code
     assert run("turns", path).code == 0
-    for command in ("compaction", "dilution", "diff"):
-        assert run(command, path, "--json").code in (0, 2)
+    turns = listed.json["turns"]
+    for command in ("compaction", "dilution"):
+        assert run(command, path, "--json").code == (0 if turns else 2)
+    assert run("diff", path, "--json").code == (0 if turns and turns[-1]["parent"] else 2)

@@ -29,9 +29,9 @@ def part(name, kind=Kind.FILES, tokens=100, text=None, **fields):
 
 def document(parts, **fields):
     placed, start = [], 0
-    for each in parts:
-        placed.append(replace(each, start=start))
-        start += each.tokens
+    for part in parts:
+        placed.append(replace(part, start=start))
+        start += part.tokens
     defaults = {
         "agent": "some-agent",
         "model": "some-model",
@@ -45,7 +45,7 @@ def document(parts, **fields):
         "window_source": WindowSource.AGENT,
         "threshold": 167_000,
         "reported": start,
-        "counted": sum(each.tokens for each in parts if each.kind is not Kind.UNSEEN),
+        "counted": sum(part.tokens for part in parts if part.kind is not Kind.UNSEEN),
     }
     return Document(parts=tuple(placed), **defaults | fields)
 
@@ -93,7 +93,7 @@ class FakeSession:
                 parent=n - 1 or None,
                 time=None,
                 model="some-model",
-                reported=sum(each.tokens for each in self._parts(n)),
+                reported=sum(part.tokens for part in self._parts(n)),
                 cache_read=1000,
                 cache_write=200,
                 output=50,

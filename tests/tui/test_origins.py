@@ -14,7 +14,7 @@ from tests.tui.fake import FakeSession, document, part
 async def test_the_tree_groups_by_origin_keeps_its_part_and_goes_back(size):
     async with using(FakeSession(), size, turn=16) as user:
         chosen, shown = user.row.key, user.app.navigator.view.document
-        mine = sum(each.tokens for each in shown.parts if each.origin is Origin.USER)
+        mine = sum(part.tokens for part in shown.parts if part.origin is Origin.USER)
         await user.press("c")
         assert f"You wrote {mine / shown.size:.1%}" in user.screen
         assert "The agent" in user.screen
@@ -44,4 +44,4 @@ def test_an_origin_of_small_parts_keeps_its_share_of_the_map_within_one_kind():
     ]
     cells = map_cells(document(parts).parts, 40, Palette(), BY_ORIGIN)
     assert Counter(map_strip(cells, Palette(), BY_ORIGIN).plain) == {"U": 10, "M": 30}
-    assert {each.kind for each in cells} == {Kind.HISTORY}
+    assert {cell.kind for cell in cells} == {Kind.HISTORY}

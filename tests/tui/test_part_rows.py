@@ -10,7 +10,7 @@ FILES = ("kind", Kind.FILES)
 
 
 def labels(outline, parts):
-    return [f"{row.label} {row.tally}".strip() for row in outline.rows(document(parts), {})]
+    return [f"{row.label} {row.count_label}".strip() for row in outline.rows(document(parts), {})]
 
 
 def test_reads_of_one_file_merge_and_open_into_each_read():

@@ -98,7 +98,8 @@ async def test_each_agent_s_view_opens_from_the_picker_and_every_tab_answers(roo
         for key in "23456":
             await user.press(key)
             tab = user.app.screen._tab
-            assert tab.result is not None or "does not document" in user.screen
+            has_no_policy = (agent, tab.NAME) == ("cursor", "Compaction")
+            assert (tab.result is None) == ("does not document" in user.screen) == has_no_policy
 
 
 async def test_a_log_opens_from_a_view_that_has_flags_and_the_view_keeps_them(root, home):
@@ -123,3 +124,10 @@ def test_the_file_index_narrows_widens_and_puts_names_before_folders():
     assert index.matching("cart py") == ["cart/a.py"]
     assert index.matching("py") == ["cart/a.py", "x.py"]
     assert index.matching("docs\\c") == ["docs/Cart.md"]
+
+
+async def test_the_trace_tab_says_why_a_rule_was_not_loaded(root):
+    async with viewing(root) as user:
+        (rule,) = user.app.navigator.view.document.on_demand
+        await user.press("5", "/", *rule.text.strip().splitlines()[-1].strip("- ."), "enter")
+        assert "its glob never matched" in " ".join(user.screen.replace("│", "").split())

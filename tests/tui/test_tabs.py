@@ -1,6 +1,9 @@
 import pytest
 
+from ctxscope.report.charts.draw import EIGHTHS
 from ctxscope.tui import tab_state
+from tests.support.documents import chat, open_session, say
+from tests.support.running import run
 from tests.tui.driver import using
 from tests.tui.story import AT_RISK, LOST, NEAREST, NOTES, story
 
@@ -124,3 +127,16 @@ async def test_every_tab_survives_a_terminal_that_shrinks_and_grows(session):
         await user.wait()
         assert "↓4" in user.screen
         assert LOST in user.screen
+
+
+async def test_the_dilution_curve_is_as_high_as_the_commands(tmp_path):
+    log = chat()
+    say(log, "Never round.", size=150_000)
+    session = open_session(log, tmp_path)
+    async with using(session) as user:
+        await user.press("4")
+        drawn = next(line for line in user.lines if "│ index " in line)
+    printed = next(
+        line for line in run("dilution", session.ref).out.split("\n") if "index " in line
+    )
+    assert set(drawn) & set(EIGHTHS) == set(printed) & set(EIGHTHS) > {" "}

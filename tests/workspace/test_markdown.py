@@ -6,7 +6,10 @@ from ctxscope.workspace.markdown import sections
 
 def test_sections_start_at_headings_but_not_at_comments_in_code():
     text = "intro\r\n# One\r\n```sh\r\n# no\r\n```\r\nTwo\r\n---\r\nend"
-    found = [(each.title, each.level, each.first_line, each.last_line) for each in sections(text)]
+    found = [
+        (section.title, section.level, section.first_line, section.last_line)
+        for section in sections(text)
+    ]
     assert found == [("(before the first heading)", 0, 1, 1), ("One", 1, 2, 5), ("Two", 2, 6, 8)]
 
 

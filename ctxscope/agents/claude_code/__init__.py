@@ -1,1 +1,1 @@
-"""Claude Code: its logs, the requests they stand for, and its limits."""
+"""This package reads Claude Code's logs, and predicts what a new session would send."""

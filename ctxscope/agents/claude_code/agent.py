@@ -1,4 +1,4 @@
-"""Claude Code, as the rest of ctxscope sees it."""
+"""This module presents Claude Code to the rest of ctxscope."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What Claude Code keeps, sends again and summarises when it compacts."""
+"""This module says what Claude Code keeps, sends again and summarises when it compacts."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,10 +16,12 @@ from ctxscope.model.document import Part, segment_id
 from ctxscope.model.enums import Kind
 
 _USUAL_SUMMARY = 4_400
-_FILES_ATTACHED, _LARGEST_FILE = 5, 5_000
+_FILES_ATTACHED = 5
+_LARGEST_FILE = 5_000
 _CHARACTERS_A_TOKEN = 5
 """The client sizes a file roughly, so only one that is large by both measures is ruled out."""
-_SKILL_CHARACTERS, _ALL_SKILLS_CHARACTERS = 20_000, 100_000
+_SKILL_CHARACTERS = 20_000
+_ALL_SKILLS_CHARACTERS = 100_000
 
 _WHY_SUMMARISED = {
     Kind.RULES: "A rule is gone until one of its paths is touched again.",
@@ -62,7 +64,7 @@ def _default_fate(part: Part) -> PartFate:
 
 
 def _sent_at_start(parts: Sequence[Part]) -> Iterator[PartFate]:
-    """What a conversation starts with is made anew, once."""
+    """The client makes anew, once, whatever a conversation starts with."""
     newest = {part.path: part for part in parts if part.kind is Kind.INSTRUCTIONS}
     for part in parts:
         name = segment_id(part)
@@ -77,7 +79,8 @@ def _sent_at_start(parts: Sequence[Part]) -> Iterator[PartFate]:
 
 def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
     """Invoked skills come back newest first, each cut short, until an allowance is spent."""
-    seen, allowance = {part.label for part in kept}, _ALL_SKILLS_CHARACTERS
+    seen = {part.label for part in kept}
+    allowance = _ALL_SKILLS_CHARACTERS
     for part in reversed(parts):
         if not part.id.startswith(SKILL_BODY) or part.label in seen:
             continue
@@ -95,7 +98,8 @@ def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
 
 def _files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
     """The client chooses by modification time. Lacking those, the last read are expected back."""
-    seen, slots = {part.path for part in kept if part.kind is Kind.FILES}, _FILES_ATTACHED
+    seen = {part.path for part in kept if part.kind is Kind.FILES}
+    slots = _FILES_ATTACHED
     for part in reversed(parts):
         if part.kind is not Kind.FILES or not part.path or not part.call:
             continue

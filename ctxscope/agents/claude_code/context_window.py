@@ -1,4 +1,4 @@
-"""The window that the client works with, and the size at which it compacts."""
+"""This module gives the window that the client works with, and the size at which it compacts."""
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.settings import Settings

@@ -1,4 +1,4 @@
-"""What Claude Code passes to a hook or a status line on standard input."""
+"""This module reads what Claude Code passes to a hook or a status line on standard input."""
 
 from ctxscope.agents.base import HookInput
 from ctxscope.wire.json_values import Json, as_count, as_object, as_text

@@ -1,10 +1,11 @@
-"""What the client does differently from one model, or one of its versions, to the next."""
+"""This module says what the client does differently between models, and between versions."""
 
 import re
 from enum import Enum, auto
 
 DEFAULT_MODEL = "claude-opus-5-5"
-STANDARD_WINDOW, LONG_WINDOW = 200_000, 1_000_000
+STANDARD_WINDOW = 200_000
+LONG_WINDOW = 1_000_000
 LONG_SUFFIX = "[1m]"
 
 _GENERATION = re.compile(r"claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?")
@@ -14,16 +15,16 @@ _RECENT = (2, 1, 300)
 
 
 class MessageLayout(Enum):
-    """Where the client's own notices go."""
+    """The layout says where the client's own notices go."""
 
     SYSTEM_ROLE = auto()
-    """In messages with the role `system`."""
+    """They go in messages with the role `system`."""
     FOLDED = auto()
-    """In user messages, inside a tool result where there is one."""
+    """They go in user messages, inside a tool result where there is one."""
 
 
 def generation(model: str) -> tuple[int, int] | None:
-    """(4, 5) for `claude-sonnet-4-5-20250929`; None for a model that is not Claude."""
+    """Return (4, 5) for `claude-sonnet-4-5-20250929`, and None for a model that is not Claude."""
     found = _GENERATION.search(model.lower())
     return (int(found[1]), int(found[2] or 0)) if found else None
 
@@ -41,31 +42,31 @@ def native_window(model: str) -> int | None:
 
 
 def characters_a_token(model: str) -> int:
-    """The client's own rough measure, by which it sets its caps."""
+    """Return the client's own rough measure, by which it sets its caps."""
     return 4 if (generation(model) or (9, 9)) < (4, 7) else 3
 
 
 def forgets_thinking(model: str, version: str) -> bool:
-    """Whether the API drops earlier thinking at each new prompt. Later clients ask it not to."""
+    """Say whether the API drops earlier thinking at each prompt. Later clients ask it not to."""
     known = generation(model) or (9, 9)
     is_old = known < (4, 5) or (known == (4, 5) and "opus" not in model)
     return is_old and () < _numbers(version) < _KEEPS_THINKING_FROM
 
 
 def compacts_only_on_error(model: str, window: int, version: str) -> bool:
-    """Whether the client waits for the API to refuse a request, and has no threshold."""
+    """Say whether the client waits for the API to refuse a request, and has no threshold."""
     known = generation(model) or (9, 9)
     is_old = known <= (4, 5) or (known == (4, 6) and window > STANDARD_WINDOW)
     return is_old and _is_recent(version)
 
 
 def drops_blank_text(version: str) -> bool:
-    """Whether a reply's blank text blocks are left out when it is sent again."""
+    """Say whether a reply's blank text blocks are left out when it is sent again."""
     return _is_recent(version)
 
 
 def keeps_last_round(version: str) -> bool:
-    """Whether a compaction leaves the last reply and its results as they were."""
+    """Say whether a compaction leaves the last reply and its results as they were."""
     return _is_recent(version)
 
 

@@ -1,4 +1,4 @@
-"""Where the client keeps its files, and the settings in force for a directory."""
+"""This module finds the client's folders, and the settings in force for a directory."""
 
 import os
 import sys
@@ -24,13 +24,14 @@ def managed_folder() -> Path:
 
 
 class Settings:
-    """The user's, the project's and the organisation's settings; a later one wins."""
+    """This merges the user's, the project's and the organisation's settings. A later one wins."""
 
     def __init__(self, directory: str | None, tree: Tree | None = None) -> None:
         names = ("settings.json", "settings.local.json") if directory else ()
         files = [Path(directory or "", ".claude", name) for name in names]
         if not (tree and tree.project_only):
-            user, managed = config_folder(), managed_folder()
+            user = config_folder()
+            managed = managed_folder()
             files = [user / "settings.json", *files, managed / "managed-settings.json"]
         self.files = {file: read_object(file, tree) for file in files}
         self._layers = list(reversed(self.files.values()))
@@ -40,14 +41,17 @@ class Settings:
         return next(iter(self.values(key)), None)
 
     def values(self, key: str) -> list[object]:
-        """What each file says, the strongest first. The client merges lists and tables."""
+        """List what each file says, the strongest first. The client merges lists and tables."""
         return [layer[key] for layer in self._layers if key in layer]
 
     def table(self, key: str) -> Json:
         return {k: v for table in reversed(self.values(key)) for k, v in as_object(table).items()}
 
     def variable(self, name: str) -> str:
-        """An environment variable. The client lets settings override the real environment."""
+        """Return an environment variable.
+
+        The client lets settings override the real environment.
+        """
         tables = [*map(as_object, self.values("env")), self._environment]
         return next((str(table[name]) for table in tables if name in table), "")
 

@@ -1,1 +1,1 @@
-"""Codex CLI: its rollouts, the requests they stand for, and what it loads."""
+"""This package reads Codex CLI's logs, called rollouts, and predicts what it loads."""

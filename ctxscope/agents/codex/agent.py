@@ -1,4 +1,4 @@
-"""Codex, as the rest of ctxscope sees it."""
+"""This module presents Codex to the rest of ctxscope."""
 
 from collections.abc import Iterator
 from pathlib import Path

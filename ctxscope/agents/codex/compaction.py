@@ -1,4 +1,4 @@
-"""What Codex keeps, sends again and drops when it compacts."""
+"""This module says what Codex keeps, sends again and drops when it compacts."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,9 +16,10 @@ from ctxscope.model.compaction import (
 from ctxscope.model.document import Part
 from ctxscope.model.enums import Kind, Origin
 
-_PROMPTS_KEPT, _PROMPTS_KEPT_BY_OTHER_PROVIDERS = 64_000, 20_000
+_PROMPTS_KEPT = 64_000
+_PROMPTS_KEPT_BY_OTHER_PROVIDERS = 20_000
 _USUAL_SUMMARY = 2_000
-"""An allowance, not a measurement: OpenAI's summaries are encrypted."""
+"""This is an allowance and not a measurement, because OpenAI's summaries are encrypted."""
 _CONTEXT_KINDS = (Kind.INSTRUCTIONS, Kind.REMINDERS, Kind.SKILLS, Kind.TOOLS)
 
 
@@ -28,11 +29,11 @@ def compaction_plan(
     budget = _PROMPTS_KEPT if built_in_provider else _PROMPTS_KEPT_BY_OTHER_PROVIDERS
     prompts = {part_fate.part.id: part_fate for part_fate in _prompts(parts, budget)}
     # The fresh context goes just before the last prompt, so every earlier one comes ahead of it.
-    ahead = sum(part_fate.tokens_after for part_fate in list(prompts.values())[1:])
+    tokens_before = sum(part_fate.tokens_after for part_fate in list(prompts.values())[1:])
     newest = {(part.kind, part.path or part.label): part.entered for part in parts}
     part_fates = [
         prompts.get(part.id)
-        or _other(part, part.entered == newest[part.kind, part.path or part.label], ahead)
+        or _other(part, part.entered == newest[part.kind, part.path or part.label], tokens_before)
         for part in parts
     ]
     part_fates += (
@@ -44,7 +45,7 @@ def compaction_plan(
 
 
 def _prompts(parts: Sequence[Part], budget: int) -> Iterator[PartFate]:
-    """Newest first. The one that crosses the budget loses its middle, so nothing in it is safe."""
+    """The newest come first. The one that crosses the budget loses its middle, so it is unsafe."""
     left = budget
     for part in (part for part in reversed(parts) if part.typed):
         size = rough_tokens(len(part.text.encode()))
@@ -59,7 +60,7 @@ def _prompts(parts: Sequence[Part], budget: int) -> Iterator[PartFate]:
         left = max(left - size, 0)
 
 
-def _other(part: Part, is_newest: bool, ahead: int) -> PartFate:
+def _other(part: Part, is_newest: bool, tokens_before: int) -> PartFate:
     is_context = part.kind in _CONTEXT_KINDS and part.origin is not Origin.TOOL
     is_head = part.kind is Kind.SYSTEM or part.is_tool_definition
     if part.is_unseen_head or (is_head and is_newest and part.role != "tool"):
@@ -69,7 +70,8 @@ def _other(part: Part, is_newest: bool, ahead: int) -> PartFate:
         return PartFate.summarised(part, REPLACED_BY_SUMMARY)
     if not is_newest:
         return PartFate.summarised(part, "A later copy has replaced this one.")
-    if part.kind is Kind.INSTRUCTIONS and ahead:
-        why = f"This is sent again, but in the middle, behind {ahead:,} tokens of earlier prompts."
+    if part.kind is Kind.INSTRUCTIONS and tokens_before:
+        behind = f"{tokens_before:,} tokens of earlier prompts"
+        why = f"This is sent again, but in the middle, behind {behind}."
         return PartFate.reloaded(part, why)
     return PartFate.reloaded(part, SENT_AGAIN)

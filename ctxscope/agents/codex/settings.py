@@ -1,4 +1,4 @@
-"""Where Codex keeps its files, the configuration in force, and each model's window."""
+"""This module finds Codex's folder, the configuration in force, and each model's window."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,8 @@ from ctxscope.workspace.tree import Tree
 
 DEFAULT_MODEL = "gpt-6.1-sol"
 
-_USUAL_WINDOW, _WINDOWS = 272_000, {"gpt-6.1-terra": 500_000}
+_USUAL_WINDOW = 272_000
+_WINDOWS = {"gpt-6.1-terra": 500_000}
 _COMPACTS_AT_PERCENT = 90
 
 
@@ -25,7 +26,7 @@ def has_built_in_provider(config_or_meta: Json) -> bool:
 
 
 class Settings:
-    """The user's `config.toml`, under those of the project if the user trusts it."""
+    """This reads the user's `config.toml`, and over it those of a project that the user trusts."""
 
     def __init__(self, tree: Tree, directory: Path) -> None:
         self.home = home(tree.environment)
@@ -34,7 +35,7 @@ class Settings:
         lineage = [directory, *directory.parents]
         roots = (f for f in lineage if any(_is_marked(tree, f, name) for name in as_texts(markers)))
         self.folders = lineage[: lineage.index(next(roots, directory)) + 1][::-1]
-        """From the project's root down to the directory."""
+        """These run from the project's root down to the directory."""
         projects = as_object(self.values.get("projects"))
         levels = (as_object(projects.get(str(f))).get("trust_level") for f in self.folders[::-1])
         self.trust = next(filter(None, levels), None)

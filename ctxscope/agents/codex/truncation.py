@@ -1,4 +1,4 @@
-"""The cut that Codex makes in a tool's output after storing it, and before sending it."""
+"""Codex cuts a tool's output after it stores it and before it sends it. So does this module."""
 
 import math
 from typing import NamedTuple
@@ -11,11 +11,11 @@ _BYTES_A_TOKEN = 4
 class OutputLimit(NamedTuple):
     size: int
     in_bytes: bool = False
-    """Older clients can measure in bytes; otherwise in tokens of four bytes."""
+    """Older clients can measure in bytes. Otherwise the size is in tokens of four bytes."""
 
 
 def rough_tokens(size: int) -> int:
-    """The client's own measure of this many bytes."""
+    """Return the client's own measure of this many bytes."""
     return math.ceil(size / _BYTES_A_TOKEN)
 
 
@@ -25,7 +25,8 @@ def as_sent(output: object, limit: OutputLimit) -> object:
     if not isinstance(output, list):
         return output
     sent: list[Json] = []
-    left, omitted = limit.size, 0
+    left = limit.size
+    omitted = 0
     for part in as_objects(output):
         if "text" not in part:
             sent.append(part)
@@ -36,13 +37,15 @@ def as_sent(output: object, limit: OutputLimit) -> object:
         else:
             sent.append({**part, "text": _cut(text, limit._replace(size=left))})
             left = max(left - _measure(len(_encoded(text)), limit), 0)
-    note = [{"type": "input_text", "text": f"[omitted {omitted} text items ...]"}]
-    return sent + note * bool(omitted)
+    if omitted:
+        sent.append({"type": "input_text", "text": f"[omitted {omitted} text items ...]"})
+    return sent
 
 
 def _cut(text: str, limit: OutputLimit) -> str:
     """Keep the start and the end, on character boundaries."""
-    room, whole = limit.size * (1 if limit.in_bytes else _BYTES_A_TOKEN), _encoded(text)
+    room = limit.size * (1 if limit.in_bytes else _BYTES_A_TOKEN)
+    whole = _encoded(text)
     if len(whole) <= room:
         return text
     start = whole[: room // 2].decode(errors="ignore")

@@ -1,1 +1,1 @@
-"""Cursor: a repo view from its rule files, as its documentation describes them."""
+"""This package predicts Cursor's context from its rule files, as its documentation describes."""

@@ -1,4 +1,4 @@
-"""Cursor, as the rest of ctxscope sees it. Its chats are not read."""
+"""This module presents Cursor to the rest of ctxscope. Its chats are not read."""
 
 from pathlib import Path
 

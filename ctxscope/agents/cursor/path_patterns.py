@@ -1,4 +1,4 @@
-"""A rule's `globs`, as patterns in gitignore's syntax."""
+"""This module turns a rule's `globs` into patterns in gitignore's syntax."""
 
 import re
 
@@ -12,7 +12,7 @@ def listed(value: object) -> list[str]:
     """Commas part patterns, except inside braces. People also write lists, valid or not."""
     texts = one_or_many(value)
     bare = (text[1:-1] if text[:1] + text[-1:] == "[]" else text for text in texts)
-    patterns = (each.strip(" \t\r\n\"'") for text in bare for each in _PATTERN.findall(text))
+    patterns = (pattern.strip(" \t\r\n\"'") for text in bare for pattern in _PATTERN.findall(text))
     return list(filter(None, patterns))
 
 
@@ -28,7 +28,7 @@ def _below(pattern: str, folder: str) -> str:
 
 
 def covering(folder: str) -> str:
-    """The pattern for everything in a folder."""
+    """Return the pattern for everything in a folder."""
     return f"/{_escaped(folder)}**"
 
 

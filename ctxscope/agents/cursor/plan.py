@@ -1,4 +1,4 @@
-"""A Cursor chat that has not begun: the project's own text, since Cursor's is not public."""
+"""This module predicts the project's own text in a new chat. Cursor's text is not public."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,7 +43,9 @@ class CursorPlan(Plan):
 
     def request(self, first_input: FirstInput) -> Json:
         """Cursor's own format is not public, so this is the plainest chat body."""
-        texts = ("\n\n".join(s.text for s in each.segments) for each in self.messages(first_input))
+        texts = (
+            "\n\n".join(s.text for s in message.segments) for message in self.messages(first_input)
+        )
         return {"model": self._model, "messages": [{"role": "user", "content": t} for t in texts]}
 
     def on_demand(self) -> Sequence[Segment]:
@@ -51,7 +53,8 @@ class CursorPlan(Plan):
         return [rule.body for rule in later]
 
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
-        scoped, paths = self._rules.applied(Applied.BY_PATH), Paths(files)
+        scoped = self._rules.applied(Applied.BY_PATH)
+        paths = Paths(files)
         due: dict[int, list[int]] = defaultdict(list)
         for number, rule in enumerate(scoped):
             for position in paths.matching(rule.patterns):

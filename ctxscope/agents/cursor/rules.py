@@ -1,4 +1,4 @@
-"""A project's rule files, and when Cursor applies each."""
+"""This module reads a project's rule files, and says when Cursor applies each."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class Rule(NamedTuple):
 
 
 class Rules:
-    """Those of the folders from the root to `directory` apply at once; others, on a read there."""
+    """Rules from the root down to `directory` apply at once. Others apply on a read there."""
 
     def __init__(self, tree: Tree, directory: Path) -> None:
         self._tree = tree

@@ -1,1 +1,1 @@
-"""Gemini CLI: its session logs, its repo view and its compression."""
+"""This package reads Gemini CLI's logs, and predicts what it loads and compresses."""

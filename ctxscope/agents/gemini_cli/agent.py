@@ -1,4 +1,4 @@
-"""Gemini CLI, as the rest of ctxscope sees it."""
+"""This module presents Gemini CLI to the rest of ctxscope."""
 
 from collections.abc import Iterator
 from pathlib import Path

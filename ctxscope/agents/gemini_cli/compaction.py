@@ -1,4 +1,4 @@
-"""What Gemini CLI clears, summarises and keeps. It decides by characters, so we do too."""
+"""This module says what Gemini CLI clears, summarises and keeps. It decides by characters."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -18,8 +18,10 @@ from ctxscope.model.enums import Kind
 _ASSUMED_SUMMARY = 1_000
 _SUMMARISED_SHARE = 0.7
 _CHARACTERS_A_TOKEN = 4
-_SPARED, _WORTH_CLEARING = 50_000, 30_000
-_STUB, _STUB_TOKENS = 800, 250
+_SPARED = 50_000
+_WORTH_CLEARING = 30_000
+_STUB = 800
+_STUB_TOKENS = 250
 _NEVER_CLEARED = ("activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode")
 
 _WHY_SUMMARISED = {
@@ -69,7 +71,7 @@ def _fate(part: Part, is_cleared: bool, is_old: bool, compresses: bool) -> PartF
 
 
 def _results(parts: Sequence[Part]) -> Iterator[list[Part]]:
-    """Each result that may be cleared, with the context files that were appended to it."""
+    """Yield each result that may be cleared, with the context files that were appended to it."""
     result: list[Part] = []
     for part in parts:
         if result and (part.kind is Kind.RULES or part.id.startswith(DISCOVERED)):
@@ -98,7 +100,7 @@ def _cleared(parts: Sequence[Part]) -> list[list[Part]]:
 
 
 def _tail_start(history: Sequence[Part], cleared: set[str]) -> int:
-    """The first prompt past the summarised share; else the end of a finished answer, if any."""
+    """Find the first prompt past the summarised share, or else the end of a finished answer."""
     sizes = [_stub_size(part) if part.id in cleared else _characters(part) for part in history]
     before = [0, *accumulate(sizes)]
     spoken = [at for at, part in enumerate(history) if part.role]

@@ -1,4 +1,4 @@
-"""Tells apart what the client joins into one text, by the marks that it leaves."""
+"""This module tells apart what the client joins into one text, by the marks that it leaves."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,17 +13,17 @@ from ctxscope.wire import gemini
 from ctxscope.wire.json_values import Json, as_object, as_text
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
 
-SESSION_CONTEXT, DISCOVERED, CLEARED = "session-context", "discovered", "<tool_output_masked>"
+SESSION_CONTEXT = "session-context"
+DISCOVERED = "discovered"
+CLEARED = "<tool_output_masked>"
 DISCOVERY_START = "\n\n--- Newly Discovered Project Context ---\n"
 DISCOVERY_END = "\n--- End Project Context ---"
 
 _FILE_START = re.compile(r"^--- Context from: (.+) ---\n", re.MULTILINE)
 _SHOWN_LINES = re.compile(r"\nIMPORTANT: .*\nStatus: Showing lines (\d{1,9})-(\d{1,9}) of ")
 _MENTION = re.compile(r"\nContent from @(.+):\n")
-_MENTIONS_START, _MENTIONS_END = (
-    "\n--- Content from referenced files ---",
-    "\n--- End of content ---",
-)
+_MENTIONS_START = "\n--- Content from referenced files ---"
+_MENTIONS_END = "\n--- End of content ---"
 _ACTIONS = {
     "read_file": Action.READ,
     "write_file": Action.EDIT,
@@ -44,7 +44,9 @@ class GeminiLabels(gemini.Labels):
         self._mentioned: tuple[str, str] | None = None
 
     def text(self, text: str, key: str) -> Sequence[Segment]:
-        message, mentioned, self._mentioned = key.rpartition(":")[0], self._mentioned, None
+        message = key.rpartition(":")[0]
+        mentioned = self._mentioned
+        self._mentioned = None
         if mentioned and mentioned[0] == message:
             return [self._attached(mentioned[1], text, key)]
         if key.startswith(SUMMARY_KEY):
@@ -94,7 +96,7 @@ class GeminiLabels(gemini.Labels):
     def with_files(
         self, text: str, around: Segment, kind: Kind = Kind.INSTRUCTIONS
     ) -> Iterator[Segment]:
-        """Each context file in a text, and copies of `around` for what lies between."""
+        """Yield each context file in a text, and copies of `around` for what lies between."""
         done = 0
         while start := _FILE_START.search(text, done):
             end = text.find(f"\n--- End of Context from: {start[1]} ---", start.end())
@@ -140,7 +142,7 @@ class GeminiLabels(gemini.Labels):
 
 
 def wrapper_segment(id_: str, label: str, text: str = "") -> Segment:
-    """Text of the client's own."""
+    """Label text that the client wrote itself."""
     return Segment(id=id_, kind=Kind.REMINDERS, label=label, origin=Origin.AGENT, text=text)
 
 

@@ -1,4 +1,4 @@
-"""The client's settings, its window, and the size at which it compresses."""
+"""This module reads the client's settings, its window, and the size at which it compresses."""
 
 import re
 from pathlib import Path
@@ -10,12 +10,13 @@ from ctxscope.wire.json_values import Json, as_object, parse
 from ctxscope.workspace.tree import Tree
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_WINDOW, _GEMMA_WINDOW = 1_048_576, 256_000
+_WINDOW = 1_048_576
+_GEMMA_WINDOW = 256_000
 _COMPRESSED_AT = 0.5
 
 
 class Settings:
-    """The user's file, then the one in the starting directory, which wins."""
+    """This reads the user's file, and then the one in the starting directory, which wins."""
 
     def __init__(self, tree: Tree, directory: Path | None) -> None:
         self.files: dict[Path, Json] = {}
@@ -31,7 +32,9 @@ class Settings:
                 self.unreadable.append(file)
 
     def value(self, section: str, name: str) -> object:
-        values = (as_object(each.get(section)).get(name) for each in reversed(self.files.values()))
+        values = (
+            as_object(settings.get(section)).get(name) for settings in reversed(self.files.values())
+        )
         return next((value for value in values if value is not None), None)
 
     def threshold(self, window: int) -> int:

@@ -1,1 +1,1 @@
-"""Request bodies in any provider's format, from a file or from memory."""
+"""This package reads request bodies in any provider's format, from a file or from memory."""

@@ -1,4 +1,4 @@
-"""A request body, as the rest of ctxscope sees it: a log with no folder and no repo view."""
+"""This module presents request bodies as a log that has no folder and no repo view."""
 
 from collections.abc import Sequence
 from pathlib import Path

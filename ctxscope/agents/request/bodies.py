@@ -1,4 +1,4 @@
-"""Where the bodies are kept: in a file, which is read again on demand, or in memory."""
+"""Bodies are kept in a file, which is read again on demand, or in memory."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,10 @@ class Bodies(Protocol):
     warnings: list[str]
 
     def scan(self) -> Iterator[Json]:
-        """Every body that can be read, in order. Called once, before anything else."""
+        """Yield every body that can be read, in order.
+
+        This is called once, before anything else.
+        """
 
     def read(self, index: int) -> Json: ...
 
@@ -69,7 +72,7 @@ class FileBodies:
 
 
 class InMemoryBodies:
-    """Holds copies, since a harness goes on appending to the list that it sent."""
+    """This holds copies, since a harness goes on appending to the list that it sent."""
 
     def __init__(self, name: str, given: Sequence[object]) -> None:
         self.name = name

@@ -1,4 +1,4 @@
-"""The four request formats, behind one face, and how a body's own is told."""
+"""This module gives the four request formats one interface, and tells which a body is in."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ _PREAMBLE = Segment(
     origin=Origin.AGENT,
     text="",
     block_type=BlockType.SIZED,
-    extent=(400,),  # The median in recorded exchanges; docs/requests.md has the spread.
+    extent=(400,),  # The median in recorded exchanges; docs/agents/requests.md has the spread.
 )
 
 
@@ -67,10 +67,10 @@ def items_of(body: Json) -> list[Json]:
     key = validation.conversation_key(body)
     if not isinstance(text := body[key], str):
         return as_objects(body[key])
-    said = (
+    content = (
         {"parts": [{"text": text}]} if key == "contents" else {"type": "message", "content": text}
     )
-    return [{"role": "user", **said}]
+    return [{"role": "user", **content}]
 
 
 def is_reply(item: Json) -> bool:
@@ -89,7 +89,7 @@ def assumption(body: Json, format_: RequestFormat) -> str | None:
 
 
 def stored_state(body: Json) -> list[str]:
-    """The fields by which a body refers to text that the provider keeps."""
+    """Return the fields by which a body refers to text that the provider keeps."""
     found = [key for key in (*_STORED_STATE, "mcp_servers") if body.get(key)]
     if isinstance(body.get("prompt"), dict):
         found.append("prompt")
@@ -99,6 +99,8 @@ def stored_state(body: Json) -> list[str]:
 
 
 def provider_tools(body: Json) -> list[str]:
-    """Tools that a body only names by type, and whose definitions the provider writes."""
+    """List the tools that a body only names by type, whose definitions the provider writes."""
     types = (as_text(tool.get("type")) for tool in as_objects(body.get("tools")))
-    return [one_line(each) for each in types if each not in ("", "function", "custom", "namespace")]
+    return [
+        one_line(type_) for type_ in types if type_ not in ("", "function", "custom", "namespace")
+    ]

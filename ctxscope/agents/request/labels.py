@@ -1,4 +1,4 @@
-"""What can be said of a request's text without knowing the program that wrote it."""
+"""This module labels a request's text without knowing the program that wrote it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ _SYSTEM_ROLES = ("system", "developer")
 
 
 class _Blocks:
-    """Implements `anthropic.Labels`. Texts get their labels from `by_role`, as in any format."""
+    """This implements `anthropic.Labels`. `by_role` labels the texts, as in any format."""
 
     def __init__(self) -> None:
         self._calls: dict[str, ToolCall] = {}
@@ -29,7 +29,7 @@ class _Blocks:
             return self._calls.get(id_) or ToolCall(id=id_, tool="", subject=f"Result of {id_}")
         tool = one_line(as_text(block.get("name")))
         id_ = one_line(as_text(block.get("id"))) or "unknown"
-        self._calls[id_] = _facts(id_, tool, block.get("input"))
+        self._calls[id_] = _tool_call(id_, tool, block.get("input"))
         return self._calls[id_]
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
@@ -44,7 +44,7 @@ class _Parts(gemini.Labels):
 
     def call(self, function: Json, key: str) -> ToolCall:
         tool, given = (one_line(as_text(function.get(name))) for name in ("name", "id"))
-        made = _facts(given or digest([key, function]), tool, function.get("args"))
+        made = _tool_call(given or digest([key, function]), tool, function.get("args"))
         if "response" not in function:
             self._open.append(made)
             return made
@@ -54,7 +54,7 @@ class _Parts(gemini.Labels):
         return made
 
 
-def _facts(id_: str, tool: str, arguments: object) -> ToolCall:
+def _tool_call(id_: str, tool: str, arguments: object) -> ToolCall:
     subject = next(filter(None, map(as_text, as_object(arguments).values())), "")
     return ToolCall(id=id_, tool=tool, server=anthropic.server_of(tool), subject=one_line(subject))
 
@@ -71,7 +71,7 @@ def block_messages(items: Iterable[Json]) -> Iterator[Message]:
 
 
 def by_role(message: Message) -> Message:
-    """Names each segment by its content, so that it keeps its id when the history is trimmed."""
+    """Name each segment by its content, so that it keeps its id when the history is trimmed."""
     return replace(message, segments=tuple(_named(s, message.role) for s in message.segments))
 
 

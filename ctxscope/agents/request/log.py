@@ -1,4 +1,4 @@
-"""Request bodies as a log, one turn each."""
+"""This module reads request bodies as a log, with one turn for each."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,24 +29,30 @@ class RequestLog(Log):
         return changed
 
     def _read(self) -> None:
-        self._bodies, self._steps, parents = self._open_bodies(), Steps(), ParentFinder()
+        self._bodies = self._open_bodies()
+        self._steps = Steps()
+        parents = ParentFinder()
         self.turns: list[Turn] = []
         self._formats: list[RequestFormat] = []
         self._partial: set[int] = set()
-        said: list[str | None] = []
+        warnings: list[str | None] = []
         for number, body in enumerate(self._bodies.scan(), 1):
             format_ = formats.format_of(body)
             self._formats.append(format_)
             model = formats.named_model(body) or format_.usual_model
             parent = parents.add(number, formats.items_of(body))
             self.turns.append(Turn(turn=number, parent=parent, model=model))
-            said.append(formats.assumption(body, format_))
+            warnings.append(formats.assumption(body, format_))
             if stored := formats.stored_state(body):
                 self._partial.add(number)
-                said.append(f"text that the provider adds for {', '.join(stored)} is not counted")
+                warnings.append(
+                    f"text that the provider adds for {', '.join(stored)} is not counted"
+                )
             if tools := ", ".join(formats.provider_tools(body)):
-                said.append(f"the provider defines {tools} itself, and that text is not counted")
-        named = (f"{self._bodies.name}: {each}" for each in dict.fromkeys(said) if each)
+                warnings.append(
+                    f"the provider defines {tools} itself, and that text is not counted"
+                )
+        named = (f"{self._bodies.name}: {text}" for text in dict.fromkeys(warnings) if text)
         self._warnings = [*self._bodies.warnings, *named]
 
     @property

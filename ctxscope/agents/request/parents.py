@@ -1,4 +1,4 @@
-"""Finds the earlier request that each one grew from, in one pass."""
+"""This module finds the earlier request that each one grew from, in one pass."""
 
 import hashlib
 import json
@@ -30,13 +30,15 @@ class ParentFinder:
         self._by_ending: dict[tuple[str, str], int] = {}
 
     def add(self, turn: int, items: Sequence[Json]) -> int | None:
-        """The parent: the longest earlier request that this one starts with, the latest of equals.
+        """Return the longest earlier request that this one starts with, or the latest of equals.
 
         A harness that trims or edits its history leaves only the parent's end in place, so a
         request whose last two messages are here counts too.
         """
         digests = [item_digest(item) for item in items]
-        prefixes = list(accumulate(digests, lambda so_far, each: hash((so_far, each)), initial=0))
+        prefixes = list(
+            accumulate(digests, lambda so_far, next_digest: hash((so_far, next_digest)), initial=0)
+        )
         endings = [("", ""), ("", ""), *pairwise(digests)]
         candidates = (
             self._by_whole.get(prefixes[length]) or self._by_ending.get(endings[length])

@@ -1,4 +1,4 @@
-"""Bodies as steps. Every request repeats its history, which is split into segments only once."""
+"""This module makes steps of bodies. It splits the history that they repeat only once."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +42,7 @@ class Steps:
 
 
 def _rounds(items: Sequence[Json]) -> Iterator[Sequence[Json]]:
-    """Each reply with what answers it, so that a result is read together with its call."""
+    """Yield each reply with what answers it, so that a result is read together with its call."""
     start = 0
     for at in range(1, len(items)):
         if formats.is_reply(items[at]) and not formats.is_reply(items[at - 1]):

@@ -1,4 +1,4 @@
-"""Whether a JSON object is a request body, and whether it is one that can be read."""
+"""This module says whether a JSON object is a request body, and whether it can be read."""
 
 from collections.abc import Iterator
 
@@ -6,13 +6,13 @@ from ctxscope.wire.json_values import Json, as_object, as_objects
 
 CONVERSATION_KEYS = ("messages", "contents", "input")
 _ENVELOPES = ("body", "params", "request")
-"""Where the providers' batch files put each request."""
+"""The providers' batch files put each request under one of these keys."""
 _ITEM_KEYS = {"role", "parts", "call_id"}
 _TEXT_OR_OBJECTS = ("system", "instructions", "content", "parts")
 
 
 def body_in(record: Json) -> Json | None:
-    """The request that a record is, or wraps."""
+    """Return the request that a record is, or wraps."""
     candidates = (record, *(as_object(record.get(key)) for key in _ENVELOPES))
     return next(filter(_is_body, candidates), None)
 
@@ -22,7 +22,7 @@ def conversation_key(body: Json) -> str:
 
 
 def fault(body: Json) -> str | None:
-    """The first thing in a body that no provider would take, and that would go uncounted."""
+    """Return the first thing in a body that no provider would take, and that would go uncounted."""
     return next(_faults(body), None)
 
 
@@ -54,10 +54,10 @@ def _text_faults(where: str, holder: Json) -> Iterator[str]:
 
 def _list_faults(where: str, value: object, or_text: bool) -> Iterator[str]:
     if isinstance(value, list):
-        for at, each in enumerate(value):
-            if not isinstance(each, dict):
+        for at, item in enumerate(value):
+            if not isinstance(item, dict):
                 yield f"{where}[{at}] is not an object"
-            elif each.get("type") == "text" and not isinstance(each.get("text"), str):
+            elif item.get("type") == "text" and not isinstance(item.get("text"), str):
                 yield f"{where}[{at}].text is not a string"
     elif not (or_text and isinstance(value, str)):
-        yield f"{where} is not a list{' or a string' * or_text}"
+        yield f"{where} is not {'a list or a string' if or_text else 'a list'}"

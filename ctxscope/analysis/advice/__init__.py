@@ -1,1 +1,1 @@
-"""Findings: what wastes the window or is amiss in a set-up, with evidence, stakes and fix."""
+"""This package finds waste and set-up faults, each with its evidence, its cost and a fix."""

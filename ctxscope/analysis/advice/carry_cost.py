@@ -1,4 +1,4 @@
-"""What it cost to carry some parts through some requests."""
+"""This module works out what it cost to carry some parts through some requests."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,14 +11,14 @@ from ctxscope.model.session import Session
 
 
 class WastedSpan(NamedTuple):
-    """The requests in which a part was waste: from `first` until it left."""
+    """A part was waste in the requests from `first` until it left."""
 
     lifetime: PartLifetime
     first: int
 
 
 class _Rates(NamedTuple):
-    """US dollars for a token of one request."""
+    """These are the US dollars for one token of a request."""
 
     new: float
     carried: float
@@ -30,7 +30,7 @@ def full_spans(lifetimes: Iterable[PartLifetime]) -> list[WastedSpan]:
 
 
 def turns_in(spans: Sequence[WastedSpan]) -> int:
-    """How many requests carried at least one of them."""
+    """Return how many requests carried at least one of them."""
     total = reached = 0
     for first, end in sorted((span.first, span.lifetime.end) for span in spans):
         total += max(0, end - max(first, reached))
@@ -53,7 +53,10 @@ class CarryCost:
         evidence: str | None = None,
         severity: Severity = Severity.WARNING,
     ) -> Finding:
-        """It points to the largest part. Its tokens are the mean over the requests."""
+        """Make a finding that points to the largest part.
+
+        Its tokens are the mean over the requests.
+        """
         shown = max(spans, key=lambda span: span.lifetime.tokens).lifetime
         turn_count = turns_in(spans)
         carried = sum(lifetime.tokens * (lifetime.end - first) for lifetime, first in spans)
@@ -73,7 +76,7 @@ class CarryCost:
         )
 
     def cost(self, tokens: int, first: int, end: int, *, is_new: bool = True) -> float | None:
-        """Of tokens in the requests from `first` up to `end`. New ones are not yet cached."""
+        """Price tokens in the requests from `first` up to `end`. New ones are not yet cached."""
         cost = tokens * (self._carried_before[end] - self._carried_before[first])
         if is_new and (rates := self._rates[first]):
             cost += min(tokens, rates.new_tokens) * (rates.new - rates.carried)

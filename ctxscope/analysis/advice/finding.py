@@ -1,4 +1,4 @@
-"""What a rule reports."""
+"""A rule reports findings, which this module ranks and filters."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,41 +12,41 @@ from ctxscope.workspace.globs import Paths
 class Severity(StrEnum):
     WARNING = "warning"
     NOTE = "note"
-    """A guess, folded away unless asked for."""
+    """The finding is a guess, so it is shown only when asked for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     rule: str
     message: str
-    """What is wrong, in names and numbers. It never quotes the conversation."""
+    """This says what is wrong, in names and numbers. It never quotes the conversation."""
     fix: str
     severity: Severity = Severity.WARNING
     evidence: str | None = None
-    """The words that the finding is about, for the user's own eyes."""
+    """The finding is about these words, which only the user should see."""
     path: str | None = None
     line: int | None = None
     turn: int | None = None
-    """A turn whose document holds the part."""
+    """This turn's document holds the part."""
     part: str | None = None
-    """The id of the part to look at."""
+    """This is the id of the part to look at."""
     tokens: int = 0
-    """What is at stake in one request."""
+    """This many tokens are at stake in one request."""
     turns: int = 1
-    """How many requests carried those tokens."""
+    """This many requests carried those tokens."""
     cost: float | None = None
-    """US dollars, at the cache prices that applied."""
+    """This is in US dollars, at the cache prices that applied."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Advice:
     document: Document
     findings: tuple[Finding, ...]
-    """Costliest first, and the guesses last."""
+    """The costliest come first, and the guesses last."""
     ignored: int = 0
-    """How many more the config leaves out."""
+    """The config leaves out this many more."""
     has_setup: bool = True
-    """Whether the project's files were there to be looked at."""
+    """The project's files were there to be looked at."""
 
 
 def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -61,13 +61,13 @@ def _rank(finding: Finding) -> tuple[bool, int, int, str, int]:
 
 class Ignore(NamedTuple):
     rule: str | None = None
-    """None for every rule."""
+    """None stands for every rule."""
     paths: tuple[str, ...] = ()
-    """Lines as in a .gitignore. With none, it holds everywhere."""
+    """These are lines as in a .gitignore. With none, the entry applies everywhere."""
     folder: str = ""
-    """Where that .gitignore would lie: "" for the project's root, or ending in `/`."""
+    """That .gitignore would lie here: "" is the project's root, and any other ends in `/`."""
 
-    def holds(self, finding: Finding) -> bool:
+    def matches(self, finding: Finding) -> bool:
         if self.rule not in (None, finding.rule):
             return False
         if not self.paths:

@@ -1,4 +1,4 @@
-"""One pass over a branch, kept as a small record of each part's stay in the window."""
+"""This module passes over a branch once, and records how long each part stayed."""
 
 from array import array
 from collections import Counter
@@ -13,7 +13,7 @@ from ctxscope.model.session import TurnDelta
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class PartLifetime:
-    """A part without its text. Requests are numbered along the branch, from 0."""
+    """This is a part without its text. Requests are numbered along the branch, from 0."""
 
     part: str
     id: str
@@ -26,17 +26,17 @@ class PartLifetime:
     tokens: int
     digest: int
     lines: "array[int]"
-    """For a copy of a file, a hash of each line."""
+    """For a copy of a file, this holds a hash of each line."""
     order: int
-    """How many parts entered before it."""
+    """This many parts entered before it."""
     turn: int
     first: int
     end: int
-    """The first request without it."""
+    """This is the first request without it."""
 
     @property
     def line_range(self) -> tuple[int, int]:
-        """The first and last line of a copy. A call may ask for more lines than there are."""
+        """Return the first and last line of a copy. A call may ask for more than there are."""
         first, last = (self.call and self.call.lines) or (1, len(self.lines))
         return first, min(last, first + len(self.lines) - 1)
 
@@ -48,13 +48,13 @@ class LifetimeTracker:
     def __init__(self, turn_count: int) -> None:
         self.all: list[PartLifetime] = []
         self.left: list[PartLifetime] = []
-        """What the latest request no longer holds."""
+        """The latest request no longer holds these."""
         self._turn_count = turn_count
         self._present: dict[int, PartLifetime] = {}
         self._copies: Counter[str] = Counter()
 
-    def see(self, delta: TurnDelta, position: int) -> list[tuple[Segment, PartLifetime]]:
-        """What is new in this request. A part that is sent anew, unchanged, goes on staying."""
+    def observe(self, delta: TurnDelta, position: int) -> list[tuple[Segment, PartLifetime]]:
+        """Return what is new in this request. A part that is sent anew, unchanged, is not new."""
         leaving: dict[tuple[str, int], list[PartLifetime]] = {}
         for segment in reversed(delta.removed):
             lifetime = self._present.pop(id(segment))

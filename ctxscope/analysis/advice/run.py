@@ -1,4 +1,4 @@
-"""The findings about a conversation: its waste, and text that is not what it seems."""
+"""This module lists the rules of `advise`, and runs them on a session."""
 
 from collections.abc import Iterator, Sequence
 
@@ -31,19 +31,17 @@ RULES = (*SESSION_RULES, *setup_rules.RULES)
 
 
 def _session_findings(session: Session, document: Document) -> list[Finding]:
-    """One pass over the branch that leads to the document. The findings are not ranked."""
+    """Pass once over the branch that leads to the document. The findings are not ranked."""
     branch = session.branch(document.turn)
-    lifetimes, breaks, injections = (
-        LifetimeTracker(len(branch)),
-        CacheBreaks(session),
-        InjectionScan(session),
-    )
+    lifetimes = LifetimeTracker(len(branch))
+    breaks = CacheBreaks(session)
+    injections = InjectionScan(session)
     compactions = set()
     for position, delta in enumerate(session.iter_deltas(branch)):
-        entered = lifetimes.see(delta, position)
-        breaks.see(delta, entered, lifetimes.left)
+        entered = lifetimes.observe(delta, position)
+        breaks.observe(delta, entered, lifetimes.left)
         for segment, lifetime in entered:
-            injections.see(delta, segment, lifetime)
+            injections.observe(delta, segment, lifetime)
         if delta.turn.compacted:
             compactions.add(position)
     carry_cost = CarryCost(session, branch)
@@ -78,7 +76,9 @@ def advise(session: Session, document: Document, ignore: Sequence[Ignore] = ()) 
     found = list(_session_findings(session, document))
     if setup:
         found += setup_rules.findings(session, document, setup)
-    kept = ranked(each for each in found if not any(entry.holds(each) for entry in ignore))
+    kept = ranked(
+        finding for finding in found if not any(entry.matches(finding) for entry in ignore)
+    )
     return Advice(
         document=document, findings=kept, ignored=len(found) - len(kept), has_setup=bool(setup)
     )

@@ -1,4 +1,4 @@
-"""A set-up as its rules see it: each file once, and what the session paid to carry it."""
+"""This module gives the set-up rules each file once, and what the session paid to carry it."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -19,12 +19,12 @@ from ctxscope.workspace import markdown
 class SetupFile(NamedTuple):
     path: str
     text: str
-    """What the agent sends of it."""
+    """The agent sends this much of the file."""
     saved: str
     has_own_trigger: bool
 
     def line(self, offset: int) -> int:
-        """The number in the saved file of the line that holds this character of `text`."""
+        """Return the number of the saved file's line that holds this character of `text`."""
         above = markdown.lines(self.text[: offset + 1])
         return markdown.line_numbers(self.text, self.saved)[len(above) - 1]
 
@@ -43,13 +43,13 @@ class SetupContext:
 
     @cached_property
     def skills(self) -> list[SetupFile]:
-        """Bodies, which are sent when the skill is invoked."""
+        """Return the skills' bodies, which are sent when a skill is invoked."""
         later = set(self.setup.on_demand)
         return self._files(s for s in self._own if s.kind is Kind.SKILLS and s in later)
 
     @cached_property
     def listed(self) -> list[SetupFile]:
-        """Entries in the listing that the model chooses from."""
+        """Return the entries in the listing that the model chooses from."""
         first = set(self.setup.loaded)
         return self._files(s for s in self._own if s.kind is Kind.SKILLS and s in first)
 
@@ -61,17 +61,18 @@ class SetupContext:
         return next((self.count(f.text) for f in self.instructions if f.path == path), 0)
 
     def located(self, finding: Finding) -> Finding:
-        """For tokens that were not sent: it points at the file's part, and no turn paid."""
+        """Point a finding about tokens that were not sent at the file's part. No turn paid."""
         part = self._part(finding.path, None)
         turn = self._document.turn if part else None
         return replace(finding, part=part.id if part else None, turn=turn, turns=0)
 
     def carried(self, finding: Finding, file: SetupFile | None) -> Finding:
-        """With the turns that have held the file as it is today, and what they paid for it."""
+        """Add the turns that have held the file as it is today, and what they paid for it."""
         part = self._part(file.path, file.text) if file else None
         if part is None:
             return replace(finding, turns=0)
-        first, end = bisect_left(self._branch, part.entered), len(self._branch)
+        first = bisect_left(self._branch, part.entered)
+        end = len(self._branch)
         cost = self._carry_cost.cost(finding.tokens, first, end)
         turn = self._document.turn
         return replace(finding, part=part.id, turn=turn, turns=end - first, cost=cost)
@@ -91,10 +92,10 @@ class SetupContext:
     def _files(self, segments: Iterator[Segment]) -> list[SetupFile]:
         """A file that is copied or linked under several names is at fault once."""
         found: dict[str, SetupFile] = {}
-        for each in segments:
-            if each.path:
-                saved = each.file_text or self.setup.files.read(each.path) or each.text
+        for segment in segments:
+            if segment.path:
+                saved = segment.file_text or self.setup.files.read(segment.path) or segment.text
                 found.setdefault(
-                    saved, SetupFile(each.path, each.text, saved, each.has_own_trigger)
+                    saved, SetupFile(segment.path, segment.text, saved, segment.has_own_trigger)
                 )
         return list(found.values())

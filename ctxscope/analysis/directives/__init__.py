@@ -1,4 +1,4 @@
-"""Sentences that set or lift a standing rule, found from each language's cues with no model."""
+"""This package finds sentences that set or lift a rule, from each language's cue words."""
 
 from ctxscope.analysis.directives.detect import in_chat, in_file, retractions
 from ctxscope.analysis.directives.keywords import key_words

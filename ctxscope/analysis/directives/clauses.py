@@ -1,4 +1,4 @@
-"""Cuts a sentence into clauses, spelled the way a language's cues expect."""
+"""This module cuts a sentence into clauses, spelled the way that a language's cues expect."""
 
 import re
 from collections.abc import Iterator
@@ -29,11 +29,11 @@ class Token(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Clause:
     phrase: str
-    """Its words for the cues, without openers such as "please"."""
+    """The cues read these words, which leave out openers such as "please"."""
     start: int
     end: int
     link: str
-    """The punctuation or joining word before it."""
+    """This punctuation or joining word comes before the clause."""
     language: Language
 
     def has(self, cue: str) -> bool:
@@ -41,7 +41,7 @@ class Clause:
 
 
 def parse_clauses(sentence: str) -> Iterator[list[Clause]]:
-    """The clauses in the likeliest language, or in each of those that tie."""
+    """Return the clauses in the likeliest language, or in each of those that tie."""
     tokens = list(_tokens(sentence[:_MOST_CHARACTERS]))
     spelled = {language: list(_respelled(tokens, language)) for language in languages()}
     scores = {
@@ -77,7 +77,8 @@ def _clauses(tokens: list[Token], language: Language) -> Iterator[Clause]:
         breaks = token.is_mark or token.word in language.joiners
         if run and (breaks or len(run) == _MOST_WORDS):
             yield from _split(run, link, language)
-            run, link = [], ""
+            run = []
+            link = ""
         if breaks:
             link = link or token.word
         else:
@@ -86,7 +87,7 @@ def _clauses(tokens: list[Token], language: Language) -> Iterator[Clause]:
 
 
 def _split(run: list[Token], link: str, language: Language) -> Iterator[Clause]:
-    """The clauses of a run of words with no punctuation between them."""
+    """Return the clauses of a run of words with no punctuation between them."""
     while run:
         phrase = language.phrase([token.word for token in run])
         opened = 0
@@ -98,4 +99,5 @@ def _split(run: list[Token], link: str, language: Language) -> Iterator[Clause]:
         size = opened + phrase.count(" ")
         if phrase:
             yield Clause(phrase, run[0].start, run[size - 1].end, link, language)
-        run, link = run[size:], ""
+        run = run[size:]
+        link = ""

@@ -1,4 +1,4 @@
-"""Decides which sentences set a standing rule, and which lift one."""
+"""This module decides which sentences set a standing rule, and which lift one."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,13 +14,13 @@ _LABEL_MARKS = (":", "-", "--", "—", "–", "→", "->", "=>")
 
 @dataclass(frozen=True, slots=True)
 class _ParsedSentence:
-    """A sentence in one language, with where it stands."""
+    """This is a sentence as read in one language, with the block that it stands in."""
 
     clauses: list[Clause]
     block: TextBlock
     asks: bool
     lead: list[Clause]
-    """The last clause, in each reading, of the heading or line that introduces it."""
+    """This holds the last clause, in each reading, of the heading or line that introduces it."""
 
     def is_under(self, cue: str) -> bool:
         return any(clause.has(cue) for clause in self.lead)
@@ -30,17 +30,17 @@ _Finder = Callable[[_ParsedSentence], Iterator[int]]
 
 
 def in_chat(text: str) -> list[Sentence]:
-    """The standing rules in what a user typed."""
+    """Return the standing rules in what a user typed."""
     return list(_search(text, _typed_rules, _RUN_ON))
 
 
 def in_file(text: str) -> list[Sentence]:
-    """The rules in an instruction file, where a plain imperative is one."""
+    """Return the rules in an instruction file, where a plain imperative is one."""
     return list(_search(text, _written_rules, 3 * _RUN_ON))
 
 
 def retractions(text: str) -> list[Sentence]:
-    """The typed changes of mind that lift or replace an earlier rule."""
+    """Return the typed changes of mind that lift or replace an earlier rule."""
     return list(_search(text, _changes_of_mind, _RUN_ON))
 
 
@@ -69,7 +69,7 @@ def _search(text: str, finder: _Finder, longest: int) -> Iterator[Sentence]:
 
 
 def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> Iterator[Sentence]:
-    """The clauses found in a run-on, each with the neighbours it needs to make sense."""
+    """Return the clauses found in a run-on, each with the neighbours it needs to make sense."""
     kept = set(found)
     for index in found:
         if index and (clauses[index - 1].has("condition") or clauses[index].has("refers_back")):
@@ -85,7 +85,7 @@ def _excerpts(sentence: Sentence, clauses: list[Clause], found: list[int]) -> It
 
 
 def _asserted(parsed: _ParsedSentence) -> Iterator[tuple[int, Clause]]:
-    """The clauses that the writer says in earnest: not asked, quoted or told as a story."""
+    """Yield the clauses that the writer says in earnest: not asked, quoted or told as a story."""
     skipping = False
     for index, clause in enumerate(parsed.clauses):
         shares_subject = clause.link in clause.language.joiners and clause.has("bare_verb")
@@ -140,7 +140,8 @@ def _written_rules(parsed: _ParsedSentence) -> Iterator[int]:
     may_order = not is_glossary
     for index, clause in _asserted(parsed):
         if index == 1 and clause.link in (*_LABEL_MARKS, "(") and first.has("name"):
-            is_glossary, may_order = True, False
+            is_glossary = True
+            may_order = False
         elif index and clause.link in (*_LABEL_MARKS, ";"):
             may_order = not is_glossary
         is_order = may_order and (clause.has("order") or clause.has("convention"))
@@ -153,7 +154,7 @@ def _written_rules(parsed: _ParsedSentence) -> Iterator[int]:
 
 
 def _is_label(parsed: _ParsedSentence) -> bool:
-    """Whether it opens like "Build system: Vite", whose first word only looks like an order."""
+    """Say whether it opens like "Build system: Vite", which only looks like an order."""
     first, *rest = parsed.clauses
     is_short = first.phrase.count(" ") <= 2 and not first.has("choice")
     return is_short and (rest[0].link in _LABEL_MARKS if rest else first.phrase.count(" ") == 1)

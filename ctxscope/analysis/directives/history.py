@@ -1,4 +1,4 @@
-"""The directives of a branch: where each was given, and when any left the document."""
+"""This module follows a branch's directives: where each was given, and when any was lost."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from ctxscope.model.session import Session, TurnDelta
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Directive:
-    """A sentence that sets a standing rule, and where it first came from."""
+    """A directive is a sentence that sets a standing rule. Reports call it a rule."""
 
     text: str
     kind: Kind | None
-    """None for a pinned sentence that was never in the document."""
+    """This is None for a pinned sentence that was never in the document."""
     path: str | None = None
     line: int | None = None
     turn: int | None = None
@@ -31,46 +31,46 @@ class Directive:
 
     @property
     def is_own(self) -> bool:
-        """Whether it is the user's own word, with no file to come back from."""
+        """Say whether it is the user's own word, with no file to come back from."""
         return self.typed or self.pinned
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Loss:
-    """A directive's last word-for-word copy leaving the document."""
+    """A loss is a directive's last word-for-word copy leaving the document."""
 
     directive: Directive
     turn: int
     cause: LossCause
     nearest: str | None
-    """The summary's most similar sentence. Whether it means the same is for a person to judge."""
+    """This is the summary's most similar sentence. A person must judge if it means the same."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PastCompaction:
     turn: int
-    """The first turn after it."""
+    """This is the first turn after the compaction."""
     before: int | None
     after: int
     dropped: dict[Kind, int]
-    """The tokens that left, by kind."""
+    """These tokens were dropped, by kind."""
     lost: tuple[Loss, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DirectiveHistory:
     directives: tuple[Directive, ...]
-    """Pinned, then typed, then those of files; each group in the order given."""
+    """Pinned ones come first, then typed ones, then those of files, each in the order given."""
     losses: dict[str, Loss]
-    """Each directive's latest loss, by key. It may have come back since."""
+    """This holds each directive's latest loss, by key. It may have come back since."""
     compactions: tuple[PastCompaction, ...]
 
 
 def track_directives(session: Session, turn: int, pins: Sequence[str] = ()) -> DirectiveHistory:
-    """One pass over the branch that leads to a turn."""
+    """Pass once over the branch that leads to a turn."""
     tracker = _DirectiveTracker(session, pins)
     for delta in session.iter_deltas(session.branch(turn)):
-        tracker.see(delta)
+        tracker.observe(delta)
     return tracker.history()
 
 
@@ -80,13 +80,13 @@ class _DirectiveTracker:
         self._pins = {key_of(pin): pin for pin in pins if key_of(pin)}
         self._directives: dict[str, Directive] = {}
         self._holders: dict[str, Segment] = {}
-        """One segment that holds each directive now."""
+        """For each directive, this names one segment that holds it now."""
         self._found: dict[tuple[str, bool], list[directives.Sentence]] = {}
         self._losses: dict[str, Loss] = {}
         self._compactions: list[PastCompaction] = []
         self._previous: tuple[int, int] | None = None
 
-    def see(self, delta: TurnDelta) -> None:
+    def observe(self, delta: TurnDelta) -> None:
         removed = set(map(id, delta.removed))
         orphans = {k: s for k, s in self._holders.items() if id(s) in removed} if removed else {}
         for key in orphans:
@@ -149,13 +149,13 @@ class _DirectiveTracker:
                 yield self._pins[key], next((n for n, line in lines if key in normalise(line)), 0)
 
     def _lose(self, delta: TurnDelta, orphans: dict[str, Segment]) -> Iterator[Loss]:
-        """Of the directives whose segment left, those that no other segment holds."""
+        """Of the directives whose segment left, yield those that no other segment holds."""
         unheld = [key for key in orphans if key not in self._holders]
         texts = (
             [(segment, normalise(segment.text)) for segment in delta.segments()] if unheld else []
         )
         summaries = (segment.text for segment, _ in texts if segment.kind is Kind.SUMMARY)
-        summary = [each.text for text in summaries for each in directives.sentences(text)]
+        summary = [sentence.text for text in summaries for sentence in directives.sentences(text)]
         for key in unheld:
             if holder := next((segment for segment, text in texts if key in text), None):
                 self._holders[key] = holder
@@ -168,7 +168,7 @@ class _DirectiveTracker:
                 cause=cause_of_loss(
                     delta.turn, self._previous[0] if self._previous else None, [orphans[key]]
                 ),
-                nearest=next((" ".join(each.split()) for each in nearest.best(1)), None),
+                nearest=next((" ".join(sentence.split()) for sentence in nearest.best(1)), None),
             )
             yield self._losses[key]
 

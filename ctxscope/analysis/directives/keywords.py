@@ -1,4 +1,4 @@
-"""The words that say what a sentence is about."""
+"""This module finds the words that say what a sentence is about."""
 
 import re
 from functools import cache, lru_cache
@@ -10,7 +10,7 @@ _SHORTEST_STEM = 3
 
 
 def key_words(text: str) -> frozenset[str]:
-    """Content words, folded and lightly stemmed, without any language's stop and cue words."""
+    """Return content words, folded and lightly stemmed, without stop words and cue words."""
     return frozenset(stem for word in _WORD.findall(fold(text)) for stem in _stems(word))
 
 
@@ -25,7 +25,7 @@ def _stems(word: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    """Strips endings until none is left, so that "classes" and "class" meet."""
+    """Strip endings until none is left, so that "classes" and "class" meet."""
     for _ in range(3):
         room = len(word) - _SHORTEST_STEM
         word = word.removesuffix(
@@ -37,9 +37,13 @@ def _stem(word: str) -> str:
 
 @cache
 def _ignored() -> frozenset[str]:
-    return frozenset().union(*(each.stop_words | each.cue_words for each in languages()))
+    return frozenset().union(
+        *(language.stop_words | language.cue_words for language in languages())
+    )
 
 
 @cache
 def _suffixes() -> list[str]:
-    return sorted({end for each in languages() for end in each.suffixes}, key=len, reverse=True)
+    return sorted(
+        {end for language in languages() for end in language.suffixes}, key=len, reverse=True
+    )

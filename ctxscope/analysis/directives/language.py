@@ -1,4 +1,4 @@
-"""Loads each language's words and cues from `languages/`, on first use."""
+"""This module loads each language's words and cues from `languages/`, on first use."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def fold(text: str) -> str:
-    """Lower case, without the accents that people leave out."""
+    """Make a text lower case, without the accents that people leave out."""
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -45,12 +45,12 @@ class Language:
         self._compiled: dict[str, re.Pattern[str]] = {}
 
     def respell(self, word: str) -> list[str]:
-        """A folded word in its usual spelling, which may be several words."""
+        """Return a folded word in its usual spelling, which may be several words."""
         usual = self._spellings.get(word) or self._spellings.get(word.replace("'", ""), word)
         return usual.replace("'", " ").split()
 
     def phrase(self, words: Sequence[str]) -> str:
-        """Words as the cues read them: verbs marked, and a space after each."""
+        """Write words as the cues read them: with verbs marked, and a space after each."""
         return "".join(f"{word.capitalize() if word in self._verbs else word} " for word in words)
 
     def find(self, cue: str, phrase: str) -> re.Match[str] | None:

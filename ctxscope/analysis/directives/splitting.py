@@ -1,4 +1,4 @@
-"""Splits chat or Markdown into sentences that keep their place in the source."""
+"""This module splits chat or Markdown into sentences that keep their place in the source."""
 
 import re
 from collections.abc import Iterator
@@ -22,34 +22,38 @@ _CAPITAL_NEXT = re.compile(r"\s+[A-ZÀ-Ý]")
 @dataclass(frozen=True, slots=True)
 class Sentence:
     text: str
-    """Exactly `source[start:end]`."""
+    """This is exactly `source[start:end]`."""
     start: int
     end: int
     line: int
-    """The line it starts on, from 1."""
+    """The sentence starts on this line, counted from 1."""
 
     def part(self, start: int, end: int) -> "Sentence":
-        """The stretch between two offsets into `text`."""
+        """Return the text between two offsets into `text`."""
         line = self.line + self.text.count("\n", 0, start)
         return Sentence(self.text[start:end], self.start + start, self.start + end, line)
 
 
 def sentences(text: str) -> list[Sentence]:
-    """Every sentence outside fenced code, in order."""
+    """Return every sentence outside fenced code, in order."""
     return [sentence for _, sentence in sentences_in_blocks(text)]
 
 
 def sentences_in_blocks(text: str) -> Iterator[tuple[TextBlock, Sentence]]:
     if oversize.caveat(text):
         text = text[: oversize.LONGEST_WORDLESS]
-    line, counted = 1, 0
+    line = 1
+    counted = 0
     for block in text_blocks(text):
         start = block.start
         for end in (*_ends(text, block), block.end):
             body = text[start:end].lstrip()
-            first, body, start = end - len(body), body.rstrip(), end
+            first = end - len(body)
+            body = body.rstrip()
+            start = end
             if any(map(str.isalpha, body)):
-                line, counted = line + text.count("\n", counted, first), first
+                line += text.count("\n", counted, first)
+                counted = first
                 yield block, Sentence(body, first, first + len(body), line)
 
 

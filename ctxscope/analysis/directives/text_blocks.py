@@ -1,4 +1,4 @@
-"""Cuts text into the stretches that a sentence cannot cross.
+"""This module cuts text into the blocks that a sentence cannot cross.
 
 Chat is not Markdown: there a line break usually ends a sentence, and code is pasted unfenced. So
 this reads lines, where a Markdown parser would join them and lose their offsets.
@@ -52,7 +52,7 @@ class TextBlock:
 
 
 def text_blocks(text: str) -> Iterator[TextBlock]:
-    """Every block outside fenced code, in order, without its list, quote or heading mark."""
+    """Yield every block outside fenced code, in order, without its list, quote or heading mark."""
     paragraph: list[TextBlock] = []
     for line in _lines(text):
         if paragraph and not (line and _continues(paragraph[0], line)):
@@ -64,14 +64,15 @@ def text_blocks(text: str) -> Iterator[TextBlock]:
 
 
 def _lines(text: str) -> Iterator[TextBlock | None]:
-    """A block for each line or table cell, and None wherever a paragraph must end."""
+    """Yield a block for each line or table cell, and None wherever a paragraph must end."""
     front_matter = _FRONT_MATTER.match(text)
     aside_until = front_matter.end() if front_matter else 0
     fence = ""
     for line in _LINE.finditer(text):
         marks = _MARKS.match(text, line.start(), line.end())
         assert marks
-        start, body = marks.end(), text[marks.end() : line.end()].rstrip()
+        start = marks.end()
+        body = text[marks.end() : line.end()].rstrip()
         if fence:
             fence = "" if body.startswith(fence) or body.endswith(fence) else fence
         elif opening := _FENCE.match(body):
@@ -109,7 +110,7 @@ def _continues(first: TextBlock, line: TextBlock) -> bool:
 
 
 def _unwrapped(text: str, paragraph: list[TextBlock]) -> Iterator[TextBlock]:
-    """Joins the lines that an editor wrapped, and leaves apart those that a person ended."""
+    """Join the lines that an editor wrapped, and leave apart those that a person ended."""
     if not paragraph:
         return
     lines = [text[line.start : line.end] for line in paragraph]

@@ -1,4 +1,4 @@
-"""The user's own standing words, from the whole of a branch, to carry into an emptied window."""
+"""This module collects the directives that the user typed, to send again after a compaction."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -21,25 +21,27 @@ class TypedDirective(NamedTuple):
 
 
 def typed_directives(segments: Iterable[tuple[int, Segment]]) -> list[TypedDirective]:
-    """Typed directives and later changes of mind, in order. Nothing else is ever read."""
-    said: dict[str, TypedDirective] = {}
+    """Return typed directives and later changes of mind, in order. Nothing else is ever read."""
+    typed: dict[str, TypedDirective] = {}
     before_a_retraction: set[str] = set()
     for turn, segment in segments:
-        for each in _in_prompt(segment.text, turn) if segment.typed else ():
-            key = key_of(each.text)
-            if each.is_retraction and not said:
+        for directive in _in_prompt(segment.text, turn) if segment.typed else ():
+            key = key_of(directive.text)
+            if directive.is_retraction and not typed:
                 continue
             # A repeat matters only if something that could undo it came in between.
-            if each.is_retraction or key in before_a_retraction:
-                said.pop(key, None)
-            before_a_retraction = set(said) if each.is_retraction else before_a_retraction - {key}
-            said.setdefault(key, each)
-    return list(said.values())
+            if directive.is_retraction or key in before_a_retraction:
+                typed.pop(key, None)
+            before_a_retraction = (
+                set(typed) if directive.is_retraction else before_a_retraction - {key}
+            )
+            typed.setdefault(key, directive)
+    return list(typed.values())
 
 
-def hook_text(said: Sequence[TypedDirective], limit: int) -> str:
-    """At most `limit` characters, or none. The oldest go first: no rule outlives its retraction."""
-    lines = [f"- {each.text}" for each in said]
+def hook_text(typed: Sequence[TypedDirective], limit: int) -> str:
+    """Write at most `limit` characters. The oldest go first, so no rule outlives its retraction."""
+    lines = [f"- {directive.text}" for directive in typed]
     for start in range(len(lines)):
         left_out = [f"({start} earlier ones did not fit.)"] if start else []
         text = "\n".join(
@@ -54,9 +56,11 @@ def _in_prompt(text: str, turn: int) -> list[TypedDirective]:
     if len(text) > _LONGEST_SEARCHED:
         half = _LONGEST_SEARCHED // 2
         ends = text[:half].rpartition("\n")[0], text[-half:].partition("\n")[2]
-        return [each for end in ends for each in _in_prompt(end, turn)]
-    found = {each.start: (each, False) for each in directives.in_chat(text)}
-    found = {each.start: (each, True) for each in directives.retractions(text)} | found
+        return [directive for end in ends for directive in _in_prompt(end, turn)]
+    found = {sentence.start: (sentence, False) for sentence in directives.in_chat(text)}
+    found = {
+        retraction.start: (retraction, True) for retraction in directives.retractions(text)
+    } | found
     return [
         TypedDirective(" ".join(sentence.text.split()), turn, is_retraction)
         for _, (sentence, is_retraction) in sorted(found.items())

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package follows a sentence or a file through a session."""

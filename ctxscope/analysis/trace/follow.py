@@ -1,4 +1,4 @@
-"""One sentence or one file, followed through every turn in a single pass."""
+"""This module follows one sentence or one file through every turn, in a single pass."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ _FROM_A_FILE = {Kind.INSTRUCTIONS: "loaded", Kind.RULES: "injected", Kind.FILES:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TracePoint:
-    """One turn. The measurements are of the last copy, and None where there is none."""
+    """A point measures the last copy on one turn. Its figures are None if there is no copy."""
 
     turn: int
     size: int
@@ -42,7 +42,7 @@ class TracePoint:
     depth: float | None = None
     tokens_since: int | None = None
     lines: LineRanges = ()
-    """For a file that was read, the lines that the document holds."""
+    """The document holds these lines of a file that was read."""
 
 
 class EventKind(StrEnum):
@@ -66,18 +66,18 @@ class TraceEvent:
 class Trace:
     text: str
     document: Document
-    """That of the last turn followed."""
+    """This is the document of the last turn that was followed."""
     path: str | None
-    """The file that the text names, if it names one."""
+    """The text names this file, if it names one."""
     points: tuple[TracePoint, ...]
     events: tuple[TraceEvent, ...]
     nearest: tuple[str, ...]
-    """With no match, the sentences most like the text."""
+    """If nothing matched, these sentences are the most like the text."""
     later: tuple[Mention, ...]
-    """Later sentences that share its key words, and so may override it."""
+    """These later sentences share its key words, and so may override it."""
 
     absence: str | None = None
-    """Why a text that the repository holds was never sent."""
+    """This says why a text that the repository holds was never sent."""
 
     @property
     def is_present(self) -> bool:
@@ -97,17 +97,19 @@ class Trace:
 
 
 def trace(session: Session, document: Document, text: str, turns: Sequence[int] = ()) -> Trace:
-    """Follow a text up to a document's turn: through `turns`, or else through all, rewound too."""
+    """Follow a text up to a document's turn: through `turns`, or else through every turn."""
     if not key_of(text):
         raise CtxscopeError("there is nothing to trace: give a sentence or a path")
-    sentence, file, similar = _SentenceTracker(text), _FileTracker(text), SimilarSentences(text)
+    sentence = _SentenceTracker(text)
+    file = _FileTracker(text)
+    similar = SimilarSentences(text)
     has_entered = False
     for delta in session.iter_deltas(turns or range(1, document.turn + 1)):
         count = session.counter(delta.turn.turn)
-        sentence.see(delta, count)
-        file.see(delta, count)
+        sentence.observe(delta, count)
+        file.observe(delta, count)
         sent_again = {segment.text for segment in delta.removed}
-        for segment in (each for each in delta.added if each.text not in sent_again):
+        for segment in (added for added in delta.added if added.text not in sent_again):
             if has_entered := has_entered or sentence.holds(segment):
                 similar.after(segment, delta.turn.turn)
             else:
@@ -148,10 +150,12 @@ class _Tracker(ABC):
     def holds(self, segment: Segment) -> bool:
         return id(segment) in self._hits
 
-    def see(self, delta: TurnDelta, count: CountTokens) -> None:
+    def observe(self, delta: TurnDelta, count: CountTokens) -> None:
         was_there = bool(self._hits)
-        gone = [self._hits.pop(id(each)) for each in delta.removed if id(each) in self._hits]
-        new = [hit for each in delta.added if (hit := self.match(each, count))]
+        gone = [
+            self._hits.pop(id(segment)) for segment in delta.removed if id(segment) in self._hits
+        ]
+        new = [hit for segment in delta.added if (hit := self.match(segment, count))]
         self._hits.update((id(hit.segment), hit) for hit in new)
         self._copies += sum(hit.copies for hit in new) - sum(hit.copies for hit in gone)
         turn = delta.turn.turn
@@ -163,12 +167,12 @@ class _Tracker(ABC):
             self.events.append(
                 TraceEvent(turn=turn, event=EventKind.LOST, cause=str(loss), loss=loss)
             )
-        self.points.append(self._sighting(delta))
+        self.points.append(self._point(delta))
 
-    def _sighting(self, delta: TurnDelta) -> TracePoint:
+    def _point(self, delta: TurnDelta) -> TracePoint:
         if not self._hits:
             return TracePoint(turn=delta.turn.turn, size=delta.size, copies=0)
-        last = max(self._candidates(delta), key=lambda placed: placed.before)
+        last = max(self._candidates(delta), key=lambda copy: copy.before)
         return TracePoint(
             turn=delta.turn.turn,
             size=delta.size,
@@ -210,7 +214,8 @@ class _FileTracker(_Tracker):
     def match(self, segment: Segment, count: CountTokens) -> _Hit | None:
         if not segment.path:
             return None
-        path, wanted = _comparable(segment.path), self._wanted
+        path = _comparable(segment.path)
+        wanted = self._wanted
         if not (path.endswith(wanted) or (self._is_absolute and wanted.endswith(path))):
             return None
         self.path = self.path or segment.path

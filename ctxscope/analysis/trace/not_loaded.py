@@ -1,4 +1,4 @@
-"""Why a sentence or a file that is in the repository is not in the document."""
+"""This module says why a sentence or a file in the repository is not in the document."""
 
 from ctxscope.analysis.matching import key_of, normalise
 from ctxscope.model.document import Document
@@ -8,20 +8,20 @@ from ctxscope.model.setup import Setup
 
 
 def why_not_loaded(text: str, document: Document, setup: Setup) -> str | None:
-    """For a text that was never sent. None if no file of the set-up holds it."""
+    """Explain a text that was never sent. Return None if no file of the set-up holds it."""
     key = key_of(text)
 
     def holds(path: str | None, content: str | None) -> bool:
         return key in normalise(content or "") or f"/{normalise(path or '')}".endswith(f"/{key}")
 
-    if loaded := next((each for each in setup.loaded if holds(each.path, each.text)), None):
+    if loaded := next((file for file in setup.loaded if holds(file.path, file.text)), None):
         return _not_loaded(loaded, document)
-    if waiting := next((each for each in setup.on_demand if holds(each.path, each.text)), None):
+    if waiting := next((file for file in setup.on_demand if holds(file.path, file.text)), None):
         return _not_triggered(waiting, document)
     if issue := next((n for n in setup.issues if n.unsent and holds(n.path, n.unsent)), None):
         return f"It is in the repository, but is not sent ({issue})"
     files = (*setup.loaded, *setup.on_demand)
-    if trimmed := next((each for each in files if holds(None, each.file_text)), None):
+    if trimmed := next((file for file in files if holds(None, file.file_text)), None):
         return f"It is in {trimmed.path}, but in a comment or front matter, which is not sent"
     return None
 

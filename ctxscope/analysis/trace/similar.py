@@ -1,4 +1,4 @@
-"""The sentences around a traced one: those that resemble it, and those that may override it."""
+"""This module finds the sentences that resemble a traced one, or that may override it."""
 
 import math
 import re
@@ -12,8 +12,10 @@ from ctxscope.model.enums import Origin
 from ctxscope.model.segment import BlockType, Segment, layout_of
 from ctxscope.model.text import one_line
 
-_NEAREST, _LATER = 3, 8
-_MOST_WORDS_NEEDED, _STEM = 3, 5
+_NEAREST = 3
+_LATER = 8
+_MOST_WORDS_NEEDED = 3
+_STEM = 5
 _LINES_OF_A_RESULT = 20
 _LONGEST = 300
 _LINE_MARKS = re.compile(r"^\s*(?:#+|//+|--|\*)?\s*")
@@ -26,7 +28,7 @@ class Mention:
     turn: int
     origin: Origin
     label: str
-    """The part that holds it."""
+    """This names the part that holds it."""
 
 
 class SimilarSentences:
@@ -39,7 +41,7 @@ class SimilarSentences:
         self._later: dict[str, tuple[int, Mention]] = {}
 
     def before(self, segment: Segment) -> None:
-        """A segment met while the text has not been found."""
+        """Take a segment that was met before the text was found."""
         self._nearest.offer(self._sentences(segment))
 
     def after(self, segment: Segment, turn: int) -> None:
@@ -60,7 +62,7 @@ class SimilarSentences:
         return tuple(mention for _, mention in self._best().values())
 
     def _best(self) -> dict[str, tuple[int, Mention]]:
-        """The closest and latest mentions, in the order met."""
+        """Return the closest and latest mentions, in the order met."""
         found = self._later
         best = nlargest(_LATER, found, key=lambda key: (found[key][0], found[key][1].turn))
         return {key: scored for key, scored in found.items() if key in best}

@@ -132,7 +132,8 @@ def count_request(
     turn: Turn, steps: StepCache, counter: MessageCounter, progress: Progress
 ) -> CountedRequest:
     """Advance from the last compaction, or from the start, to a turn."""
-    request, turns = CountedRequest(counter), steps.since_compaction(turn.turn)
+    request = CountedRequest(counter)
+    turns = steps.since_compaction(turn.turn)
     for done, earlier in enumerate(turns):
         progress("Counting", done, len(turns))
         request.advance(earlier, steps.step(earlier.turn))
@@ -148,7 +149,8 @@ def count_each_turn(
     """Yield each turn's total alone. A turn that only adds to its parent costs what it added."""
     message_totals: dict[tuple[MessageCounter, int | None], int] = {}
     for turn in turns:
-        counter, step = counter_for(turn), steps.step(turn.turn)
+        counter = counter_for(turn)
+        step = steps.step(turn.turn)
         _, head = counter.measure(step.head, is_head=True)
         added = sum(counter.measure(message)[1] for message in step.messages)
         if step.dropped is None:

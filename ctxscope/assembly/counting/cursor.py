@@ -51,11 +51,13 @@ class TurnCursor:
         if self._head and counter is self._request.counter and turn.parent == self.turn.turn:
             kept = self._request.advance(turn, self._steps.step(turn.turn))
         else:
-            self._request, kept = count_request(turn, self._steps, counter, self._progress), 0
+            self._request = count_request(turn, self._steps, counter, self._progress)
+            kept = 0
         self.turn = turn
 
         head, messages = self._request.head, self._request.messages
-        gone, new = self._messages[kept:], list(enumerate(messages[kept:], kept))
+        gone = self._messages[kept:]
+        new = list(enumerate(messages[kept:], kept))
         if self._head is None or self._head.message is not head.message:
             gone = [self._head, *gone] if self._head else gone
             new = [(_HEAD, head), *new]
@@ -86,7 +88,8 @@ class TurnCursor:
     def part(self, segment: Segment) -> Part:
         message_at, at, _ = self._positions[id(segment)]
         if message_at == _HEAD:
-            (message, entered, sizes), start = self._request.head, 0
+            message, entered, sizes = self._request.head
+            start = 0
         else:
             message, entered, sizes = self._messages[message_at]
             start = self._request.start_of(message_at)

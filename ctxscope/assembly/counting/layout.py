@@ -86,14 +86,14 @@ class _Layout:
 
     def add_unseen(self, unseen: UnseenTokens, *, has_head: bool, tokenizer_basis: Basis) -> None:
         if unseen.messages_before:
-            id_, label = (
-                f"unseen:{unseen.turn}",
-                f"Unlogged text that arrived on turn {unseen.turn}",
-            )
+            id_ = f"unseen:{unseen.turn}"
+            label = f"Unlogged text that arrived on turn {unseen.turn}"
         elif has_head:
-            id_, label = UNSEEN_HEAD_ID, "Unlogged text at the start, such as the provider's own"
+            id_ = UNSEEN_HEAD_ID
+            label = "Unlogged text at the start, such as the provider's own"
         else:
-            id_, label = UNSEEN_HEAD_ID, "System prompt, tools and other unlogged text"
+            id_ = UNSEEN_HEAD_ID
+            label = "System prompt, tools and other unlogged text"
         is_exact = tokenizer_basis is Basis.COUNTED
         self._append(
             Part(

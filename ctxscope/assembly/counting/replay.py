@@ -1,4 +1,4 @@
-"""Replays the steps of a branch, to know what each turn held and since when."""
+"""The first stage replays a branch's steps, to know what each turn held and since when."""
 
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
@@ -14,14 +14,14 @@ _REMEMBERED_CHARACTERS = 24 << 20
 
 
 class ReplayedMessage(NamedTuple):
-    """A message in a request, with the turn on which each of its segments entered."""
+    """This holds a message of a request, and the turn on which each of its segments entered."""
 
     message: Message
     entered: Sequence[int]
 
 
 class Replay:
-    """The request of the turn that was applied last."""
+    """A replay holds the request of the turn that was applied last."""
 
     def __init__(self) -> None:
         self.head = ReplayedMessage(Message(role="system", segments=()), ())
@@ -42,12 +42,12 @@ class Replay:
         return kept
 
     def entered(self) -> dict[str, int]:
-        """The earliest turn of each id."""
+        """Return return the earliest turn of each id."""
         return {id_: turns[0] for id_, turns in _turns_by_id([self.head, *self.messages]).items()}
 
 
 class StepCache:
-    """A log's steps, of which the most recently used are kept."""
+    """This reads a log's steps, and keeps the most recently used."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
@@ -66,29 +66,30 @@ class StepCache:
         return step
 
     def since_compaction(self, turn: int) -> list[Turn]:
-        """The turns that led to this one, from the start or from the last compaction."""
-        return [self._log.turns[each - 1] for each in self._turns_since_compaction(turn)]
+        """Return the turns that led to this one, from the start or from the last compaction."""
+        return [self._log.turns[number - 1] for number in self._turns_since_compaction(turn)]
 
     def _turns_since_compaction(self, turn: int) -> list[int]:
-        branch, turns = [turn], turn_rows(self._log.turns)
+        branch = [turn]
+        turns = turn_rows(self._log.turns)
         while (last := turns[branch[-1] - 1]).parent and not last.compacted:
             branch.append(last.parent)
         return branch[::-1]
 
     def carried_into(self, first: Turn) -> dict[str, int]:
-        """The ids that were there before a compaction and still are, and when each entered."""
+        """Return when each id entered that was there before a compaction, and still is."""
         if first.turn not in self._carried:
             self._carried[first.turn] = dict(self._trace_back(first))
         return self._carried[first.turn]
 
     def _trace_back(self, first: Turn) -> Iterator[tuple[str, int]]:
-        # A summary is always new, and looking for it would replay a whole stretch in vain.
+        # A summary is always new, and looking for it would replay many turns in vain.
         kept = (s for s in _segments(self.step(first.turn)) if s.kind is not Kind.SUMMARY)
         open_ids = {segment.id for segment in kept} if first.parent else set()
         while open_ids and first.parent:
             branch = self._turns_since_compaction(first.parent)
             first = self._log.turns[branch[0] - 1]
-            # What a stretch began with, it kept: so only recent stretches are replayed.
+            # What was there just after a compaction stayed, so those turns need no replay.
             if open_ids <= {segment.id for segment in _segments(self.step(first.turn))}:
                 entered = dict.fromkeys(open_ids, first.turn)
             else:

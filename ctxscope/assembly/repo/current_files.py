@@ -1,4 +1,4 @@
-"""A logged session's instruction files, as they are on disk today."""
+"""This module compares a logged session's instruction files with those on disk today."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ class CurrentFiles:
 
     @cached_property
     def setup(self) -> Setup | None:
-        """What a new session would load. None if the project is not on this machine."""
+        """Return what a new session would load, or None if the project is not on this machine."""
         if not self._planner or not self._directory or not self._log.turns:
             return None
         try:
@@ -45,7 +45,7 @@ class CurrentFiles:
             return None
 
     def changes(self, parts: Sequence[Part]) -> Iterator[str]:
-        """A warning for each instruction file that no longer says what was sent."""
+        """Yield a warning for each instruction file that no longer says what was sent."""
         newest = {part.path: part for part in parts if part.kind in INSTRUCTION_KINDS}
         for path, part in newest.items():
             if path and self._directory and (change := self._change(path, part)):
@@ -73,7 +73,7 @@ class CurrentFiles:
 
 
 class TreeFiles:
-    """Implements `ProjectFiles`."""
+    """This implements `ProjectFiles` on a tree."""
 
     def __init__(self, tree: Tree, directory: Path, plan: Plan) -> None:
         self.directory = directory

@@ -1,4 +1,4 @@
-"""A plan, dressed as a log of one turn, so that everything that reads logs reads it too."""
+"""This module presents a plan as a log of one turn, so that whatever reads logs reads it too."""
 
 import os
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from ctxscope.workspace.tree import Tree
 
 
 class PlannedLog(Log):
-    """Implements `Log`. `head` is the vendor's tools and system prompt, if a log had them."""
+    """`head` holds the vendor's tools and system prompt, if one of the user's logs had them."""
 
     def __init__(
         self, planner: Planner, tree: Tree, directory: Path, options: Options, head: Message | None
@@ -41,7 +41,7 @@ class PlannedLog(Log):
         self._first_input = FirstInput(self._options.prompt, reads)
 
     def _file_to_read(self, given: str) -> Path:
-        """A path as typed in the shell, or as seen from the view's directory or the root."""
+        """Find a path as typed in the shell, or as seen from the view's directory or the root."""
         for base in (self.directory, Path.cwd(), self.tree.root):
             if self.tree.is_file(path := Path(os.path.normpath(base / os.path.expanduser(given)))):
                 return path

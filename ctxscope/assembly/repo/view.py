@@ -1,4 +1,4 @@
-"""The repo view: the first request that a new session would send from a directory."""
+"""The repo view is the first request that a new session would send from a directory."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ _LOGS_TRIED_FOR_A_HEAD = 12
 
 
 class RepoView(LogSession):
-    """A session of one turn."""
+    """A repo view is a session of one turn."""
 
     is_repo_view = True
 
@@ -37,7 +37,8 @@ class RepoView(LogSession):
         return self._planned.tree
 
     def document(self, turn: int = -1) -> Document:
-        document, plan = super().document(turn), self._planned.plan
+        document = super().document(turn)
+        plan = self._planned.plan
         loaded = {part.path for part in document.parts if part.kind is Kind.RULES}
         unloaded = (segment for segment in plan.on_demand() if segment.path not in loaded)
         return replace(
@@ -45,7 +46,10 @@ class RepoView(LogSession):
         )
 
     def triggered(self, files: Sequence[str]) -> Iterator[tuple[str, list[OnDemand]]]:
-        """What reading each project file injects. Of files that inject the same, the first only."""
+        """Yield what a read of each file injects.
+
+        Of files that inject the same, yield the first.
+        """
         counted: dict[str | None, OnDemand] = {}
         for file, segments in self._planned.plan.triggered(files):
             for segment in segments:
@@ -70,7 +74,8 @@ class RepoView(LogSession):
 
 def open_repo(directory: Path, options: Options, tree: Tree | None = None) -> RepoView:
     """Views of several directories of one project can share its `tree`."""
-    ref, directory = str(directory), directory.resolve()
+    ref = str(directory)
+    directory = directory.resolve()
     tree = tree or options.tree_around(directory)
     name, planner = _choose(tree, directory, options.agent)
     model = options.model or planner.default_model
@@ -88,14 +93,15 @@ def open_for_every_agent(directory: Path, options: Options) -> list[RepoView]:
 
 
 def _choose(tree: Tree, directory: Path, agent: str | None) -> tuple[str, Planner]:
-    planners = [(each.name, each.planner) for each in registry.agents(agent) if each.planner]
+    planners = [(known.name, known.planner) for known in registry.agents(agent) if known.planner]
     if not planners:
         raise CtxscopeError(f"{agent} has no repo view")
-    return next((each for each in planners if each[1].is_set_up(tree, directory)), planners[0])
+    set_up = ((name, planner) for name, planner in planners if planner.is_set_up(tree, directory))
+    return next(set_up, planners[0])
 
 
 def _logged_head(agent: str, model: str, options: Options) -> Message | None:
-    """The tools and system prompt of the user's newest log of this model, less any MCP tools."""
+    """Take the tools and system prompt, less MCP tools, from the newest log of this model."""
     sessions = (found for found in discovery.all_logs(agent) if not found.log.is_subagent)
     for found in islice(sessions, _LOGS_TRIED_FOR_A_HEAD):
         try:
@@ -104,7 +110,7 @@ def _logged_head(agent: str, model: str, options: Options) -> Message | None:
             segments = log.step(turn.turn).head.segments if turn else ()
         except CtxscopeError:
             continue
-        own = tuple(each for each in segments if not (each.call and each.call.server))
+        own = tuple(segment for segment in segments if not (segment.call and segment.call.server))
         if {Kind.SYSTEM, Kind.TOOLS} <= {segment.kind for segment in own}:
             return Message(role="system", segments=own)
     return None

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package writes a first config, and tightens an existing one."""

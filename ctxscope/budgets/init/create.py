@@ -1,4 +1,4 @@
-"""Writes a first config from today's sizes."""
+"""This module writes a first config from today's sizes."""
 
 import os
 import posixpath
@@ -27,7 +27,7 @@ from ctxscope.tokens.tokenizers import select
 from ctxscope.workspace.paths import git_root
 
 _HEAD = """\
-# Token budgets, held by `ctxscope check`. Each `max` began a little above the size of the day.
+# `ctxscope check` enforces these token budgets. Each `max` began a little above that day's size.
 # After trimming, `ctxscope init --update` lowers them. A budget can also take `warn = "5k"`,
 # and `max_growth = 300` or "10%" for what one pull request may add.
 agent = {agent}
@@ -35,10 +35,12 @@ model = {model}
 {note}
 tokenizer = {tokenizer}
 """
-_EXACT = "# Named, so that every machine gives the same figures or says why it cannot."
+_EXACT = (
+    "# The tokenizer is named, so that every machine gives the same figures or says why it cannot."
+)
 _ESTIMATED = """\
-# An estimate: the model's own tokenizer was not available. It gives the same figures on every
-# machine, but they can be well off the model's. For exact ones, delete this file and run
+# These are estimates, because the model's own tokenizer was not available. They are the same on
+# every machine, but can be well off the model's count. For exact ones, delete this file and run
 # `ctxscope init` on Python 3.12 or later, or give it --tokenizer."""
 
 _ESTIMATE_WARNING = (
@@ -70,12 +72,13 @@ class CreatedConfig(NamedTuple):
 
 
 def create_config(directory: Path, flags: Options) -> CreatedConfig:
-    """At the repository's root, or at the end of a config that has no budgets yet."""
+    """Write at the repository's root, or at the end of a config that has no budgets yet."""
     root = git_root(directory) or directory
     file = load.find_config(directory) or load.config_from_text(root / OWN_FILE, "")
     if file.config.budget:
         raise CtxscopeError(f"{file.name} already has budgets; `init --update` tightens them")
-    flags, top = replace(flags, project_only=True), file.config
+    flags = replace(flags, project_only=True)
+    top = file.config
     project = ProjectViews(flags.tree_around(file.path.parent))
     named = {key: getattr(flags, key) or getattr(top, key) for key in ("agent", "model")}
     start = project.start(project.relative(file.path.parent), replace(flags, **named))
@@ -116,15 +119,19 @@ def _drafts(project: ProjectViews, start: DirectoryView, *, is_at_root: bool) ->
     files = start.files(Budget.model_validate({"measure": Measure.FILE, "max": 0}))
     packages = package_patterns(project.tree.files, files) if is_at_root else []
     drafts = [
-        _Draft("What the repository puts into every first request.", "startup", Measure.STARTUP)
+        _Draft(
+            "This limits what the repository puts into every first request.",
+            "startup",
+            Measure.STARTUP,
+        )
     ]
     if packages:
-        comment = "The same for a session started in a package. Each gets its own verdict."
+        comment = "This does the same for a session that starts in a package. Each gets a verdict."
         drafts.append(_Draft(comment, "package startup", Measure.STARTUP, tuple(packages)))
-    comment = "Startup, plus the most rules that reading any one file pulls in."
+    comment = "This adds the most rules that reading any one file pulls in."
     drafts.append(_Draft(comment, "worst path", Measure.WORST_PATH))
     if files:
-        comment = "Each instruction, rule and skill file. `paths` narrows it to some of them."
+        comment = "This limits each instruction, rule and skill file. `paths` can choose some."
         drafts.append(_Draft(comment, "each file", Measure.FILE))
     return drafts
 
@@ -145,10 +152,10 @@ def _toml(text: str) -> str:
 
 
 def package_patterns(files: Iterable[str], instruction_files: Iterable[str]) -> list[str]:
-    """Folders near the top with a manifest or instructions. Siblings become one glob."""
+    """Find folders near the top that have a manifest or instructions. Siblings become one glob."""
     manifests = (path for path in files if path.rpartition("/")[2] in _MANIFESTS)
     owners = {_owner(path) for path in (*manifests, *instruction_files)}
-    packages = [each for each in owners if each and each.count("/") < _DEEPEST]
+    packages = [owner for owner in owners if owner and owner.count("/") < _DEEPEST]
     siblings = Counter(map(posixpath.dirname, packages))
     patterns = set()
     for package in packages:

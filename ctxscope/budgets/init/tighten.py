@@ -1,4 +1,4 @@
-"""How far above today's size a limit is set."""
+"""This module sets a limit a little above today's size, and lowers limits that have room."""
 
 import codecs
 import math
@@ -17,12 +17,13 @@ from ctxscope.config.model import REPO_SIZES, Budget
 from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
 
-_ROOM, _LEAST_ROOM = 0.1, 50
+_ROOM = 0.1
+_LEAST_ROOM = 50
 _FOR_NOTHING_YET = 1000
 
 
 def limit_for(size: int) -> int:
-    """About a tenth more, in round figures."""
+    """Allow about a tenth more, in round figures."""
     if not size:
         return _FOR_NOTHING_YET
     roomy = size + max(size * _ROOM, _LEAST_ROOM)
@@ -31,7 +32,7 @@ def limit_for(size: int) -> int:
 
 
 class LimitSetting(NamedTuple):
-    """One limit, and the size that it was set from."""
+    """A setting is one limit, with the size that it was set from."""
 
     name: str
     key: str
@@ -42,13 +43,14 @@ class LimitSetting(NamedTuple):
 
 
 def largest_size(check: RepoCheck, entry: BudgetEntry) -> tuple[int, Basis]:
-    verdict = max(check.verdicts(entry), key=lambda each: each.actual or 0)
+    verdict = max(check.verdicts(entry), key=lambda candidate: candidate.actual or 0)
     return int(verdict.actual or 0), verdict.basis or Basis.COUNTED
 
 
 def tighten(file: ConfigFile, flags: Options) -> list[LimitSetting]:
-    """Returns every limit that was looked at, lowered or not."""
-    check, settings = repo_check(file, flags), []
+    """Return every limit that was looked at, lowered or not."""
+    check = repo_check(file, flags)
+    settings = []
     try:
         document = tomlkit.parse(file.text)
     except TOMLKitError as error:
@@ -62,14 +64,15 @@ def tighten(file: ConfigFile, flags: Options) -> list[LimitSetting]:
             settings.append(LimitSetting(budget.name or budget.measure, key, size, basis, old, new))
             if new < old:
                 value_at(document, (*file.table, "budget", entry.index))[key] = new
-    if any(each.new != each.old for each in settings):
+    if any(setting.new != setting.old for setting in settings):
         save(file, document.as_string())
     return settings
 
 
 def _lowered(budget: Budget, size: int) -> dict[str, tuple[int, int]]:
     """`warn` keeps its proportion to `max`, but is never lowered so far as to warn today."""
-    fitting, limits = limit_for(size), {}
+    fitting = limit_for(size)
+    limits = {}
     if budget.max:
         old = int(budget.max.amount)
         limits["max"] = (old, min(old, fitting))
@@ -82,7 +85,7 @@ def _lowered(budget: Budget, size: int) -> dict[str, tuple[int, int]]:
 
 
 def save(file: ConfigFile, text: str) -> None:
-    """With the byte-order mark and line endings that the file had."""
+    """Keep the byte-order mark and the line endings that the file had."""
     if "\r\n" in file.text:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
     try:

@@ -62,11 +62,13 @@ def _print_template(opened: OpenedSession, redact: bool, as_json: bool) -> None:
     from ctxscope.assembly.chat_template import apply_chat_template
     from ctxscope.report.commands import cat_template
 
-    prompt, hide = apply_chat_template(opened.session, opened.turn), mask if redact else str
+    prompt = apply_chat_template(opened.session, opened.turn)
+    hide = mask if redact else str
     warnings = [*map(hide, (*opened.session.warnings, *cat_template.warnings(prompt)))]
     pieces = list(cat_template.pieces(prompt, hide))
     if as_json:
-        source, tokenizer = hide(prompt.document.source), hide(prompt.document.tokenizer)
+        source = hide(prompt.document.source)
+        tokenizer = hide(prompt.document.tokenizer)
         fields = build.cat_template(prompt, pieces, source, tokenizer)
         print_json(build.with_envelope(fields, warnings), warnings)
         return

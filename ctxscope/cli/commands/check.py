@@ -1,4 +1,4 @@
-"""`ctxscope check`."""
+"""This module wires up `ctxscope check`."""
 
 import os
 from dataclasses import replace

@@ -39,7 +39,8 @@ def command(
       ctxscope compaction demo@12 --all
       ctxscope compaction --pin "the staging database is read-only"
     """
-    session, document = opened.session, opened.document()
+    session = opened.session
+    document = opened.document()
     result = forecast(session, document, track_directives(session, document.turn, pins))
     emit(
         output,

@@ -42,7 +42,8 @@ def command(
       ctxscope dilution demo@30
       ctxscope dilution --pin "amounts are in cents"
     """
-    session, document = opened.session, opened.document()
+    session = opened.session
+    document = opened.document()
     result = measure_dilution(session, document, track_directives(session, document.turn, pins))
     emit(
         output,

@@ -1,4 +1,4 @@
-"""`ctxscope handoff`."""
+"""This module wires up `ctxscope handoff`."""
 
 from pathlib import Path
 
@@ -46,10 +46,12 @@ def command(
       ctxscope handoff demo
       ctxscope handoff -o HANDOFF.md
     """
-    session, turn = opened.require_log("A handoff"), opened.turn
+    session = opened.require_log("A handoff")
+    turn = opened.turn
     tokenizer = session.tokenizer(turn)
     note = handoff.write(gather(session, turn), max_tokens, tokenizer.count)
-    tokens, warnings = tokenizer.count(note.text), [*session.warnings, *tokenizer.caveats]
+    tokens = tokenizer.count(note.text)
+    warnings = [*session.warnings, *tokenizer.caveats]
     if file:
         _save(file, note.text)
     if as_json:

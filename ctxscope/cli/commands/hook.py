@@ -1,4 +1,4 @@
-"""`ctxscope hook`."""
+"""This module wires up `ctxscope hook`."""
 
 import sys
 
@@ -12,7 +12,7 @@ from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference
 from ctxscope.model.text import printable
 
 _LIMIT = 4_000
-"""Characters. An agent replaces a much longer hook output by a preview."""
+"""This is in characters. An agent replaces a much longer hook output with a preview."""
 
 
 @click.command(

@@ -69,7 +69,8 @@ def command(
 
 
 def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: bool) -> None:
-    session, document = opened.session, opened.document()
+    session = opened.session
+    document = opened.document()
     emit(
         output,
         partial(build.show, document, with_text=with_text),

@@ -1,4 +1,4 @@
-"""`ctxscope statusline`."""
+"""This module wires up `ctxscope statusline`."""
 
 import os
 import sys

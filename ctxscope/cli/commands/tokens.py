@@ -1,4 +1,4 @@
-"""`ctxscope tokens`: count files or standard input."""
+"""This module wires up `ctxscope tokens`."""
 
 import click
 

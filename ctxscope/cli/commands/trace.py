@@ -62,13 +62,16 @@ def command(
     opened = open_turn(ref, turn, options)
     if text is not None and pins:
         raise click.UsageError("--pin adds to the list of rules, so leave out TEXT or --pin")
-    session, document = opened.session, opened.document()
+    session = opened.session
+    document = opened.document()
     if text is None:
         rules = measure_dilution(session, document, track_directives(session, document.turn, pins))
-        to_json, to_blocks = partial(build.trace_directives, rules), partial(rules_report, rules)
+        to_json = partial(build.trace_directives, rules)
+        to_blocks = partial(rules_report, rules)
     else:
         result = trace(session, document, text)
-        to_json, to_blocks = partial(build.trace, result), partial(report, result)
+        to_json = partial(build.trace, result)
+        to_blocks = partial(report, result)
     emit(output, to_json, to_blocks, document.warnings, opened)
 
 

@@ -1,4 +1,4 @@
-"""Fitting a document's parts, or a session's turns, to a row of cells."""
+"""This module fits a document's parts, or a session's turns, to a row of cells."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -15,14 +15,14 @@ _KindOf = Callable[[Part], Hashable]
 
 
 class TurnColumn(NamedTuple):
-    """The turns that share one column of a timeline."""
+    """These turns share one column of a timeline."""
 
     turns: range
     largest: int
-    """The number of the largest of them."""
+    """This is the number of the largest of them."""
     tokens: int | None
     compaction: int | None
-    """The first of them that follows a compaction."""
+    """This is the first of them that follows a compaction."""
 
 
 def cell_at(token: int, size: int, cells: int) -> int:
@@ -30,7 +30,7 @@ def cell_at(token: int, size: int, cells: int) -> int:
 
 
 def covered(spans: Iterable[tuple[int, int]], size: int, cells: int) -> set[int]:
-    """The cells that stretches of (start, tokens) touch. Even an empty one touches one."""
+    """Return the cells that ranges of (start, tokens) touch. Even an empty one touches one."""
     ends = {
         (cell_at(start, size, cells), cell_at(start + max(tokens - 1, 0), size, cells))
         for start, tokens in spans
@@ -41,7 +41,7 @@ def covered(spans: Iterable[tuple[int, int]], size: int, cells: int) -> set[int]
 def map_parts(
     parts: Sequence[Part], cells: int, kind_of: _KindOf = attrgetter("kind")
 ) -> list[Part]:
-    """The part that stands for each cell of a document's map.
+    """Choose the part that stands for each cell of a document's map.
 
     A cell goes to whichever of its kinds is owed the most, so a kind made of many small parts
     keeps its share of the map. Every kind gets one cell at least, if there are enough.
@@ -55,7 +55,8 @@ def map_parts(
     homes: dict[Hashable, tuple[int, Part]] = {}
     chosen = []
     for cell in range(cells):
-        low, high = cell * step, (cell + 1) * step
+        low = cell * step
+        high = (cell + 1) * step
         largest: dict[Hashable, Part] = {}
         for part in parts[max(bisect_right(starts, low) - 1, 0) : bisect_right(starts, high)]:
             overlap = min(part.start + part.tokens, high) - max(part.start, low)
@@ -83,12 +84,13 @@ def _with_every_kind(
         if spare:
             _, cell = min((abs(cell - home), cell) for cell in spare)
             held[kind_of(chosen[cell])] -= 1
-            chosen[cell], held[kind] = part, 1
+            chosen[cell] = part
+            held[kind] = 1
     return chosen
 
 
 def legible_turns(turns: int, compactions: int, chosen: int, cells: int) -> range:
-    """All turns; or, where compactions would run together, a page of them with the chosen one."""
+    """Return all turns or, if compactions would run together, the page with the chosen one."""
     page = max(turns * cells // max(compactions * _CELLS_A_COMPACTION, 1), cells)
     if not compactions or page >= turns:
         return range(1, turns + 1)

@@ -70,14 +70,16 @@ def _height(fraction: float) -> str:
 
 def _pointer(track: PointerTrack, scale: int, cells: int) -> list[Span]:
     """Put the text on whichever side of the pointer has more room."""
-    cell, pointer = cell_at(track.token, scale, cells), Span("▲", Tone.STRONG)
+    cell = cell_at(track.token, scale, cells)
+    pointer = Span("▲", Tone.STRONG)
     if cell > max(cells // 2, len(track.text)):
         return [Span(f"{track.text} ".rjust(cell), Tone.MUTED), pointer]
     return [Span(" " * cell), pointer, Span(f" {track.text}", Tone.MUTED)]
 
 
 def _range(track: RangeTrack, scale: int, cells: int) -> list[Span]:
-    start, end = round(track.start * cells), round(track.end * cells)
+    start = round(track.start * cells)
+    end = round(track.end * cells)
     bracket = f"├{f' {track.text} '.center(end - start - 2, '─')}┤"
     return [
         Span("0".ljust(start) + bracket + numbers.rounded(scale).rjust(cells - end), Tone.MUTED)

@@ -1,4 +1,4 @@
-"""`advise`: each finding with its stakes, evidence and fix."""
+"""`advise` reports each finding with its cost, its evidence and its fix."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ def place(finding: Finding) -> str:
 
 
 def finding_sentence(finding: Finding) -> str:
-    """The message, with its file named once."""
+    """Return the message, with its file named once."""
     message = one_line(finding.message, 1000)
     if not finding.path:
         return message
@@ -67,22 +67,23 @@ def stake(finding: Finding, document: Document) -> str:
 
 def _summary(findings: Sequence[Finding]) -> str:
     if not findings:
-        return "Nothing to fix."
+        return "ctxscope found nothing to fix."
     counts = Counter(finding.severity for finding in findings)
     found = wording.and_list([numbers.plural(counts[key], key) for key in Severity if counts[key]])
-    return f"{found}, by tokens × turns" if len(findings) > 1 else found
+    order = " The costliest, by tokens × turns, come first." if len(findings) > 1 else ""
+    return f"ctxscope has {found}.{order}"
 
 
 def _shown(findings: Sequence[Finding], options: RenderOptions) -> list[Finding]:
-    """A few of each rule, so that one fault made many times does not hide the others."""
+    """Show a few of each rule, so that one fault made many times does not hide the others."""
     seen: Counter[str] = Counter()
     shown = []
-    for each in findings:
-        seen[each.rule] += 1
+    for finding in findings:
+        seen[finding.rule] += 1
         if options.show_all or (
-            each.severity is Severity.WARNING and seen[each.rule] <= _SHOWN_OF_A_RULE
+            finding.severity is Severity.WARNING and seen[finding.rule] <= _SHOWN_OF_A_RULE
         ):
-            shown.append(each)
+            shown.append(finding)
     return shown
 
 
@@ -104,5 +105,5 @@ def _limits(advice: Advice) -> Iterator[str]:
         yield f"The config ignores {numbers.plural(advice.ignored, 'more finding')}."
     if not advice.has_setup:
         yield "The project's files are not on this machine, so they were not checked."
-    if any(each.severity is Severity.NOTE for each in advice.findings):
+    if any(finding.severity is Severity.NOTE for finding in advice.findings):
         yield ABOUT_NOTES

@@ -1,4 +1,4 @@
-"""A document as readable text: a rule that names each part, then the part."""
+"""`cat` prints a document as readable text, with a line that names each part."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ def render_document(document: Document) -> Iterator[str]:
 
 def render_parts(parts: Sequence[Part]) -> Iterator[str]:
     for part in parts:
-        facts = filter(None, (part.role, part.kind, one_line(part.label)))
-        yield f"━━ {' · '.join(facts)} · {part.tokens:,} tokens, {part.basis} ━━\n"
+        names = filter(None, (part.role, part.kind, one_line(part.label)))
+        yield f"━━ {' · '.join(names)} · {part.tokens:,} tokens, {part.basis} ━━\n"
         text = printable(part.text)
         yield text if text.endswith("\n") or not text else f"{text}\n"

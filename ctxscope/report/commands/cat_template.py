@@ -1,4 +1,4 @@
-"""A document through a chat template: the string, its count, and what it lacks."""
+"""`cat --format template` prints a chat template's string, its count, and what it lacks."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -24,8 +24,9 @@ _STYLES = {
 
 
 def pieces(prompt: TemplatedPrompt, mask: Mask) -> Iterator[tuple[str, Mark | None]]:
-    """The whole string, cut at the marks."""
-    text, done = prompt.rendering.text, 0
+    """Yield the whole string, cut at the marks."""
+    text = prompt.rendering.text
+    done = 0
     for mark in prompt.rendering.marks:
         yield mask(text[done : mark.start]), None
         yield text[mark.start : mark.end], mark
@@ -59,7 +60,7 @@ def warnings(prompt: TemplatedPrompt) -> Iterator[str]:
         yield f"the template leaves out {listed}; the string and its count do too"
     if prompt.textless:
         blocks = numbers.plural(prompt.textless, "block")
-        yield f"left out {blocks} with no text: images, files or sealed reasoning"
+        yield f"left out {blocks} with no text: images, files or encrypted reasoning"
     if prompt.document.fidelity is Fidelity.PARTIAL:
         yield f"this string is incomplete. {wording.completeness(prompt.document)}"
     if typed is None:

@@ -162,7 +162,8 @@ def _breach(verdict: Verdict, breach: Breach) -> str:
     old = " It is no worse than at the base." if breach.is_old else ""
     if breach.limit_kind is LimitKind.TEXT:
         return f"The text is required by {breach.set_at}.{old}"
-    excess, limit = amount(verdict, breach.excess), amount(verdict, breach.limit, is_limit=True)
+    excess = amount(verdict, breach.excess)
+    limit = amount(verdict, breach.limit, is_limit=True)
     return f"It is over by {excess}: {breach.limit_kind} is {limit}, set in {breach.set_at}.{old}"
 
 

@@ -66,7 +66,8 @@ def report(diff: Diff, options: RenderOptions) -> Iterator[Block]:
 
 def size_change(diff: Diff) -> str:
     a, b = diff.a, diff.b
-    before, after = numbers.tokens(a.total, a.total_basis), numbers.tokens(b.total, b.total_basis)
+    before = numbers.tokens(a.total, a.total_basis)
+    after = numbers.tokens(b.total, b.total_basis)
     if a.total == b.total:
         subject = "Both hold" if diff.changes else "There is no difference. Both hold"
         return f"{subject} {after} tokens."

@@ -45,7 +45,8 @@ _ABOUT_THE_INDEX = (
 def report(
     dilution: Dilution, share_history: Trace | None, options: RenderOptions
 ) -> Iterator[Block]:
-    document, groups = dilution.document, list(trace.rule_groups(dilution, options))
+    document = dilution.document
+    groups = list(trace.rule_groups(dilution, options))
     present = [status for group in groups for status in group.shown if status.presence]
     letters = dict(zip((status.directive.key for status in present), ascii_lowercase, strict=False))
 
@@ -109,7 +110,8 @@ def _labelled_chart(
 
 
 def _rule(status: DirectiveStatus, sign: Span, basis: Basis) -> Quote:
-    presence, source = status.presence, wording.rule_source(status.directive)
+    presence = status.presence
+    source = wording.rule_source(status.directive)
     if not presence:
         return trace.rule_quote(status)
     copies = f" · {presence.copies:,} copies" if presence.copies > 1 else ""

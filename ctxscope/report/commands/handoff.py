@@ -1,4 +1,4 @@
-"""`handoff`: a Markdown note that stays under a number of tokens."""
+"""`handoff` writes a Markdown note that stays under a number of tokens."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,9 +11,10 @@ from ctxscope.report import numbers
 from ctxscope.report.privacy import mask
 from ctxscope.report.render.markdown import code
 
-_MOST_COMMANDS, _MOST_OF_A_LIST = 5, 60
+_MOST_COMMANDS = 5
+_MOST_OF_A_LIST = 60
 _CHARACTERS_FOR_THE_REQUEST = 1.0
-"""For each token of the limit: about a third of the note."""
+"""The request gets this many for each token of the limit, which is about a third of the note."""
 
 
 class _Section(NamedTuple):
@@ -29,7 +30,7 @@ class HandoffNote(NamedTuple):
 
 
 def write(handoff: Handoff, limit: int, count: Callable[[str], int]) -> HandoffNote:
-    """Fills the sections in order of need, each from its newest line back, while the note fits."""
+    """Fill the sections in order of need, each from its newest line back, while the note fits."""
     sections = _sections(handoff, int(limit * _CHARACTERS_FOR_THE_REQUEST))
     rules, request, changed, read, commands, todos = range(len(sections))
     kept = [0] * len(sections)
@@ -49,7 +50,7 @@ def write(handoff: Handoff, limit: int, count: Callable[[str], int]) -> HandoffN
 
 
 def _sections(handoff: Handoff, longest_request: int) -> list[_Section]:
-    rules = [f"- {printable(each.text)}" for each in handoff.directives]
+    rules = [f"- {printable(directive.text)}" for directive in handoff.directives]
     commands = [
         f"- {'failed' if call.failed else 'passed'}: {code(one_line(mask(call.subject), 120))}"
         for call in handoff.commands
@@ -64,7 +65,7 @@ def _sections(handoff: Handoff, longest_request: int) -> list[_Section]:
         _Section(
             "## Current request",
             "prompt",
-            [_quoted(each, longest_request) for each in handoff.request],
+            [_quoted(prompt, longest_request) for prompt in handoff.request],
         ),
         _Section(
             "## Files changed",
@@ -87,7 +88,8 @@ def _quoted(prompt: str, longest: int) -> str:
 
 
 def _note(sections: Sequence[_Section], kept: Sequence[int]) -> HandoffNote:
-    blocks, left_out = ["# Handoff"], {}
+    blocks = ["# Handoff"]
+    left_out = {}
     for section, count in zip(sections, kept, strict=True):
         if count:
             blocks.append("\n".join([section.heading, *section.lines[-count:]]))

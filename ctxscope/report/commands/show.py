@@ -190,7 +190,7 @@ def parts_report(
 def _part_row(part: Part, document: Document) -> Row:
     name = wording.part_name(part)
     if part.call and part.call.lines:
-        name = name._replace(text=f"{name.text}, lines {numbers.line_ranges([part.call.lines])}")
+        name = name._replace(text=f"{name.text}, {numbers.lines([part.call.lines])}")
     return [
         numbers.tokens(part.tokens, part.basis),
         numbers.share(part.tokens, document.size),

@@ -1,4 +1,4 @@
-"""The status line."""
+"""`statusline` prints one line: the context's size, its largest kind and the room left."""
 
 from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document
@@ -14,18 +14,18 @@ def line(document: Document) -> str:
     """`~` marks a figure that is not the provider's, or a window that is a guess."""
     total = _mark(document.reported is None) + rounded(document.total)
     window = _mark(document.window_source is WindowSource.GUESS) + rounded(document.window)
-    facts = [f"context {total}/{window} ({document.total / document.window:.0%})"]
+    pieces = [f"context {total}/{window} ({document.total / document.window:.0%})"]
     if document.size:
-        kind, tokens = max(document.kinds.items(), key=lambda each: each[1])
+        kind, tokens = max(document.kinds.items(), key=lambda pair: pair[1])
         about = _mark(document.basis_of_kind(kind) is Basis.ESTIMATED)
-        facts.append(f"{KIND_STYLES[kind].name.lower()} {about}{tokens / document.size:.0%}")
+        pieces.append(f"{KIND_STYLES[kind].name.lower()} {about}{tokens / document.size:.0%}")
     if document.threshold is None:
-        facts.append(f"{rounded(max(document.window - document.total, 0))} left")
+        pieces.append(f"{rounded(max(document.window - document.total, 0))} left")
     elif document.threshold > document.total:
-        facts.append(f"{rounded(document.threshold - document.total)} to compaction")
+        pieces.append(f"{rounded(document.threshold - document.total)} to compaction")
     else:
-        facts.append("compaction due")
-    return " · ".join(facts)
+        pieces.append("compaction due")
+    return " · ".join(pieces)
 
 
 def _mark(is_estimate: bool) -> str:

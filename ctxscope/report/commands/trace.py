@@ -94,7 +94,7 @@ def lines_held(trace: Trace, turn: int) -> str | None:
     """Say which lines of a file the agent had, on the last turn up to this one that held any."""
     for point in reversed(trace.points):
         if point.lines and point.turn <= turn:
-            return f"On turn {point.turn:,} the agent had lines {numbers.line_ranges(point.lines)}."
+            return f"On turn {point.turn:,} the agent had {numbers.lines(point.lines)}."
     return None
 
 
@@ -140,7 +140,7 @@ def _rows(run: Sequence[TracePoint], trace: Trace) -> Iterator[Row]:
         step * (len(run) - 1) // (_SAMPLES_OF_A_RUN - 1) for step in range(_SAMPLES_OF_A_RUN)
     }
     for point in (run[at] for at in sorted(samples)):
-        lines = f", lines {numbers.line_ranges(point.lines)}" if point.lines else ""
+        lines = f", {numbers.lines(point.lines)}" if point.lines else ""
         yield [
             f"{point.turn}",
             numbers.tokens(point.size, trace.document.size_basis),

@@ -1,1 +1,1 @@
-"""TODO."""
+"""Each renderer here lays out a report's blocks for one medium."""

@@ -1,4 +1,4 @@
-"""A check for a GitHub Actions log, with an annotation on each guilty file."""
+"""This renderer writes a check for GitHub Actions, with an annotation on each file at fault."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,7 @@ def escape_line(line: str) -> str:
 
 
 def _annotated_line(verdict: Verdict, is_log: bool) -> FileLine:
-    """What grew most, else what is largest, else the line of the config."""
+    """Return what grew most, else what is largest, else the line of the config."""
     if verdict.grown:
         return verdict.grown[0].place
     if verdict.measure is Measure.FILE and verdict.path:

@@ -1,4 +1,4 @@
-"""A report's blocks as Markdown, with secrets masked and the log's text kept inert."""
+"""This renderer writes public blocks as Markdown. It masks secrets, and escapes all text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -32,7 +32,7 @@ def render(blocks: Iterable[Block]) -> str:
 
 
 def escape(text: str) -> str:
-    """One line in which any word that could act as markup, a link or a mention is code."""
+    """Write one line, in which any word that could act as markup, a link or a mention is code."""
     words = printable(" ".join(mask(text).split())).split(" ")
     runs = groupby(words, key=lambda word: bool(_ACTIVE.search(word)))
     return " ".join(

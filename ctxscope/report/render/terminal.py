@@ -125,7 +125,8 @@ def _marked(mark: Span, text: str, width: int) -> list[Line]:
 
 
 def _wrapped(text: str, style: str, indent: int, width: int) -> list[Line]:
-    room, lines = width - indent, [""]
+    room = width - indent
+    lines = [""]
     for word in printable(" ".join(text.split())).split(" "):
         for piece in chop_cells(word, room):
             if lines[-1] and cell_len(lines[-1]) + 1 + cell_len(piece) > room:
@@ -208,11 +209,13 @@ def _chart(chart: DocumentChart, width: int, has_colour: bool) -> Iterator[Line]
         line += map(cell, draw.draw_track(track, chart.scale, cells))
         yield [*line, _plain(f" {track.caption}")] if isinstance(track, PartsTrack) else line
 
-    line, used = [], 0
+    line = []
+    used = 0
     for sign, name in chart.legend:
         if line and used + len(name) + 2 > cells:
             yield line
-            line, used = [], 0
+            line = []
+            used = 0
         line = line or [_plain(" " * margin)]
         line += [_plain("  "), cell(Span(FULL, sign) if isinstance(sign, Kind) else sign)]
         line.append((f" {name}", "dim"))

@@ -1,4 +1,4 @@
-"""Measures a message: its texts, and the provider's own tags around each of them."""
+"""A sizer measures a message: its texts, and the provider's own tags around each of them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from ctxscope.model.segment import BlockType, Message, Segment
 from ctxscope.tokens.tokenizers.base import TAGS, Edges, Tokenizer
 
 Overheads = Iterator[tuple[int, int]]
-"""A segment's position, and tokens to add to it."""
+"""Each item is a segment's position, and the tokens to add to it."""
 
 _PDF_PAGE = 2200
 
@@ -26,7 +26,7 @@ class SegmentSize(NamedTuple):
 
 @dataclass(frozen=True)
 class MessageSizer(ABC):
-    """A vocabulary with the framing that goes with it."""
+    """A sizer joins a tokenizer to the framing that goes with it."""
 
     tokenizer: Tokenizer
 
@@ -35,7 +35,7 @@ class MessageSizer(ABC):
         return self._contents(head)
 
     def measure(self, message: Message) -> list[SegmentSize]:
-        """Each segment's text, plus its share of the message's overhead."""
+        """Return the size of each segment: its text, and its share of the message's overhead."""
         counts = self._contents(message)
         is_reply = message.role == "assistant"
         overheads = self._reply_overheads if is_reply else self._input_overheads
@@ -56,11 +56,11 @@ class MessageSizer(ABC):
 
     @abstractmethod
     def _special(self, segment: Segment) -> SegmentSize | None:
-        """The size of a segment that is not simply its text."""
+        """Return the size of a segment that is not simply its text."""
 
     @abstractmethod
     def _hidden_thinking(self, reply: Message, counts: Sequence[SegmentSize]) -> int | None:
-        """The tokens of a reply's hidden thinking, where its usage tells."""
+        """Return the tokens of a reply's hidden thinking, where its usage tells."""
 
     def _edges(self, segment: Segment, role: str) -> Edges:
         return TAGS
@@ -78,7 +78,8 @@ class MessageSizer(ABC):
             slack -= sum(counts[at].tokens for at in string)
             for at in sorted(string, key=lambda at: _slack_order(segments[at], counts[at])):
                 share = max(slack, -counts[at].tokens)
-                counts[at], slack = counts[at].plus(share), slack - share
+                counts[at] = counts[at].plus(share)
+                slack -= share
         return counts
 
     def _content(self, segment: Segment, role: str) -> SegmentSize:
@@ -103,7 +104,7 @@ class MessageSizer(ABC):
 
 
 def _split_strings(segments: Sequence[Segment]) -> Iterator[range]:
-    """The positions of each string that is split over several segments."""
+    """Yield the positions of each string that is split over several segments."""
     start = 0
     for end in range(1, len(segments) + 1):
         if end == len(segments) or not segments[end].continues:

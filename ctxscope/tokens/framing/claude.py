@@ -1,6 +1,6 @@
-"""What a message to Claude costs beyond its text.
+"""This module works out what a message to Claude costs beyond its text.
 
-The constants were fitted to the usage in public logs; docs/accuracy.md has the method.
+The constants were fitted to the usage in public logs; docs/reference/methods.md has the method.
 """
 
 import math
@@ -16,12 +16,12 @@ from ctxscope.tokens.tokenizers.base import TAGS, Edges
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Framing:
-    """Overheads, in tokens."""
+    """Each overhead is in tokens."""
 
     user_turn: int
     reply_text: int
     unbilled_reply: int
-    """The part of a plain reply's overhead that its output figure also covers."""
+    """A plain reply's output figure also covers this much of its overhead."""
     argument: int
     lone_call: int
     lone_result: int
@@ -57,9 +57,13 @@ _EDGES = {BlockType.RESULT: ('">', "</"), BlockType.THINKING: (">\n", "\n</")}
 _TEXT_EDGES = {"assistant": (": ", "\n<"), "user": (">", "\n<")}
 
 
-_PATCH, _LONGEST_EDGE, _MOST_PATCHES, _IMAGE_TAGS = 28, 1568, 1568, 4
+_PATCH = 28
+_LONGEST_EDGE = 1568
+_MOST_PATCHES = 1568
+_IMAGE_TAGS = 4
 
-_SIGNATURE_SLOPE, _SIGNATURE_OFFSET = 0.281, 63
+_SIGNATURE_SLOPE = 0.281
+_SIGNATURE_OFFSET = 63
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,8 @@ class ClaudeSizer(MessageSizer):
     def _input_overheads(self, segments: Sequence[Segment]) -> Overheads:
         framing = self.framing
         results: dict[str, int] = {}
-        texts, texts_in_results = [], []
+        texts = []
+        texts_in_results = []
         for at, segment in enumerate(segments):
             if segment.call and segment.call.id:
                 if results.setdefault(segment.call.id, at) != at and segment.text:
@@ -117,23 +122,23 @@ class ClaudeSizer(MessageSizer):
         for at in texts + texts_in_results:
             yield at, 1
         if texts:
-            yield texts[-1], framing.user_turn - (not results)
+            yield texts[-1], framing.user_turn if results else framing.user_turn - 1
 
     def _result_overhead(self, segments: Sequence[Segment], at: int, alone: bool) -> int:
-        framing, result = self.framing, segments[at]
+        framing = self.framing
+        result = segments[at]
         has_more = at + 1 < len(segments) and segments[at + 1].continues
         is_empty = result.block_type is BlockType.RESULT and not result.text and not has_more
         if not alone:
-            return (
-                framing.grouped_result
-                + self._name(result)
-                + is_empty * framing.empty_grouped_result
-            )
-        failed = bool(result.call and result.call.failed)
-        return framing.lone_result + failed * framing.error + is_empty * framing.empty_lone_result
+            overhead = framing.grouped_result + self._name(result)
+            return overhead + framing.empty_grouped_result if is_empty else overhead
+        overhead = framing.lone_result
+        if result.call and result.call.failed:
+            overhead += framing.error
+        return overhead + framing.empty_lone_result if is_empty else overhead
 
     def _hidden_thinking(self, reply: Message, counts: Sequence[SegmentSize]) -> int | None:
-        """What the model wrote, less what the log shows of it."""
+        """Take what the log shows of a reply from what the model was reported to write."""
         block_types = [segment.block_type for segment in reply.segments]
         pairs = zip(block_types, counts, strict=True)
         shown = sum(
@@ -146,7 +151,7 @@ class ClaudeSizer(MessageSizer):
 
 
 def image_tokens(width: int = _LONGEST_EDGE, height: int = _LONGEST_EDGE) -> int:
-    """One token a patch, after the provider has shrunk the image. With no size, the most."""
+    """An image costs one token a patch after it is shrunk. One of unknown size costs the most."""
     longest = max(width, height)
     for edge in range(min(longest, _LONGEST_EDGE), 0, -1):
         across, down = (

@@ -1,4 +1,4 @@
-"""OpenAI's overheads, fitted to the usage in public Codex logs.
+"""This module holds OpenAI's overheads, which were fitted to the usage in public Codex logs.
 
 They also stand in for providers whose own are not known, whose counts are estimates anyway.
 """
@@ -11,9 +11,17 @@ from ctxscope.model.basis import Basis
 from ctxscope.model.segment import BlockType, Message, Segment
 from ctxscope.tokens.framing.base import MessageSizer, Overheads, SegmentSize
 
-_MESSAGE, _MESSAGE_BEFORE_A_CALL, _REASONING, _END_OF_REPLY = 4, 7, 2, 2
-_LONE_CALL, _FREE_FORM_CALL, _CALL_GROUP, _GROUPED_CALL, _RESULT = 11, 9, 20, 7, 7
-_PATCH, _MOST_PATCHES = 32, 1536
+_MESSAGE = 4
+_MESSAGE_BEFORE_A_CALL = 7
+_REASONING = 2
+_END_OF_REPLY = 2
+_LONE_CALL = 11
+_FREE_FORM_CALL = 9
+_CALL_GROUP = 20
+_GROUPED_CALL = 7
+_RESULT = 7
+_PATCH = 32
+_MOST_PATCHES = 1536
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Chooses each model's vocabulary and framing, by its name and then by the log's own figures."""
+"""This module chooses a model's tokenizer and framing, by name and then by the log's figures."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -7,17 +7,17 @@ from itertools import islice
 from ctxscope.model.basis import Basis
 from ctxscope.model.segment import BlockType, Message, Step
 from ctxscope.model.turn import Turn, turn_rows
-from ctxscope.tokens.framing import claude as framing
+from ctxscope.tokens.framing import claude
 from ctxscope.tokens.framing.base import MessageSizer
 from ctxscope.tokens.framing.claude import ClaudeSizer
 from ctxscope.tokens.framing.openai import OpenAISizer
 from ctxscope.tokens.tokenizers import select
 
 _CLAUDE_SIZERS = (
-    ("claude-3.0", framing.CLAUDE_3),
-    ("claude-4.7", framing.CLAUDE_4_7),
-    ("claude-4.7", framing.CLAUDE_4_7_AT_LAUNCH),
-    ("claude-4.8", framing.CLAUDE_4_8),
+    ("claude-3.0", claude.CLAUDE_3),
+    ("claude-4.7", claude.CLAUDE_4_7),
+    ("claude-4.7", claude.CLAUDE_4_7_AT_LAUNCH),
+    ("claude-4.8", claude.CLAUDE_4_8),
 )
 _FRAMING_CHANGED = datetime(2026, 5, 1, tzinfo=UTC)
 _OLDER_TOKENIZER = "claude-3.0"
@@ -25,7 +25,9 @@ _OLDER_TO_NEWER_RATIO = 0.95
 """The older tokenizer needs at most this share of the tokens that the newer one needs."""
 _LARGEST_FRAMING_DIFFERENCE = 30
 _SMALL_STEP = 1500
-_PROBES, _STEPS_TRIED, _HITS_THAT_SETTLE = 20, 60, 3
+_PROBES = 20
+_STEPS_TRIED = 60
+_HITS_THAT_SETTLE = 3
 
 _Probe = tuple[tuple[Message, ...], int]
 
@@ -53,7 +55,7 @@ class SizerChooser:
 
     def _choose(self, turn: Turn) -> MessageSizer:
         """Some logs name one model and were served with another's vocabulary."""
-        first = next(each.turn for each in turn_rows(self._turns) if each.model == turn.model)
+        first = next(row.turn for row in turn_rows(self._turns) if row.model == turn.model)
         named = self._named(self._turns[first - 1])
         if self._tokenizer or self._model or not isinstance(named, ClaudeSizer):
             return named
@@ -79,12 +81,12 @@ class SizerChooser:
         frames = next((f for name, f in _CLAUDE_SIZERS if name == tokenizer.name), None)
         if frames is None:
             return OpenAISizer(tokenizer)
-        if frames is framing.CLAUDE_4_7 and turn.time and turn.time < _FRAMING_CHANGED:
-            frames = framing.CLAUDE_4_7_AT_LAUNCH
+        if frames is claude.CLAUDE_4_7 and turn.time and turn.time < _FRAMING_CHANGED:
+            frames = claude.CLAUDE_4_7_AT_LAUNCH
         return ClaudeSizer(tokenizer, frames)
 
     def _probes(self, model: str) -> list[_Probe]:
-        """Small steps whose every block can be counted, each with its reported growth."""
+        """Find small steps whose every block can be counted, each with its reported growth."""
         turns = turn_rows(self._turns)
         growths = (
             (turn.turn, (turn.reported or 0) - (turns[turn.parent - 1].reported or 0))

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package holds the tokenizers, and chooses one for a model."""

@@ -1,4 +1,4 @@
-"""What the rest of ctxscope needs from a tokenizer."""
+"""This module defines what ctxscope needs from a tokenizer, and caches its counts."""
 
 import codecs
 from collections.abc import Callable, Iterable, Sequence
@@ -9,41 +9,41 @@ from ctxscope.cache import kv
 from ctxscope.model.basis import Basis
 
 Edges = tuple[str, str]
-"""The provider's own characters just before and just after a text, which may merge with it."""
+"""The provider puts these characters before and after a text, and they may merge with it."""
 TAGS: Edges = (">", "</")
 
 _LONGEST_KEY = 256
 
 
 class Tokenizer(Protocol):
-    """Cheap to make: the vocabulary loads with the first text that has to be counted."""
+    """A tokenizer is cheap to make: its vocabulary loads with the first text to be counted."""
 
     @property
     def name(self) -> str:
-        """What `--tokenizer` takes to choose it, such as `claude-4.8` or `o200k_base`."""
+        """`--tokenizer` takes this name, such as `claude-4.8` or `o200k_base`."""
 
     @property
     def basis(self) -> Basis: ...
 
     @property
     def caveats(self) -> Sequence[str]:
-        """One line for each reason that all its counts are less than exact."""
+        """Each line gives a reason why all of the counts are less than exact."""
 
     def caveat(self, text: str) -> str | None:
-        """Why this one text's count is an estimate, if it is."""
+        """Say why this one text's count is an estimate, if it is."""
 
     def count(self, text: str) -> int:
-        """Tokens of a text on its own, with no message framing."""
+        """Count a text on its own, with no message framing."""
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
-        """Tokens of a text that sits between the provider's own tags, as in a request."""
+        """Count a text that sits between the provider's own tags, as in a request."""
 
     def split(self, text: str) -> list[str]:
-        """One readable string for each token that `count` counts."""
+        """Return one readable string for each token that `count` counts."""
 
 
 class Memo(dict[str, int]):
-    """Computes what it lacks. A hit is a plain dictionary look-up, which `lru_cache` is not."""
+    """A memo computes what it lacks. A hit is a plain look-up, which is faster than `lru_cache`."""
 
     def __init__(self, compute: Callable[[str], int], capacity: int = 200_000) -> None:
         self._compute = compute
@@ -59,14 +59,14 @@ class Memo(dict[str, int]):
 
 
 class Encoder(Protocol):
-    """One family's way to count. Only counting and splitting may load anything large."""
+    """An encoder is one family's way to count. Only counting and splitting may load much."""
 
     @property
     def identity(self) -> str:
-        """Changes whenever a count could."""
+        """The identity changes whenever a count could."""
 
     def caveat(self, text: str) -> str | None:
-        """Why this text's count is less than exact, if it is."""
+        """Say why this text's count is less than exact, if it is."""
 
     def count(self, text: str) -> int: ...
 
@@ -76,7 +76,7 @@ class Encoder(Protocol):
 
 
 class CachedTokenizer:
-    """Looks in memory, then on disk, and only then counts."""
+    """This looks for a count in memory, then on disk, and only then counts."""
 
     basis = Basis.COUNTED
     caveats: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Claude's vocabularies, as ctok reconstructs them."""
+"""This module counts with Claude's vocabularies, as ctok reconstructs them."""
 
 import re
 from functools import cached_property
@@ -28,15 +28,17 @@ class ClaudeEncoder:
 
     def count(self, text: str) -> int:
         """Line breaks at the very end merge with the message frame, and mostly cost nothing."""
-        return oversize.bounded(lambda each: self._counter.count(each) - self._counter.frame, text)
+        return oversize.bounded(
+            lambda sample: self._counter.count(sample) - self._counter.frame, text
+        )
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         count = self._counter.count
         around = count("a".join(edges)) - 1
-        return oversize.bounded(lambda each: count(each.join(edges)) - around, text)
+        return oversize.bounded(lambda sample: count(sample.join(edges)) - around, text)
 
     def split(self, text: str) -> list[str]:
-        """One cheapest way to spell the text. Claude's real boundaries are not published."""
+        """Return one cheapest way to spell the text. Claude's real boundaries are not published."""
         import ctok  # type: ignore[import-untyped]
 
         marked = ctok.tokenize(text, self._version)[self._counter.frame :]

@@ -1,4 +1,4 @@
-"""ctok's counts, many times faster, by remembering what each word and each gap costs.
+"""This gives ctok's counts many times faster, by remembering what each word and gap costs.
 
 ctok rewrites a text with word and case markers, then finds the fewest pieces that spell it. No
 piece crosses the edge of a word, and a gap costs the same whichever words flank it, so a text
@@ -44,7 +44,10 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _SHORTEST_CAPS_WORD = 4
 
 # One character for each of ctok's markers.
-BEGIN, END, SHIFT, CAPS = "\ufdd0", "\ufdd1", "\ufdd3", "\ufdd4"
+BEGIN = "\ufdd0"
+END = "\ufdd1"
+SHIFT = "\ufdd3"
+CAPS = "\ufdd4"
 _MARKERS = {"⟨bow⟩": BEGIN, "⟨eow⟩": END, "⟨shift⟩": SHIFT, "⟨caps⟩": CAPS}
 _LONGEST_KEPT = 40
 _FORMAT = 1
@@ -59,10 +62,12 @@ class WordCounter:
 
     def __init__(self, version: str) -> None:
         tables = Tables(version)
-        self._ask_ctok, self._pieces, self._prefixes = tables.ask, tables.pieces, tables.prefixes
+        self._ask_ctok = tables.ask
+        self._pieces = tables.pieces
+        self._prefixes = tables.prefixes
         self._marks_caps = version == "3.0"
         self.frame = self._ask_ctok("a") - 1
-        """What ctok adds to every text for the message around it."""
+        """ctok adds this many tokens to every text, for the message around it."""
         self._frame_end = "" if self._beyond_one_word(" a") else " "
         self._words = Memo(self._word_cost)
         self._runs = Memo(self._fewest_pieces)
@@ -124,12 +129,15 @@ class WordCounter:
 
     def _fewest_pieces(self, stream: str) -> int:
         """Each character of the stream must be a piece by itself."""
-        pieces, prefixes, length = self._pieces, self._prefixes, len(stream)
+        pieces = self._pieces
+        prefixes = self._prefixes
+        length = len(stream)
         if stream in pieces:
             return 1
         fewest = list(range(length + 1))
         for start in range(length):
-            cost, end = fewest[start] + 1, start + 2
+            cost = fewest[start] + 1
+            end = start + 2
             if cost < fewest[start + 1]:
                 fewest[start + 1] = cost
             while end <= length and (span := stream[start:end]) in prefixes:
@@ -150,9 +158,9 @@ def identity(version: str) -> str:
 
 class Tables:
     pieces: set[str]
-    """The pieces made of whole characters."""
+    """These pieces are made of whole characters."""
     prefixes: set[str]
-    """Every start of a piece, the whole piece included."""
+    """This holds every start of a piece, including the whole piece."""
 
     def __init__(self, version: str) -> None:
         self._version = version
@@ -165,7 +173,7 @@ class Tables:
             kv.put(key, marshal.dumps((self.pieces, self.prefixes)))
 
     def ask(self, text: str) -> int:
-        """ctok's own count. Short texts, such as an arrow between words, come up again."""
+        """Return ctok's own count. Short texts are cached, since they come up again."""
         if len(text) > _LONGEST_KEPT:
             return self._count(text)
         return kv.cached_number(f"ctok {identity(self._version)} {text}", lambda: self._count(text))
@@ -180,7 +188,7 @@ def _marked_pieces(version: str) -> set[str]:
     import ctok
 
     listing = "\0".join(
-        piece + END * (evidence["kind"] == "contraction")
+        piece + END if evidence["kind"] == "contraction" else piece
         for piece, evidence in ctok.pieces(version).items()
         if evidence["kind"] != "prefix" and "⟨0x" not in piece
     )

@@ -1,4 +1,4 @@
-"""An estimate for a vocabulary that is not at hand."""
+"""This module estimates counts for a vocabulary that is not at hand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from ctxscope.tokens.tokenizers.base import TAGS, Edges, Tokenizer
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ScaledTokenizer:
-    """Another tokenizer's counts times a factor. Only the unscaled counts reach the cache."""
+    """This multiplies another tokenizer's counts by a factor. Only those counts are cached."""
 
     name: str
     stand_in: Tokenizer
@@ -37,5 +37,5 @@ class ScaledTokenizer:
         return round(self.stand_in.count_embedded(text, edges) * self.factor)
 
     def split(self, text: str) -> list[str]:
-        """The pieces that were counted before scaling: an estimate has none of its own."""
+        """Return the pieces that were counted before scaling. An estimate has none of its own."""
         return self.stand_in.split(text)

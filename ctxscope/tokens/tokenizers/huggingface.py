@@ -1,4 +1,4 @@
-"""Any `tokenizer.json`, from disk or the Hugging Face Hub, through tokenizers."""
+"""This module counts with any `tokenizer.json`, from disk or the Hugging Face Hub."""
 
 import hashlib
 from contextlib import suppress
@@ -33,7 +33,7 @@ class HuggingFaceEncoder:
         return oversize.caveat(text)
 
     def count(self, text: str) -> int:
-        return oversize.bounded(lambda each: len(self._encode(each)), text)
+        return oversize.bounded(lambda sample: len(self._encode(sample)), text)
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # A chat template's tags are special tokens, and nothing merges with those.
@@ -72,7 +72,7 @@ def local_copy(repository: str) -> Path | None:
 
 
 def fetch(repository: str) -> Path:
-    """A Hub repository's tokenizer file. The network is used only if there is no local copy."""
+    """Return a Hub repository's tokenizer file. Download it only if there is no local copy."""
     import huggingface_hub
 
     try:

@@ -1,4 +1,4 @@
-"""OpenAI's vocabularies, through tiktoken and the rank files shipped in `data/`."""
+"""This module counts with OpenAI's vocabularies, using tiktoken and the files in `data/`."""
 
 import binascii
 import hashlib
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Definition(NamedTuple):
-    """What tiktoken defines an encoding by. Its own constructors would download the ranks."""
+    """tiktoken defines an encoding by these. Its own constructors would download the ranks."""
 
     sha256: str
     pattern: str
@@ -84,7 +84,7 @@ class OpenAIEncoder:
         )
 
     def count(self, text: str) -> int:
-        return oversize.bounded(lambda each: len(self._encode(each)), text)
+        return oversize.bounded(lambda sample: len(self._encode(sample)), text)
 
     def count_embedded(self, text: str, edges: Edges = TAGS) -> int:
         # OpenAI's tags are special tokens, and nothing merges with those.
@@ -113,7 +113,7 @@ class OpenAIEncoder:
 
 
 def _cuts(text: str) -> list[int]:
-    """Where to slice a text so that no slice holds an overlong run of whitespace."""
+    """Return where to slice a text so that no slice holds an overlong run of whitespace."""
     if len(text) <= _LONGEST_RUN:
         return []
     return [

@@ -1,4 +1,4 @@
-"""The size limit of one text. Past it, a tokenizer counts a sample, to bound time and memory."""
+"""A text past the size limit is counted from a sample, which bounds time and memory."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,8 @@ LONGEST_TEXT = 16_000_000
 LONGEST_WORDLESS = 1_000_000
 """Tokenizers work a word at a time. Where they find none, each character costs many times more."""
 
-_SLICES, _SLICE = 50, 1_000
+_SLICES = 50
+_SLICE = 1_000
 _WORD_END = re.compile(r"[A-Za-z][ -@\[-`{-~\s]")
 _FEWEST_WORDS = _SLICES * _SLICE // 100
 
@@ -23,7 +24,7 @@ def caveat(text: str) -> str | None:
 
 
 def bounded(count: Callable[[str], int], text: str) -> int:
-    """`count(text)`, or past the limit the count of evenly spread slices, scaled up."""
+    """Return `count(text)`. Past the limit, count evenly spread slices and scale the result up."""
     if not caveat(text):
         return count(text)
     sample = _sample(text)
@@ -31,5 +32,5 @@ def bounded(count: Callable[[str], int], text: str) -> int:
 
 
 def _sample(text: str) -> str:
-    starts = (len(text) * each // _SLICES for each in range(_SLICES))
+    starts = (len(text) * number // _SLICES for number in range(_SLICES))
     return "".join(text[start : start + _SLICE] for start in starts)

@@ -1,4 +1,4 @@
-"""The tokenizer for a model or a name. A process has one object for each vocabulary."""
+"""This module chooses the tokenizer for a model or a name. A process makes each one once."""
 
 import os.path
 import re
@@ -34,23 +34,23 @@ _O200K = re.compile(r"(?:chat)?gpt-(?:[4-9]|\d\d|oss)|o\d+(?:-|$)|codex")
 
 
 def choose(model: str, name: str | None) -> Tokenizer:
-    """The tokenizer that was asked for by name, else the model's."""
+    """Return the tokenizer that was asked for by name, else the model's."""
     return for_model(model) if name is None else by_name(name)
 
 
 @cache
 def for_model(model: str) -> Tokenizer:
-    """Never uses the network: a model with no built-in vocabulary gets an estimate."""
+    """This never uses the network: a model with no built-in vocabulary gets an estimate."""
     return _built_in(tokenizer_name_for(model) or _ESTIMATE)
 
 
 def pinnable(name: str) -> str:
-    """The name under which an estimate gives the same figures on every machine."""
+    """Return the name under which an estimate gives the same figures on every machine."""
     return f"{name}-{_ESTIMATE}" if name in CLAUDE_NAMES else name
 
 
 def by_name(name: str, *, may_download: bool = True) -> Tokenizer:
-    """One of `NAMES`, a `tokenizer.json` or its folder, or a Hugging Face repository."""
+    """The name is one of `NAMES`, a `tokenizer.json`, its folder or a Hugging Face repository."""
     lowered = name.strip().lower()
     if (built_in := _SHORT_NAMES.get(lowered, lowered)) in NAMES:
         return _built_in(built_in)
@@ -123,7 +123,7 @@ def _unknown(name: str) -> CtxscopeError:
 
 
 def plain_name(model: str) -> str:
-    """A model's name in lower case, without a window suffix such as `[1m]`."""
+    """Return a model's name in lower case, without a window suffix such as `[1m]`."""
     return model.strip().lower().partition("[")[0]
 
 

@@ -1,1 +1,1 @@
-"""Strips and curves, each drawn from one result as lines of text."""
+"""This package draws charts as lines of text, in the theme's colours."""

@@ -1,4 +1,4 @@
-"""What charts are made of."""
+"""Charts are made of these strips, bars and axes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -27,7 +27,7 @@ def cell_of(span: Span, palette: Palette) -> Cell:
 
 
 def joined(cells: Iterable[Cell]) -> Text:
-    """One span for each run of a style, since drawing costs by the span."""
+    """Make one span for each run of a style, since drawing costs by the span."""
     runs = groupby(cells, key=itemgetter(1))
     return Text.assemble(*(("".join(sign for sign, _ in run), style) for style, run in runs))
 
@@ -42,7 +42,9 @@ def map_cells(
 def map_strip(cells: Sequence[Part], palette: Palette, grouping: Grouping = BY_KIND) -> Text:
     if not palette.coloured:
         return Text("".join(style_of(grouping(part)).letter for part in cells))
-    colours, shaded, colour = [], False, None
+    colours = []
+    shaded = False
+    colour = None
     for before, part in zip([None, *cells], cells, strict=False):
         if part is not before:
             # Neighbours of one kind alternate in shade, so that a large part stands out.
@@ -73,7 +75,7 @@ def _bar_cell(fraction: float, cell: Cell, row: int, height: int) -> Cell:
 
 
 class Axis:
-    """A line on which labels are placed in order of importance, and never overlap."""
+    """An axis places labels in order of importance, so that they never overlap."""
 
     def __init__(self, width: int) -> None:
         self.cells = [BLANK] * width

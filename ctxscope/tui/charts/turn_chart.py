@@ -24,7 +24,8 @@ def lines(chart: TurnChart, turn: int, palette: Palette, width: int, height: int
     for event in chart.events:
         axis.put(columns[event.turn], *cell_of(event.sign, palette))
     for event in chart.events:
-        x, style = columns[event.turn] + 1, palette.of(event.sign.colour)
+        x = columns[event.turn] + 1
+        style = palette.of(event.sign.colour)
         if not axis.label(x, f"{event.turn} {event.name}", style, attached=True):
             axis.label(x, str(event.turn), style, attached=True)
     if turn in columns and axis.cells[columns[turn]][0] == "▲":

@@ -1,1 +1,1 @@
-"""Screens: the main one, the reader, and the dialogs over them."""
+"""This package holds the main screen, the reader, and the dialogs over them."""

@@ -1,4 +1,4 @@
-"""Choosing a file of the project, to see what touching it costs."""
+"""This dialog chooses a file of the project, to show what touching it costs."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _MOST_RANKED = 5_000
 
 
 class FileIndex:
-    """Narrows the last answer while a query only grows, as it does when typed."""
+    """This narrows the last answer while a query only grows, as it does when it is typed."""
 
     def __init__(self, files: Sequence[str]) -> None:
         self.files = files
@@ -27,12 +27,14 @@ class FileIndex:
         self._found: Sequence[int] = range(len(files))
 
     def matching(self, words: str) -> list[str]:
-        """The files that hold every word, those whose name begins with the last one first."""
-        query, folded = fold(words).replace("\\", "/"), self._folded
+        """Return the files that hold every word. A name that starts with the last is first."""
+        query = fold(words).replace("\\", "/")
+        folded = self._folded
         found = self._found if query.startswith(self._query) else range(len(folded))
         for word in query.split():
             found = [n for n in found if word in folded[n]]
-        self._query, self._found = query, found
+        self._query = query
+        self._found = found
         if query.strip() and len(found) <= _MOST_RANKED:
             last = query.split()[-1]
             found = sorted(found, key=lambda n: _rank(folded[n], last))
@@ -68,7 +70,8 @@ class FilePicker(Picker[str]):
     def matching(self, words: str) -> list[str]:
         if self._index is None:
             return []
-        found, files = self._index.matching(words), numbers.plural(len(self._index.files), "file")
+        found = self._index.matching(words)
+        files = numbers.plural(len(self._index.files), "file")
         self.frame.border_subtitle = f"{len(found):,} of {files} · enter add its read · esc close"
         return found
 

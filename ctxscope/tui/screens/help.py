@@ -1,4 +1,4 @@
-"""The list of keys."""
+"""The help lists the keys, and explains the words on the screen."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The base of the dialogs that are only read."""
+"""Dialogs that are only read subclass this."""
 
 from rich.console import RenderableType
 from textual import events
@@ -33,7 +33,8 @@ class InfoDialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         frame = _Scroller(Static(self.contents(palette_of(self.app))), classes="dialog")
-        frame.border_title, frame.border_subtitle = self._title, "esc close"
+        frame.border_title = self._title
+        frame.border_subtitle = "esc close"
         yield frame
 
     def on_click(self, event: events.Click) -> None:

@@ -1,4 +1,4 @@
-"""The main screen: the session and its turns above, and a tab on the chosen turn below."""
+"""The main screen has the session's turns above, and a tab about the chosen turn below."""
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -67,7 +67,7 @@ class MainScreen(Screen[None]):
         self.update()
 
     def follow(self) -> None:
-        """Like `update`, but a turn that is counted quickly takes one frame and not two."""
+        """Act like `update`, but draw a turn that is counted quickly in one frame and not two."""
         navigator, drawn = self._navigator, self._drawn
         if drawn and drawn is navigator.own_view and drawn.document.turn != navigator.turn:
             self.set_timer(
@@ -123,8 +123,10 @@ class MainScreen(Screen[None]):
     def action_tab(self, number: int) -> None:
         if (tab := self._tabs[number - 1]) is not self._tab:
             self._tab.leave()
-            self._tab.display, tab.display = False, True
-            self._tab, self._bar.chosen = tab, number
+            self._tab.display = False
+            tab.display = True
+            self._tab = tab
+            self._bar.chosen = number
             self.set_class(number > 1, "-analysing")
             self.set_focus(tab.first_focus)
             self._bar.redraw()

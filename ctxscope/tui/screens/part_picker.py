@@ -1,4 +1,4 @@
-"""Finding a part by its name or its text."""
+"""This dialog finds a part by its name or its text."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _LEAD_IN = 16
 class PartMatch(NamedTuple):
     part: Part
     words: str = ""
-    """What was found in its text; empty if its name matched."""
+    """These words were found in its text. They are empty if its name matched."""
     offset: int = 0
 
 
@@ -37,15 +37,17 @@ class PartPicker(Picker[PartMatch]):
         return [(fold(f"{p.label}\n{p.path or ''}"), fold(p.text)) for p in self._parts]
 
     def matching(self, words: str) -> list[PartMatch]:
-        """Names first, then texts; the largest first in each."""
-        sought, named, quoted = fold(words), [], []
+        """List the matches by name and then those by text, with the largest first in each."""
+        sought = fold(words)
+        named = []
+        quoted = []
         for part, (name, text) in zip(self._parts, self._folded, strict=True):
             if sought in name:
                 named.append(PartMatch(part))
             elif (offset := text.find(sought)) >= 0:
                 quoted.append(PartMatch(part, words, offset))
-        tally = f"{len(named):,} by name · {len(quoted):,} by text"
-        self.frame.border_subtitle = tally if words else numbers.plural(len(named), "part")
+        count_label = f"{len(named):,} by name · {len(quoted):,} by text"
+        self.frame.border_subtitle = count_label if words else numbers.plural(len(named), "part")
         return named + quoted
 
     def line(self, choice: PartMatch, width: int) -> Text:

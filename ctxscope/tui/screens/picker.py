@@ -1,4 +1,4 @@
-"""The base of the dialogs in which typing narrows a list."""
+"""Dialogs in which typing narrows a list subclass this."""
 
 from collections.abc import Sequence
 from typing import Generic, TypeVar

@@ -1,4 +1,4 @@
-"""The whole document, full screen."""
+"""The reader shows the whole document on the full screen."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +34,8 @@ class Reader(Screen[None]):
         self._document = document
         self._text = TextView()
         self._text.show(document.parts, headed=True)
-        self._text.top, self._text.sought = start, sought
+        self._text.top = start
+        self._text.sought = sought
         self._search_start = start
         self._heading = _Heading(document, self._text)
         self._map = DocumentMap()
@@ -107,11 +108,13 @@ class Reader(Screen[None]):
         self.app.post_message(self.TraceWanted(self._text.sought or part.path or ""))
 
     def _seek(self, words: str) -> None:
-        self._text.top, self._text.sought = self._search_start, words
+        self._text.top = self._search_start
+        self._text.sought = words
         self._text.seek(self._search_start)
 
     def _show_search(self, shown: bool) -> None:
-        self._search.display, self._hints.display = shown, not shown
+        self._search.display = shown
+        self._hints.display = not shown
         self.set_focus(self._search if shown else self._text)
 
 
@@ -120,14 +123,17 @@ def _end_of(place: TextPosition, text: str) -> TextPosition:
 
 
 class _Heading(Canvas):
-    """The part at the top of the page, and the state of the search."""
+    """The heading names the part at the top of the page, and the state of the search."""
 
     def __init__(self, document: Document, text: TextView) -> None:
         super().__init__()
-        self._document, self._text = document, text
+        self._document = document
+        self._text = text
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
-        palette, document, text = self.palette, self._document, self._text
+        palette = self.palette
+        document = self._document
+        text = self._text
         part = document.parts[text.top.part]
         depth = text.pager.token_at(text.top) / max(document.size, 1)
         place = f"part {text.top.part + 1:,}/{len(document.parts):,} · {depth:.0%} in"
@@ -142,7 +148,7 @@ class _Heading(Canvas):
         text = self._text
         if not text.sought:
             return Text()
-        tally = "no match"
+        count_label = "no match"
         if text.match:
-            tally = "{:,} of {:,}".format(*text.pager.rank(text.sought, text.match))
-        return Text(f"“{one_line(text.sought, 20)}” {tally}  ", self.palette.warning)
+            count_label = "{:,} of {:,}".format(*text.pager.rank(text.sought, text.match))
+        return Text(f"“{one_line(text.sought, 20)}” {count_label}  ", self.palette.warning)

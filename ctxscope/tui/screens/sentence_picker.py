@@ -1,4 +1,4 @@
-"""Asking for a sentence or a path."""
+"""This dialog asks for a sentence or a path."""
 
 from collections.abc import Sequence
 
@@ -19,9 +19,9 @@ class SentencePicker(Picker[str]):
         self.relist()
 
     def matching(self, words: str) -> list[str]:
-        """What was typed, then the offers that hold it."""
+        """Return what was typed, then the offers that hold it."""
         sought = key_of(words)
-        offers = [each for each in self._offered if sought in key_of(each) and each != words]
+        offers = [offer for offer in self._offered if sought in key_of(offer) and offer != words]
         return [words, *offers] if sought else offers
 
     def line(self, choice: str, width: int) -> Text:

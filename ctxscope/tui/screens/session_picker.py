@@ -1,4 +1,4 @@
-"""Opening a repo view or another session: this project's, any project's, or a subagent."""
+"""This dialog opens a repo view, a subagent, or a session of this project or of any other."""
 
 from enum import Enum
 from pathlib import Path, PurePath
@@ -28,7 +28,7 @@ class Scope(Enum):
 
 class SessionChoice(NamedTuple):
     ref: str | None
-    """None for the way back to the parent session."""
+    """This is None for the way back to the parent session."""
     title: str
     place: str = ""
     when: str = ""
@@ -53,7 +53,8 @@ class SessionPicker(Picker[SessionChoice]):
 
     def __init__(self, navigator: Navigator, scope: Scope) -> None:
         super().__init__("", "Words from a title, agent, folder, branch or id")
-        self._navigator, self._scope = navigator, scope
+        self._navigator = navigator
+        self._scope = scope
         subagents = navigator.session_snapshot.subagents if navigator.session_snapshot else ()
         back = [SessionChoice(None, "← Back to the parent session")] if navigator.has_parent else []
         self._entries = {Scope.SUBAGENTS: back + [SessionChoice(s.ref, s.label) for s in subagents]}
@@ -101,7 +102,8 @@ class SessionPicker(Picker[SessionChoice]):
 
     def _with_repo_views(self, sessions: list[SessionChoice]) -> list[SessionChoice]:
         """They follow the newest few sessions, so that a long list doesn't hide them."""
-        navigator, size = self._navigator, "predicted".rjust(_SIZE_WIDTH)
+        navigator = self._navigator
+        size = "predicted".rjust(_SIZE_WIDTH)
         views = [
             SessionChoice(
                 navigator.directory, "Repo view", "", "as saved now", size, agent.name, True
@@ -118,7 +120,8 @@ class SessionPicker(Picker[SessionChoice]):
             self.choices.redraw()
 
     def matching(self, words: str) -> list[SessionChoice]:
-        entries, sought = self._entries.get(self._scope), fold(words).split()
+        entries = self._entries.get(self._scope)
+        sought = fold(words).split()
         found = [
             entry for entry in entries or () if all(word in _searched(entry) for word in sought)
         ]

@@ -1,4 +1,4 @@
-"""Everything known about a turn, with its warnings in full."""
+"""This dialog shows everything that is known about a turn, with its warnings in full."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,8 @@ from ctxscope.tui.theme import Palette
 class TurnInfo(InfoDialog):
     def __init__(self, view: TurnSnapshot, notices: Sequence[str]) -> None:
         super().__init__(f"Turn {view.document.turn:,} of {len(view.session.turns):,}")
-        self._view, self._notices = view, notices
+        self._view = view
+        self._notices = notices
 
     def contents(self, palette: Palette) -> RenderableType:
         table = Table.grid(padding=(0, 2))
@@ -32,7 +33,8 @@ class TurnInfo(InfoDialog):
 
 
 def _facts(view: TurnSnapshot) -> Iterator[tuple[str, str | None]]:
-    document, turn = view.document, view.session.turns[view.document.turn - 1]
+    document = view.document
+    turn = view.session.turns[view.document.turn - 1]
     yield "Session", view.session.title
     yield "Source", document.source
     yield "Model", f"{document.model}, in {document.agent}"

@@ -1,4 +1,4 @@
-"""Going to a turn by its number, its prompt or its action."""
+"""This dialog goes to a turn by its number, its prompt or its action."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ _NUMBER = re.compile(r"-?\d[\d,]{0,11}")
 class TurnPicker(Picker[Turn]):
     def __init__(self, navigator: Navigator, turns: Sequence[Turn]) -> None:
         super().__init__("Go to turn", "A number, or words from a prompt or an action")
-        self._navigator, self._turns = navigator, turns
+        self._navigator = navigator
+        self._turns = turns
         self.choices.empty = f"None of the {numbers.plural(len(turns), 'turn')} matches."
 
     def on_mount(self) -> None:
@@ -52,7 +53,8 @@ class TurnPicker(Picker[Turn]):
         return []
 
     def line(self, choice: Turn, width: int) -> Text:
-        palette, words = self.palette, Text()
+        palette = self.palette
+        words = Text()
         for activity in self._navigator.activities[choice.turn - 1 : choice.turn]:
             if activity.prompt:
                 words.append("❯ ", palette.accent).append(

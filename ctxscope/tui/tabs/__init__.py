@@ -1,1 +1,1 @@
-"""What fills the main screen under the timeline. A tab is shown each turn with `show`."""
+"""A tab fills the main screen under the timeline. It is given each turn with `show`."""

@@ -1,4 +1,4 @@
-"""What to change, costliest first. A row leads to the part that it is about."""
+"""The Advice tab lists what to change, costliest first. A row leads to its part."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -56,20 +56,21 @@ class AdviceTab(AnalysisTab[Advice]):
 
     def present(self, result: Advice) -> Iterator[Entry]:
         document, muted = result.document, self.palette.muted
-        notes = [each for each in result.findings if each.severity is Severity.NOTE]
-        warnings = [each for each in result.findings if each.severity is not Severity.NOTE]
+        notes = [finding for finding in result.findings if finding.severity is Severity.NOTE]
+        warnings = [finding for finding in result.findings if finding.severity is not Severity.NOTE]
         order = ", by tokens × turns" if len(warnings) > 1 else ""
-        tally = numbers.plural(len(warnings), "warning") + order
-        set_title(self.entries, "Advice", tally if warnings else "")
+        count_label = numbers.plural(len(warnings), "warning") + order
+        set_title(self.entries, "Advice", count_label if warnings else "")
         self.entries.border_subtitle = " · ".join(_limits(result))
         self.entries.empty = "Nothing to fix."
-        yield from (self._entry(each, document) for each in warnings)
+        yield from (self._entry(warning, document) for warning in warnings)
         if notes:
             words = Text.assemble(numbers.plural(len(notes), "note"), (f"  {ABOUT_NOTES}", muted))
-            yield Entry(words, key="notes", inside=[self._entry(each, document) for each in notes])
+            yield Entry(words, key="notes", inside=[self._entry(note, document) for note in notes])
 
     def _entry(self, finding: Finding, document: Document) -> Entry:
-        palette, is_guess = self.palette, finding.severity is Severity.NOTE
+        palette = self.palette
+        is_guess = finding.severity is Severity.NOTE
         mark = Text.assemble(("? ", palette.muted) if is_guess else ("! ", palette.warning))
         cost = Text(stake(finding, document), palette.muted)
         room = self.size.width - cost.cell_len - len(finding.rule) - 13
@@ -109,7 +110,7 @@ class AdviceTab(AnalysisTab[Advice]):
         if part or finding.turn:
             self.post_message(self.PartWanted(finding.turn or document.turn, part))
         else:
-            self.notify(f"{place(finding) or 'This'} is not in the document", markup=False)
+            self.notify(f"{place(finding) or 'This'} is not in the context", markup=False)
 
 
 def _limits(advice: Advice) -> Iterator[str]:
@@ -117,5 +118,5 @@ def _limits(advice: Advice) -> Iterator[str]:
         yield f"{advice.ignored:,} ignored by the config"
     if not advice.has_setup:
         yield "the project's files are not on this machine"
-    if any(each.tokens for each in advice.findings):
+    if any(finding.tokens for finding in advice.findings):
         yield f"tokens {advice.document.basis}"

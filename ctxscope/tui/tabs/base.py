@@ -1,4 +1,4 @@
-"""What a tab is, and how one gets its result from the worker."""
+"""This module defines a tab, and how one gets its result from the worker."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
@@ -33,29 +33,30 @@ class Tab(Vertical):
     first_focus: Widget
 
     def show(self, view: TurnSnapshot) -> None:
-        """Called only while the tab is in view, and often with the same view."""
+        """This is called only while the tab is in view, and often with the same view."""
         raise NotImplementedError
 
     def leave(self) -> None:
         """Stop any work, since another tab is taking its place."""
 
     def traceable(self) -> str:
-        """The chosen directive or path, if there is one."""
+        """Return the chosen directive or path, if there is one."""
         raise NotImplementedError
 
     def sentences(self) -> list[str]:
-        """The directives and paths in view, to offer when asking for one."""
+        """Return the directives and paths in view, to offer when asking for one."""
         return []
 
 
 class AnalysisTab(Tab, Generic[R]):
-    """A list of entries, and whatever else is drawn from one result."""
+    """This tab has a list of entries, and whatever else is drawn from one result."""
 
     BINDINGS = [*keys.ROWS]  # noqa: RUF012
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(classes="analysis")
-        self.tab_state, self.navigator = tab_state, tab_state.navigator
+        self.tab_state = tab_state
+        self.navigator = tab_state.navigator
         self.entries = self.first_focus = EntryList()
         self.view: TurnSnapshot | None = None
         self.result: R | None = None
@@ -67,11 +68,11 @@ class AnalysisTab(Tab, Generic[R]):
         return palette_of(self.app)
 
     def question(self, view: TurnSnapshot) -> Hashable:
-        """Everything that the result depends on."""
+        """Return everything that the result depends on."""
         return view, self.tab_state.pins
 
     def work(self, view: TurnSnapshot) -> Callable[[Session], R]:
-        """The function to run on the worker."""
+        """Return the function to run on the worker."""
         raise NotImplementedError
 
     def present(self, result: R) -> Iterable[Entry]:
@@ -82,10 +83,12 @@ class AnalysisTab(Tab, Generic[R]):
         """Bring up to date whatever shows the chosen entry."""
 
     def show(self, view: TurnSnapshot) -> None:
-        self.view, question = view, self.question(view)
+        self.view = view
+        question = self.question(view)
         if question == self._asked:
             return
-        self._asked, self.entries.empty = question, "Working…"
+        self._asked = question
+        self.entries.empty = "Working…"
         self.navigator.worker.abandon("analysis")
         self.navigator.ask(
             "analysis",
@@ -126,7 +129,8 @@ class AnalysisTab(Tab, Generic[R]):
         raise NotImplementedError
 
     def _answer(self, result: R | None) -> None:
-        self.result, self._answered = result, self._asked
+        self.result = result
+        self._answered = self._asked
         self._fade_if_stale()
         self.draw_result()
 

@@ -1,4 +1,4 @@
-"""What past compactions dropped, and what the next one would."""
+"""The Compaction tab shows what past compactions dropped, and what the next one would."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from ctxscope.analysis.compaction import Forecast, forecast
 from ctxscope.analysis.matching import PartSearch
 from ctxscope.model.session import Session
 from ctxscope.report import numbers, wording
-from ctxscope.report import wording as phrases
 from ctxscope.report.commands import compaction as report
 from ctxscope.tui import keys
 from ctxscope.tui.charts import document_chart
@@ -25,7 +24,7 @@ from ctxscope.tui.widgets.panel import Panel, set_title
 class CompactionResult(NamedTuple):
     forecast: Forecast
     back: frozenset[str]
-    """The keys of the lost directives that the document holds again."""
+    """The document holds the lost directives with these keys again."""
 
 
 class CompactionTab(AnalysisTab[CompactionResult]):
@@ -51,29 +50,30 @@ class CompactionTab(AnalysisTab[CompactionResult]):
         return run
 
     def present(self, result: CompactionResult) -> Iterator[Entry]:
-        palette, ahead = self.palette, result.forecast
-        room, pace = Text(wording.room_left(ahead.document)), phrases.turns_left(ahead)
-        chart = report.chart(ahead)
+        palette, next_compaction = self.palette, result.forecast
+        room = Text(wording.room_left(next_compaction.document))
+        pace = wording.turns_left(next_compaction)
+        chart = report.chart(next_compaction)
         self._fates.show(
             lambda width, _: [*document_chart.lines(chart, palette, width), room.copy()]
         )
         set_title(
             self._fates,
-            f"If it compacted after turn {ahead.document.turn:,}",
+            f"If it compacted after turn {next_compaction.document.turn:,}",
             f"due in {pace}" if pace else "",
         )
         self._fates.border_subtitle = document_chart.legend(chart, palette)
-        so_far = f"{numbers.plural(len(ahead.past), 'compaction')} so far"
-        if ahead.past:
+        so_far = f"{numbers.plural(len(next_compaction.past), 'compaction')} so far"
+        if next_compaction.past:
             set_title(self.entries, "What was dropped, and what is at risk", so_far)
             self.entries.border_subtitle = "✗ no word-for-word copy was left"
         else:
             set_title(self.entries, "What is at risk", "no compaction so far")
             self.entries.border_subtitle = ""
-        yield from rows.past(ahead, result.back, palette)
-        yield from rows.risks(ahead, palette)
+        yield from rows.past(next_compaction, result.back, palette)
+        yield from rows.risks(next_compaction, palette)
         yield GAP
-        yield from rows.fates(ahead, palette)
+        yield from rows.fates(next_compaction, palette)
 
     def open_entry(self, entry: Entry) -> None:
         if self.result is None:

@@ -1,4 +1,4 @@
-"""A forecast as the entries of a list: what was lost, what is at risk, and each part's fate."""
+"""This module makes the Compaction tab's rows: losses, risks, and each part's fate."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -28,14 +28,15 @@ _IS_BACK = "in the context again"
 
 
 def past(forecast: Forecast, back: Collection[str], palette: Palette) -> Iterator[Entry]:
-    """Those that dropped the user's own words come first, and then the newest."""
+    """Compactions that dropped the user's own words come first, and then the newest."""
     ranked = sorted(
-        forecast.past, key=lambda each: (not any(x.directive.is_own for x in each.lost), -each.turn)
+        forecast.past,
+        key=lambda past: (not any(loss.directive.is_own for loss in past.lost), -past.turn),
     )
     for compaction in ranked[:_COMPACTIONS_SHOWN]:
         yield from _compaction(compaction, back, palette)
     if rest := ranked[_COMPACTIONS_SHOWN:]:
-        inside = [entry for each in rest for entry in _compaction(each, back, palette)]
+        inside = [entry for past in rest for entry in _compaction(past, back, palette)]
         yield Entry(Text(f"{len(rest):,} more", palette.muted), key="more", inside=inside)
     if ranked:
         yield GAP
@@ -45,12 +46,12 @@ def _compaction(
     compaction: PastCompaction, back: Collection[str], palette: Palette
 ) -> Iterator[Entry]:
     yield _heading(compaction, palette)
-    for path, losses in _grouped(compaction.lost, lambda x: _file(x.directive)).items():
+    for path, losses in _grouped(compaction.lost, lambda loss: _file(loss.directive)).items():
         entries = [entry for loss in losses for entry in _loss(loss, back, palette)]
         if path is None:
             yield from entries
         else:
-            state = _IS_BACK if all(x.directive.key in back for x in losses) else ""
+            state = _IS_BACK if all(loss.directive.key in back for loss in losses) else ""
             sign = Text("  ✗ ", palette.muted if state else palette.bad)
             yield _folded(path, len(losses), entries, state, palette)._replace(
                 mark=sign, key=(compaction.turn, path)
@@ -58,13 +59,13 @@ def _compaction(
 
 
 def _heading(compaction: PastCompaction, palette: Palette) -> Entry:
-    """It opens into the kinds that left."""
+    """The heading opens into the kinds that were dropped."""
     turn, before = compaction.turn, compaction.before
     sizes = f"{'' if before is None else f'{before:,} '}→ {compaction.after:,}"
     title = Text.assemble(
         (f"Compacted at turn {turn:,}", palette.strong), (f"  {sizes}", palette.muted)
     )
-    left = [
+    dropped = [
         Entry(
             Text(KIND_STYLES[kind].name),
             Text(f"~{numbers.rounded(tokens)} dropped", palette.muted),
@@ -73,8 +74,8 @@ def _heading(compaction: PastCompaction, palette: Palette) -> Entry:
         )
         for kind, tokens in sorted(compaction.dropped.items(), key=lambda item: -item[1])
     ]
-    most = Text(f"dropped mostly {left[0].words.plain.lower()}" if left else "", palette.muted)
-    return Entry(title, most, Text("↓ ", palette.warning), key=turn, inside=left, turn=turn)
+    most = Text(f"dropped mostly {dropped[0].text.plain.lower()}" if dropped else "", palette.muted)
+    return Entry(title, most, Text("↓ ", palette.warning), key=turn, inside=dropped, turn=turn)
 
 
 def _loss(loss: Loss, back: Collection[str], palette: Palette) -> Iterator[Entry]:
@@ -87,7 +88,7 @@ def _loss(loss: Loss, back: Collection[str], palette: Palette) -> Iterator[Entry
     if loss.nearest:
         nearest = f"“{one_line(loss.nearest, 400)}”"
         words = Text.assemble(("The summary has ", palette.muted), (nearest, palette.warning))
-    yield entry._replace(words=words, figures=Text(), mark=Text("    "))
+    yield entry._replace(text=words, figures=Text(), mark=Text("    "))
 
 
 def risks(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
@@ -96,10 +97,12 @@ def risks(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
         return
     count = numbers.plural(len(forecast.at_risk), "rule")
     yield heading(f"{count} at risk", "the next summary may or may not carry them", palette)
-    groups = _grouped(forecast.at_risk, lambda x: (_file(x.directive), x.remedy, x.returns_on))
+    groups = _grouped(
+        forecast.at_risk, lambda risk: (_file(risk.directive), risk.remedy, risk.returns_on)
+    )
     for (path, remedy, returns_on), group in groups.items():
         mark = Text("  ! ", palette.warning)
-        entries = [directive_entry(each.directive, mark, palette) for each in group]
+        entries = [directive_entry(risk.directive, mark, palette) for risk in group]
         if path is None:
             yield from entries
         else:
@@ -111,11 +114,11 @@ def risks(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
 def fates(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
     yield heading("The fate of each part", "", palette)
     for fate in Fate:
-        if part_fates := [each for each in forecast.part_fates if each.fate is fate]:
-            reasons = _grouped(part_fates, lambda each: each.why)
+        if part_fates := [item for item in forecast.part_fates if item.fate is fate]:
+            reasons = _grouped(part_fates, lambda item: item.why)
             yield Entry(
                 Text(wording.FATES[fate]),
-                _size([each.part for each in part_fates], forecast, palette),
+                _size([fate.part for fate in part_fates], forecast, palette),
                 Text.assemble("  ", cell_of(report.SIGNS[fate], palette), " "),
                 key=fate,
                 inside=[_reason(group, forecast, palette) for group in reasons.values()],
@@ -125,7 +128,7 @@ def fates(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
 
 
 def _reason(part_fates: list[PartFate], forecast: Forecast, palette: Palette) -> Entry:
-    parts = sorted((each.part for each in part_fates), key=lambda part: -part.tokens)
+    parts = sorted((fate.part for fate in part_fates), key=lambda part: -part.tokens)
     inside = [
         Entry(
             Text(one_line(part.label)),
@@ -156,7 +159,7 @@ def _folded(path: str, count: int, inside: list[Entry], state: str, palette: Pal
 
 
 def _file(directive: Directive) -> str | None:
-    """The file under which a directive is folded away."""
+    """Return the file under which a directive is folded away."""
     return None if directive.is_own else directive.path
 
 

@@ -1,4 +1,4 @@
-"""What changed since the parent turn, or since a marked base."""
+"""The Diff tab shows what changed since the parent turn, or since a marked base."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
@@ -34,7 +34,7 @@ _NO_BASE_IN_A_REPO = "Press r to touch a file, or m to mark this view and then e
 
 class DiffResult(NamedTuple):
     diff: Diff | None
-    """None for a turn with no parent, while no base is marked."""
+    """This is None for a turn with no parent, while no base is marked."""
     base: str
 
 
@@ -44,7 +44,8 @@ class DiffTab(AnalysisTab[DiffResult]):
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(tab_state)
-        self._maps, self._text = Panel(id="maps"), PatchView()
+        self._maps = Panel(id="maps")
+        self._text = PatchView()
         self._detail = Vertical(self._text, id="detail")
         self._changes: dict[Hashable, Change] = {}
 
@@ -94,11 +95,15 @@ class DiffTab(AnalysisTab[DiffResult]):
         self.entries.border_subtitle = f"{numbers.plural(diff.unchanged, 'part')} unchanged"
         self.entries.empty = "The two are the same."
         if diff.changes:
-            yield from map(self._change, sorted(diff.changes, key=lambda each: -abs(each.delta)))
+            yield from map(
+                self._change, sorted(diff.changes, key=lambda change: -abs(change.delta))
+            )
             yield from (GAP, heading("Net change by kind", "", palette), *self._net(diff))
 
     def _show_chart(self, diff: Diff) -> None:
-        palette, chart, room = self.palette, report.chart(diff), max(self.size.width - 4, 20)
+        palette = self.palette
+        chart = report.chart(diff)
+        room = max(self.size.width - 4, 20)
         alerts = (
             Text(one_line(alert.plain_text, 600), palette.warning) for alert in report.alerts(diff)
         )

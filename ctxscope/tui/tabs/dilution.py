@@ -1,4 +1,4 @@
-"""Where each directive sits in the document, and how its share has thinned."""
+"""The Dilution tab shows where each directive sits, and how its share has fallen."""
 
 from collections.abc import Callable, Hashable, Iterator
 
@@ -41,7 +41,8 @@ class DilutionTab(AnalysisTab[Dilution]):
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(tab_state)
-        self._heat, self._columns = Panel(id="heat"), Panel(id="columns")
+        self._heat = Panel(id="heat")
+        self._columns = Panel(id="columns")
         self._shares = Panel(id="shares")
         self._table = Vertical(self._columns, self.entries, id="table")
         self._statuses: dict[Hashable, DirectiveStatus] = {}
@@ -57,15 +58,16 @@ class DilutionTab(AnalysisTab[Dilution]):
         )
 
     def present(self, result: Dilution) -> Iterator[Entry]:
-        self._statuses = {each.directive.key: each for each in result.statuses}
+        self._statuses = {status.directive.key: status for status in result.statuses}
         set_title(
             self._heat, f"Turn {result.document.turn:,}", report.index_summary(result.document)
         )
         self._heat.border_subtitle = "the index comes from published curves, not from this model"
-        held = [each.presence for each in result.statuses if each.presence]
-        middle, absent = sum(each.middle for each in held), len(result.statuses) - len(held)
-        tally = f"{len(held):,} present, {middle:,} of them in the middle · {absent:,} absent"
-        set_title(self._table, "Rules", tally)
+        held = [status.presence for status in result.statuses if status.presence]
+        middle = sum(presence.middle for presence in held)
+        absent = len(result.statuses) - len(held)
+        count_label = f"{len(held):,} present, {middle:,} of them in the middle · {absent:,} absent"
+        set_title(self._table, "Rules", count_label)
         self._columns.show(lambda width, _: [self._column_names(width)])
         self.entries.empty = shared_rows.NO_DIRECTIVES
         yield from (self._entry(status, result) for status in result.statuses)
@@ -102,7 +104,9 @@ class DilutionTab(AnalysisTab[Dilution]):
         return entry._replace(figures=right, wraps=False)
 
     def follow_cursor(self) -> None:
-        result, entry, palette = self.result, self.entries.current, self.palette
+        result = self.result
+        entry = self.entries.current
+        palette = self.palette
         if result is None:
             return
         status = self._statuses.get(entry.key) if entry else None
@@ -131,7 +135,9 @@ class DilutionTab(AnalysisTab[Dilution]):
             )
 
     def _show_shares(self, found: Trace) -> None:
-        self._trace, palette, turn = found, self.palette, found.document.turn
+        self._trace = found
+        palette = self.palette
+        turn = found.document.turn
         chart = trace_report.chart(found)
         self._shares.show(lambda *size: turn_chart.lines(chart, turn, palette, *size))
         self._shares.border_subtitle = trace_report.share_range(found)
@@ -146,7 +152,8 @@ class DilutionTab(AnalysisTab[Dilution]):
 
 
 def _findable(sentence: str, text: str) -> str:
-    """The longest start of a sentence that the reader's literal search will find."""
-    words, folded = sentence.split(), fold(text)
+    """Return the longest start of a sentence that the reader's literal search will find."""
+    words = sentence.split()
+    folded = fold(text)
     starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
     return next((start for start in starts if fold(start) in folded), "")

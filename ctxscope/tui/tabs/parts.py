@@ -1,4 +1,4 @@
-"""The tree of parts, the chosen one's text, and the map."""
+"""The Parts tab shows the tree of parts, the chosen one's text, and the map."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -36,7 +36,7 @@ class PartsTab(Tab):
         self._view: TurnSnapshot | None = None
         self._row: PartRow | None = None
         self.wanted: tuple[int, str | None] | None = None
-        """A turn, and the id of the part to select once it is shown."""
+        """This names a turn, and the id of the part to select once that turn is shown."""
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._tree, self._detail)
@@ -59,7 +59,8 @@ class PartsTab(Tab):
 
     def _select_wanted(self, document: Document) -> None:
         if self.wanted and self.wanted[0] == document.turn:
-            (_, wanted), self.wanted = self.wanted, None
+            _, wanted = self.wanted
+            self.wanted = None
             if part := next((part for part in document.parts if part.id == wanted), None):
                 self._tree.select(part, among_reads=True)
 
@@ -82,7 +83,8 @@ class PartsTab(Tab):
         row, document = self._tree.current, self._tree.document
         if row is None or document is None or row is self._row:
             return
-        same, self._row = self._row is not None and self._row.key == row.key, row
+        same = self._row is not None and self._row.key == row.key
+        self._row = row
         parts = row.contents
         self._text.show(parts, headed=len(parts) > 1, keep_place=same)
         for facts in self.query(PartFacts):
@@ -154,5 +156,6 @@ def _position(view: TextView) -> str:
     if pager.headed:
         return f"part {top.part + 1:,} of {len(pager.parts):,}"
     text = pager.text(0).removesuffix("\n") if pager.parts else ""
-    line, last = text.count("\n", 0, max(top.offset, 0)) + 1, text.count("\n") + 1
+    line = text.count("\n", 0, max(top.offset, 0)) + 1
+    last = text.count("\n") + 1
     return f"line {line:,} of {last:,}" if text else ""

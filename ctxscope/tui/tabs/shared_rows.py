@@ -1,4 +1,4 @@
-"""The entries that several tabs have in common."""
+"""Several tabs use these entries."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""One sentence or file, followed through the whole session."""
+"""The Trace tab follows one sentence or file through the whole session."""
 
 from collections.abc import Callable, Hashable, Iterator
 
@@ -45,11 +45,9 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         return (view.session, text) if text else super().question(view)
 
     def work(self, view: TurnSnapshot) -> Callable[[Session], Trace | Dilution]:
-        text, pins, directive_history = (
-            self.tab_state.traced,
-            self.tab_state.pins,
-            self.tab_state.directive_history,
-        )
+        text = self.tab_state.traced
+        pins = self.tab_state.pins
+        directive_history = self.tab_state.directive_history
         if text:
             return lambda session: trace(session, session.document(), text)
         return lambda session: measure_dilution(
@@ -81,9 +79,11 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
                 yield Entry(words, mark=Text("  "), sentence=entry.sentence)
 
     def _traced(self, found: Trace) -> Iterator[Entry]:
-        palette, turn = self.palette, self.view.document.turn if self.view else found.document.turn
+        palette = self.palette
+        turn = self.view.document.turn if self.view else found.document.turn
         style = palette.strong + (palette.good if found.is_present else palette.bad)
-        answer, chart = Text(one_line(report.answer(found), 600), style), report.chart(found)
+        answer = Text(one_line(report.answer(found), 600), style)
+        chart = report.chart(found)
 
         def draw(width: int, height: int) -> list[Text]:
             lines = answer.wrap(self.app.console, width)
@@ -103,11 +103,13 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
             yield shared_rows.heading(
                 "Later sentences with its key words", "they may or may not change it", palette
             )
-        for each in found.later:
-            origin = f"{AUTHORS[each.origin]}, in {shorten(each.label, 40)}"
-            mark = Text(f"  turn {each.turn:<5,}", palette.muted)
-            words = Text.assemble(one_line(each.text, 400), (f"  from {origin}", palette.muted))
-            yield Entry(words, mark=mark, key=each, wraps=True, sentence=each.text, turn=each.turn)
+        for mention in found.later:
+            origin = f"{AUTHORS[mention.origin]}, in {shorten(mention.label, 40)}"
+            mark = Text(f"  turn {mention.turn:<5,}", palette.muted)
+            words = Text.assemble(one_line(mention.text, 400), (f"  from {origin}", palette.muted))
+            yield Entry(
+                words, mark=mark, key=mention, wraps=True, sentence=mention.text, turn=mention.turn
+            )
 
     def _events(self, found: Trace, turn: int) -> Iterator[Entry]:
         palette = self.palette
@@ -120,7 +122,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
             yield from (GAP, Entry(Text(lines), wraps=True))
 
     def _on_turn(self, found: Trace, turn: int) -> str:
-        here = next((each for each in found.points if each.turn == turn), None)
+        here = next((point for point in found.points if point.turn == turn), None)
         if here is None or here.tokens_since is None:
             return f"turn {turn:,}: no word-for-word copy"
         since = numbers.tokens(here.tokens_since, found.document.parts_basis)

@@ -1,1 +1,1 @@
-"""Widgets. Each draws only its visible lines, from frozen values."""
+"""Each widget here draws only its visible lines, from frozen values."""

@@ -1,4 +1,4 @@
-"""The base of every drawn widget."""
+"""Every drawn widget subclasses the canvas."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
@@ -18,7 +18,7 @@ def palette_of(app: App[Any]) -> Palette:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """One line with an end at each margin. The left end gives way."""
+    """Return one line with an end at each margin. The left end gives way."""
     room = width - right.cell_len - (2 if right else 0)
     line = Text.assemble(left if room > 0 else "")
     line.truncate(max(room, 1), overflow="ellipsis")
@@ -27,7 +27,7 @@ def spread(left: Text, right: Text, width: int) -> Text:
 
 
 def fitting(items: Iterable[Text], gap: Text, width: int) -> Text:
-    """The items that fit, in their order."""
+    """Return the items that fit, in their order."""
     line = Text()
     for item in items:
         longer = Text.assemble(line, gap if line else "", item)
@@ -37,7 +37,7 @@ def fitting(items: Iterable[Text], gap: Text, width: int) -> Text:
 
 
 class Canvas(Widget):
-    """Draws its visible lines as `Text`, which is never read as markup."""
+    """A canvas draws its visible lines as `Text`, which is never read as markup."""
 
     ALLOW_SELECT = False
 

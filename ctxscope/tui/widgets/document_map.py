@@ -1,4 +1,4 @@
-"""The whole document as one strip, in order, one colour a kind."""
+"""The map shows the whole document as one strip, in order, with a colour for each kind."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,9 +32,11 @@ class DocumentMap(Canvas):
     def show(
         self, document: Document, marked: Sequence[tuple[int, int]], grouping: Grouping = BY_KIND
     ) -> None:
-        """`marked` lists the stretches to underline, as (start, tokens)."""
+        """`marked` lists the ranges to underline, as (start, tokens)."""
         if document is not self._document or grouping is not self._grouping:
-            self._document, self._grouping, self._cells = document, grouping, []
+            self._document = document
+            self._grouping = grouping
+            self._cells = []
         self._marked = marked
         self.redraw()
 
@@ -53,7 +55,8 @@ class DocumentMap(Canvas):
         """Put the scale and the legend in the frame."""
         if (document := self._document) is None or not self.size.width:
             return
-        palette, by_kind = self.palette, self._grouping is BY_KIND
+        palette = self.palette
+        by_kind = self._grouping is BY_KIND
         sizes: list[tuple[Group, int]] = [
             *(document.kinds if by_kind else document.origins).items()
         ]
@@ -61,7 +64,7 @@ class DocumentMap(Canvas):
         set_title(self, "Context", f"start to end, about {scale} tokens a cell")
         legend = (
             Text.assemble(palette.swatch(group), f" {style_of(group).name}")
-            for group, _ in sorted(sizes, key=lambda each: -each[1])
+            for group, _ in sorted(sizes, key=lambda pair: -pair[1])
         )
         self.border_subtitle = fitting(legend, Text("  "), self.size.width - 4)
 

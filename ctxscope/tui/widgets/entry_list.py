@@ -1,4 +1,4 @@
-"""A list of sentences and figures, in which long rows wrap and some rows open."""
+"""This list holds sentences and figures. Long rows wrap, and some rows open."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
@@ -12,16 +12,16 @@ from ctxscope.tui.widgets.row_list import ARROWS, RowList
 
 
 class Entry(NamedTuple):
-    words: Text
+    text: Text
     figures: Text = Text()
     mark: Text = Text()
-    """Before the words, which wrap clear of it."""
+    """The mark stands before the text, which wraps clear of it."""
     key: Hashable = None
-    """The same from turn to turn, so that the cursor and what is open carry over."""
+    """The key is the same from turn to turn, so that the cursor and what is open carry over."""
     wraps: bool = False
     inside: Sequence["Entry"] = ()
     sentence: str = ""
-    """The directive or path that the row is about."""
+    """The row is about this directive or path."""
     part: Part | None = None
     turn: int | None = None
 
@@ -74,14 +74,14 @@ class EntryList(RowList[Entry]):
 
     def _wrapped(self, entry: Entry) -> Iterator[Entry]:
         room = self.size.width - 5 - entry.mark.cell_len - entry.figures.cell_len
-        if entry.words.cell_len <= room:
+        if entry.text.cell_len <= room:
             yield entry
             return
-        first, *rest = entry.words.wrap(self.app.console, max(room, 20))
-        yield entry._replace(words=first)
+        first, *rest = entry.text.wrap(self.app.console, max(room, 20))
+        yield entry._replace(text=first)
         indent = Text(" " * entry.mark.cell_len)
-        yield from (entry._replace(words=line, mark=indent, figures=Text()) for line in rest)
+        yield from (entry._replace(text=line, mark=indent, figures=Text()) for line in rest)
 
 
 def _line(entry: Entry, width: int) -> Text:
-    return spread(Text.assemble(entry.mark, entry.words), entry.figures, width)
+    return spread(Text.assemble(entry.mark, entry.text), entry.figures, width)

@@ -1,4 +1,4 @@
-"""The top two lines: which session and turn, how full, and how sure the figures are."""
+"""The header says which session and turn are shown, how full it is, and what is missing."""
 
 import time
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ class Header(Canvas):
         if status and time.monotonic() - status.since < _UNNOTICED_SECONDS:
             status = None
         if status or self._status or self._live != self._navigator.live:
-            self._status, self._live = status, self._navigator.live
+            self._status = status
+            self._live = self._navigator.live
             self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
@@ -76,8 +77,9 @@ class Header(Canvas):
         )
 
     def _gauge(self, document: Document, width: int) -> Text:
-        """The window, with a notch where compaction begins."""
-        palette, gauge = self.palette, Text()
+        """Draw the window, with a notch where compaction begins."""
+        palette = self.palette
+        gauge = Text()
         filled = max(round(document.total / document.window * width), 1)
         limit = (document.threshold or document.window) / document.window * width
         for cell in range(width):
@@ -100,7 +102,8 @@ class Header(Canvas):
         yield Text(one_line(document.agent), palette.muted)
 
     def _alerts(self, view: TurnSnapshot) -> Text:
-        palette, alerts = self.palette, []
+        palette = self.palette
+        alerts = []
         if self._navigator.live:
             alerts.append(
                 Text("● following" if self._navigator.on_newest else "● live", palette.good)

@@ -1,4 +1,4 @@
-"""The bottom line: the main keys, each of which can be clicked."""
+"""The bottom line shows the main keys, each of which can be clicked."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,7 @@ class ClickableKeys(Canvas):
 
 
 class KeyHints(ClickableKeys):
-    """Shows all of `right`, and as many of `left` as fit."""
+    """This shows all of `right`, and as many of `left` as fit."""
 
     def __init__(self, right: Sequence[Binding]) -> None:
         super().__init__()

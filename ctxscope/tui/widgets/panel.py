@@ -1,4 +1,4 @@
-"""A few lines that a function draws."""
+"""A panel is a few lines that a function draws."""
 
 from collections.abc import Callable, Iterable
 
@@ -9,7 +9,7 @@ from textual.widget import Widget
 from ctxscope.tui.widgets.canvas import Canvas
 
 Drawing = Callable[[int, int], Iterable[Text]]
-"""Given a width and a height."""
+"""A drawing is given a width and a height."""
 
 
 def set_title(frame: Widget, title: str, aside: str = "") -> None:

@@ -1,4 +1,4 @@
-"""What the chosen row is, how large, and where it sits."""
+"""This widget says what the chosen row is, how large it is, and where it sits."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from ctxscope.tui.widgets.canvas import Canvas, fitting, spread
 
 
 class PartFacts(Canvas):
-    """Two lines and a rule above the text; given one line, it stands in for the whole pane."""
+    """This draws two lines and a rule above the text. Given one line, it replaces the pane."""
 
     _shown: tuple[PartRow, Document, Group] | None = None
 
@@ -25,7 +25,8 @@ class PartFacts(Canvas):
     def draw(self, width: int, height: int) -> Iterator[Text]:
         if self._shown is None:
             return
-        palette, (row, document, group) = self.palette, self._shown
+        palette = self.palette
+        row, document, group = self._shown
         dot = Text(" · ", palette.muted)
         place = [Text(words, palette.muted) for words in _place(row, document)]
         if height == 1:

@@ -1,4 +1,4 @@
-"""The tree of a document's parts, with tokens, share and bars."""
+"""The tree lists a document's parts, with their tokens, shares and bars."""
 
 from collections.abc import Sequence
 
@@ -22,15 +22,15 @@ class PartTree(RowList[PartRow]):
         super().__init__(self._line)
         self.document: Document | None = None
         self._navigator = navigator
-        self._outline = TreeState()
+        self._state = TreeState()
         self._sections: dict[str, Sequence[Section]] = {}
         self._largest = 1
         self._wanted: PartRow | None = None
-        """The user's choice, kept through turns that lack it."""
+        """This is the user's choice, which is kept through turns that lack it."""
 
     @property
     def grouping(self) -> Grouping:
-        return self._outline.grouping
+        return self._state.grouping
 
     def group(self, row: PartRow) -> Group:
         return self.grouping(row.parts[0])
@@ -40,33 +40,31 @@ class PartTree(RowList[PartRow]):
             self._sections = {}
         self.document = document
         if afresh:
-            self._outline, self._wanted = (
-                TreeState(by_size=self._outline.by_size, grouping=self.grouping),
-                None,
-            )
+            self._state = TreeState(by_size=self._state.by_size, grouping=self.grouping)
+            self._wanted = None
             if seen := [part for part in document.parts if part.text]:
                 self._wanted = part_row(max(seen, key=lambda part: part.tokens))
         if self._wanted and self._wanted.key[0] not in {"kind", "more"}:
             # A prompt keeps its id when it becomes history, so its kind is looked up anew.
             wanted = self._wanted.parts[0].id
             if part := next((part for part in document.parts if part.id == wanted), None):
-                self._outline.reveal(part)
+                self._state.reveal(part)
         self._rebuild()
 
     def select(self, part: Part, *, among_reads: bool = False) -> None:
         """`among_reads` opens the row that the part shares with other reads of its file."""
-        self._outline.reveal(part)
+        self._state.reveal(part)
         if among_reads and part.path:
-            self._outline.opened.add(("file", part.path))
+            self._state.opened.add(("file", part.path))
         self._wanted = part_row(part)
         self._rebuild()
 
     def sort(self) -> None:
-        self._outline.by_size = not self._outline.by_size
+        self._state.by_size = not self._state.by_size
         self._rebuild()
 
     def regroup(self) -> None:
-        self._outline.grouping = BY_ORIGIN if self.grouping is BY_KIND else BY_KIND
+        self._state.grouping = BY_ORIGIN if self.grouping is BY_KIND else BY_KIND
         if self.document:
             self.show_document(self.document, afresh=False)
 
@@ -75,7 +73,7 @@ class PartTree(RowList[PartRow]):
         if (row := self.current) is None:
             return
         if row.opened is not None and row.opened != opened:
-            self._outline.opened ^= {row.key}
+            self._state.opened ^= {row.key}
             self._wanted = row
             self._rebuild()
         elif opened is False and row.guide:
@@ -90,10 +88,11 @@ class PartTree(RowList[PartRow]):
     def _rebuild(self) -> None:
         if self.document is None:
             return
-        rows = self._outline.rows(self.document, self._sections)
+        rows = self._state.rows(self.document, self._sections)
         self._largest = max((row.tokens for row in rows), default=0) or 1
         self.show(rows, locate(rows, self._wanted) if self._wanted else 0)
-        by_kind, order = self.grouping is BY_KIND, "size" if self._outline.by_size else "position"
+        by_kind = self.grouping is BY_KIND
+        order = "size" if self._state.by_size else "position"
         self.border_title = f"Parts by {order}" if by_kind else f"Who wrote it, by {order}"
         self.border_subtitle = "tokens · share of the context"
         if not by_kind:
@@ -118,7 +117,8 @@ class PartTree(RowList[PartRow]):
             )
 
     def _line(self, row: PartRow, width: int) -> Text:
-        palette, top = self.palette, not row.guide
+        palette = self.palette
+        top = not row.guide
         bar_width = (width - _WIDTH_BEFORE_BARS) // 3
         share = numbers.share(row.tokens, self.document.size if self.document else 0)
         right = Text.assemble(
@@ -140,7 +140,7 @@ class PartTree(RowList[PartRow]):
         )
         if not row.guide:
             name.append_text(palette.swatch(self.group(row))).append(" ")
-        count = f" {row.tally}" if row.tally else ""
+        count = f" {row.count_label}" if row.count_label else ""
         style = {"kind": palette.strong, "more": palette.muted}.get(row.key[0], "")
         name.append(shorten(row.label, width - name.cell_len - len(count)), style)
         return name.append(count, palette.warning if row.key[0] == "file" else palette.muted)

@@ -1,4 +1,4 @@
-"""What a repo view knows beyond its first request. It takes the place of the turns."""
+"""This panel shows what a repo view knows beyond its first request, in place of the turns."""
 
 from collections.abc import Iterator
 
@@ -80,10 +80,10 @@ class RepoPanel(EntryList):
             yield Entry(words, Text(signed_tokens(rest, basis_of(cost.parts))), _label("", Style()))
 
     def _on_demand(self, document: Document) -> Iterator[Entry]:
-        for each in sorted(document.on_demand, key=lambda each: -each.tokens):
-            tokens = numbers.tokens(each.tokens, each.basis)
+        for file in sorted(document.on_demand, key=lambda file: -file.tokens):
+            tokens = numbers.tokens(file.tokens, file.basis)
             yield self._file(
-                "on demand", self.palette.muted, each.kind, each.path, each.trigger, tokens
+                "on demand", self.palette.muted, file.kind, file.path, file.trigger, tokens
             )
 
     def _file(

@@ -1,4 +1,4 @@
-"""A list with a cursor, whose cost does not depend on its length."""
+"""This list has a cursor, and its cost does not depend on its length."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,14 +25,14 @@ class RowList(Canvas, Generic[T], can_focus=True):
     @dataclass
     class Clicked(Message):
         again: bool
-        """Whether the cursor was on that row already."""
+        """The cursor was on that row already."""
 
     def __init__(self, draw_row: Callable[[T, int], Text]) -> None:
         super().__init__()
         self.rows: Sequence[T] = ()
         self.cursor = 0
         self.empty = ""
-        """What to say when there are no rows."""
+        """This is shown when there are no rows."""
         self._top = 0
         self._clicked: int | None = None
         self._draw_row = draw_row
@@ -42,7 +42,8 @@ class RowList(Canvas, Generic[T], can_focus=True):
         return self.rows[self.cursor] if self.rows else None
 
     def show(self, rows: Sequence[T], cursor: int = 0) -> None:
-        self.rows, self.cursor = rows, max(min(cursor, len(rows) - 1), 0)
+        self.rows = rows
+        self.cursor = max(min(cursor, len(rows) - 1), 0)
         self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
@@ -96,6 +97,7 @@ class RowList(Canvas, Generic[T], can_focus=True):
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is not None and (row := self._top + offset.y) < len(self.rows):
-            again, self._clicked = row == self.cursor, row
+            again = row == self.cursor
+            self._clicked = row
             self.action_move(row - self.cursor)
             self.post_message(self.Clicked(again))

@@ -1,4 +1,4 @@
-"""The names of the tabs, and word of any rule that a compaction dropped."""
+"""The bar names the tabs, and gives notice of any rule that a compaction dropped."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,10 +16,12 @@ class TabBar(ClickableKeys):
         """`explaining` is the number of the tab that tells of dropped rules."""
         super().__init__()
         self.chosen = 1
-        self._names, self._tab_state, self._explaining = names, tab_state, explaining
+        self._names = names
+        self._tab_state = tab_state
+        self._explaining = explaining
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
-        tabs = Text().join(self._tab(*each) for each in enumerate(self._names, 1))
+        tabs = Text().join(self._tab(*numbered) for numbered in enumerate(self._names, 1))
         fits = (words for words in self._notices() if len(tabs) + len(words) + 2 <= width)
         notice = Text.assemble(
             (next(fits, ""), self.palette.warning + Style(bold=True)),
@@ -28,7 +30,8 @@ class TabBar(ClickableKeys):
         yield spread(tabs, notice, width)
 
     def _tab(self, number: int, name: str) -> Text:
-        palette, chosen = self.palette, number == self.chosen
+        palette = self.palette
+        chosen = number == self.chosen
         alert = number == self._explaining and self._tab_state.dropped
         style = palette.strong if chosen else palette.warning if alert else palette.muted
         left, right = ("[", "]") if chosen and not palette.coloured else (" ", " ")
@@ -38,8 +41,9 @@ class TabBar(ClickableKeys):
         return tab
 
     def _notices(self) -> Iterator[str]:
-        """The longest first."""
-        dropped, key = self._tab_state.dropped, f"press {self._explaining}"
+        """Yield the longest wording first."""
+        dropped = self._tab_state.dropped
+        key = f"press {self._explaining}"
         if dropped and self.chosen != self._explaining:
             rules = numbers.plural(len(dropped), "rule")
             yield f"{rules} you typed left the context at a compaction: {key}"

@@ -1,4 +1,4 @@
-"""The text of some parts: wrapped, scrolled and searched."""
+"""This widget wraps, scrolls and searches the text of some parts."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ class TextView(Canvas, can_focus=True):
 
     @property
     def lines(self) -> list[ScreenLine]:
-        """Those in view."""
+        """Return those in view."""
         return list(islice(self.pager.lines_from(self.top, self._width), self.size.height or 1))
 
     @property
@@ -68,7 +68,9 @@ class TextView(Canvas, can_focus=True):
     def seek(self, start: TextPosition, *, backwards: bool = False) -> None:
         """Go to the nearest match of `sought`, scrolling only if it is out of view."""
         found = self.pager.find(self.sought, start, backwards=backwards) if self.sought else None
-        self.match, top, lines = found, self.top, self.lines
+        self.match = found
+        top = self.top
+        lines = self.lines
         if found and not (self.size.height and lines[0].place <= found < lines[-1].place):
             line = next(self.pager.lines_from(found, self._width))
             top = self._above(line.place, self.size.height // 3)
@@ -117,7 +119,8 @@ class TextView(Canvas, can_focus=True):
                 yield Text.assemble((gutter, self.palette.kind(part.kind)), self._body(line, part))
 
     def _header(self, part: Part, width: int) -> Text:
-        palette, colour = self.palette, self.palette.kind(part.kind)
+        palette = self.palette
+        colour = self.palette.kind(part.kind)
         right = Text(numbers.tokens(part.tokens, part.basis), palette.muted)
         if width >= 70:
             about = f"{KIND_STYLES[part.kind].name} · turn {part.entered:,} · "
@@ -158,11 +161,13 @@ class TextView(Canvas, can_focus=True):
         return offset == 0 or self.pager.text(part)[offset - 1] == "\n"
 
     def _mark_matches(self, text: Text, place: TextPosition) -> None:
-        """Looks past both ends of the line, for a match that is wrapped."""
+        """Look past both ends of the line, for a match that is wrapped."""
         if not (query := fold(self.sought)):
             return
-        whole, reach = self.pager.folded(place.part), len(query) - 1
-        first, last = max(place.offset - reach, 0), place.offset + len(text) + reach
+        whole = self.pager.folded(place.part)
+        reach = len(query) - 1
+        first = max(place.offset - reach, 0)
+        last = place.offset + len(text) + reach
         for found in re.compile(re.escape(query)).finditer(whole, first, last):
             current = TextPosition(place.part, found.start()) == self.match
             style = self.palette.current_match if current else self.palette.match
@@ -175,6 +180,7 @@ class PatchView(TextView):
     def _body(self, line: ScreenLine, part: Part) -> Text:
         if not self.is_patch:
             return super()._body(line, part)
-        palette, text = self.palette, self.pager.text(line.place.part)
+        palette = self.palette
+        text = self.pager.text(line.place.part)
         sign = text[text.rfind("\n", 0, line.place.offset) + 1]
         return Text(line.text, {"+": palette.good, "-": palette.bad}.get(sign, palette.muted))

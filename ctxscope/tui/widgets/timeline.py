@@ -1,4 +1,4 @@
-"""Every turn's size as a chart, with compactions and the chosen turn marked."""
+"""The timeline charts every turn's size, and marks compactions and the chosen turn."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,17 +35,21 @@ class Timeline(Canvas):
         self._view: TurnSnapshot | None = None
         self._turn = 0
         self._columns: list[TurnColumn] = []
-        self._shown, self._compactions, self._summary = range(0), 0, ""
+        self._shown = range(0)
+        self._compactions = 0
+        self._summary = ""
 
     def show(self, session: SessionSnapshot, turn: int, view: TurnSnapshot | None) -> None:
         """`view` may still be of an earlier choice than `turn`."""
         if session is not self._session:
-            self._session, self._columns = session, []
-            self._compactions = sum(each.compacted for each in session.turns)
+            self._session = session
+            self._columns = []
+            self._compactions = sum(turn.compacted for turn in session.turns)
             self._summary = _summary(session)
         if view:
             set_title(self, "Turns", " · ".join(_limits(view.document)))
-        self._turn, self._view = turn, view
+        self._turn = turn
+        self._view = view
         self._fit(self.size.width)
         self.redraw()
 
@@ -99,7 +103,8 @@ class Timeline(Canvas):
         return block, palette.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
 
     def _axis(self, width: int) -> Text:
-        palette, axis = self.palette, Axis(width)
+        palette = self.palette
+        axis = Axis(width)
         chosen = [x for x, column in enumerate(self._columns) if self._turn in column.turns]
         marks = [(x, c.compaction) for x, c in enumerate(self._columns) if c.compaction]
         for x, _ in marks:
@@ -118,7 +123,9 @@ class Timeline(Canvas):
         return joined(axis.cells)
 
     def _activity(self, view: TurnSnapshot, width: int) -> Text:
-        palette, line, activity = self.palette, Text(), view.activity
+        palette = self.palette
+        line = Text()
+        activity = view.activity
         if activity.prompt:
             room = max(width * 3 // 5, width - len(activity.action) - 6)
             line.append("❯ ", palette.accent).append(
@@ -144,7 +151,7 @@ class Timeline(Canvas):
 
 
 def _ticks(columns: list[TurnColumn]) -> Iterator[tuple[int, int]]:
-    """The first turn and round ones, about ten cells apart or more."""
+    """Return the first turn and round ones, about ten cells apart or more."""
     if not columns:
         return
     first = columns[0].turns[0]

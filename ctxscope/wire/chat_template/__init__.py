@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package renders a document with an open model's chat template."""

@@ -1,4 +1,4 @@
-"""A document as the `messages` and `tools` that a chat template takes."""
+"""This module turns a document into the `messages` and `tools` that a chat template takes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -17,12 +17,13 @@ class Chat(NamedTuple):
     messages: list[Json]
     tools: list[Json]
     textless: int = 0
-    """How many images, files and sealed blocks no template can spell."""
+    """No template can write this many of the images, files and encrypted blocks."""
 
 
 def from_body(request: Json) -> Chat:
-    """A Chat Completions body, as a server hands it on: texts joined and arguments decoded."""
-    messages, textless = [], 0
+    """Read a Chat Completions body as a server does: join texts, and decode arguments."""
+    messages = []
+    textless = 0
     for given in request["messages"]:
         blocks = anthropic.blocks(given.get("content"))
         texts = [block["text"] for block in blocks if block.get("type") == "text"]
@@ -35,16 +36,14 @@ def from_body(request: Json) -> Chat:
 
 
 def from_segments(segments: Sequence[tuple[str, Segment]]) -> Chat:
-    """Segments with their roles. Neighbours of one role make one message."""
-    spelled = [
-        (role, s) for role, s in segments if s.block_type not in (*_TEXTLESS, BlockType.SIZED)
-    ]
-    said = [(role, s) for role, s in spelled if s.block_type is not BlockType.SCHEMA]
+    """Make a chat of segments and their roles. Neighbours of one role make one message."""
+    left_out = (*_TEXTLESS, BlockType.SIZED, BlockType.SCHEMA)
+    texts = [(role, segment) for role, segment in segments if segment.block_type not in left_out]
     messages = [
         _from_run(role, [segment for _, segment in run])
-        for (role, _), run in groupby(said, key=lambda pair: _speaker(*pair))
+        for (role, _), run in groupby(texts, key=lambda pair: _speaker(*pair))
     ]
-    tools = [_tool(segment) for _, segment in spelled if segment.block_type is BlockType.SCHEMA]
+    tools = [_tool(segment) for _, segment in segments if segment.block_type is BlockType.SCHEMA]
     return Chat(messages, tools, sum(segment.block_type in _TEXTLESS for _, segment in segments))
 
 

@@ -1,4 +1,4 @@
-"""Fits a chat to a template that refuses it, and finds what a template leaves out."""
+"""This module fits a chat to a template that refuses it, and finds what a template omits."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,8 +14,10 @@ _PROBE = "ctxscopeprobe"
 
 def _one_system_message(chat: Chat) -> Chat:
     messages = [
-        {**each, "role": "user" if at else "system"} if each["role"] in _SYSTEM_ROLES else each
-        for at, each in enumerate(chat.messages)
+        {**message, "role": "user" if at else "system"}
+        if message["role"] in _SYSTEM_ROLES
+        else message
+        for at, message in enumerate(chat.messages)
     ]
     return chat._replace(messages=messages)
 
@@ -31,10 +33,10 @@ def _tools_as_text(chat: Chat) -> Chat:
     listed = "\n".join(map(to_display_json, chat.tools))
     messages = [{"role": "user", "content": listed}] if listed else []
     has_system = bool(chat.messages) and chat.messages[0]["role"] == "system"
-    for each in chat.messages:
-        calls = (to_display_json(call["function"]) for call in each.get("tool_calls", ()))
-        texts = filter(None, (each.get("thinking"), each["content"], *calls))
-        role = each["role"] if each["role"] in ("system", "assistant") else "user"
+    for message in chat.messages:
+        calls = (to_display_json(call["function"]) for call in message.get("tool_calls", ()))
+        texts = filter(None, (message.get("thinking"), message["content"], *calls))
+        role = message["role"] if message["role"] in ("system", "assistant") else "user"
         messages.append({"role": role, "content": BREAK.join(texts)})
     if listed and has_system:
         messages[:2] = messages[1], messages[0]
@@ -59,19 +61,20 @@ _SIMPLIFICATIONS: tuple[tuple[Callable[[Chat], Chat], str], ...] = (
 
 
 def attempts(chat: Chat) -> Iterator[tuple[Chat, list[str]]]:
-    """The chat as it is, and then ever plainer forms of it, each with what was changed."""
+    """Yield the chat as it is, and then ever plainer forms of it, each with what was changed."""
     yield chat, []
     changes: list[str] = []
-    for concede, change in _SIMPLIFICATIONS:
-        if (plainer := concede(chat)) != chat:
-            chat, changes = plainer, [*changes, change]
+    for simplify, change in _SIMPLIFICATIONS:
+        if (plainer := simplify(chat)) != chat:
+            chat = plainer
+            changes = [*changes, change]
             yield chat, changes
         if (joined := _alternating(chat)) != chat:
             yield joined, [*changes, "neighbouring messages of one role are joined"]
 
 
 def left_out(chat: Chat, render: Callable[[Chat], str]) -> dict[str, int]:
-    """Renders a stand-in for each text, since a template may trim or escape the real one."""
+    """Count what the template omits. Stand-ins are rendered, as it may trim or escape a text."""
     kinds: list[str] = []
 
     def probe(kind: str) -> str:
@@ -99,9 +102,9 @@ def left_out(chat: Chat, render: Callable[[Chat], str]) -> dict[str, int]:
 
 
 def rewritten(value: Any, change: Callable[[str], str]) -> Any:
-    """A JSON value with each of its strings changed."""
+    """Return a JSON value with each of its strings changed."""
     if isinstance(value, dict):
-        return {change(key): rewritten(each, change) for key, each in value.items()}
+        return {change(key): rewritten(item, change) for key, item in value.items()}
     if isinstance(value, Sequence) and not isinstance(value, str):
-        return [rewritten(each, change) for each in value]
+        return [rewritten(item, change) for item in value]
     return change(value) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""An open model's chat template, which turns a chat into the one string that the model reads."""
+"""This module runs a chat template, which makes the one string that an open model reads."""
 
 import json
 import subprocess
@@ -13,28 +13,30 @@ from ctxscope.wire.chat_template.chat import Chat
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, parse
 
 SECONDS_ALLOWED = 20
-_OWN_FILE, _CONFIG, _TOKENIZER = "chat_template.jinja", "tokenizer_config.json", "tokenizer.json"
+_OWN_FILE = "chat_template.jinja"
+_CONFIG = "tokenizer_config.json"
+_TOKENIZER = "tokenizer.json"
 
 ModelFiles = Callable[[str], Path | None]
-"""A model's file by its name, if the model has it."""
+"""This function returns a model's file by its name, if the model has it."""
 
 
 class Mark(NamedTuple):
-    """Characters that the tokenizer reads as a control token."""
+    """The tokenizer reads these characters as a control token."""
 
     start: int
     end: int
     typed: bool | None
-    """Whether a message holds it, rather than the template; None if that cannot be told."""
+    """A message holds the mark, and not the template. None means that this cannot be told."""
 
 
 class Rendering(NamedTuple):
     text: str
     marks: list[Mark]
     left_out: dict[str, int]
-    """How many of each sort of content the template did not write."""
+    """This counts each sort of content that the template did not write."""
     refusal: str | None
-    """Why the template did not take the chat as it was."""
+    """This says why the template did not take the chat as it was."""
     changes: list[str]
 
 
@@ -60,14 +62,14 @@ def _source(own_file: Path | None, config: Json, has_tools: bool) -> str:
     if own_file:
         return _read(own_file).decode("utf-8-sig", "replace")
     listed = config.get("chat_template")
-    named = {as_text(each.get("name")): each.get("template") for each in as_objects(listed)}
+    named = {as_text(entry.get("name")): entry.get("template") for entry in as_objects(listed)}
     return as_text((has_tools and named.get("tool_use")) or named.get("default") or listed)
 
 
 def _mark_names(tokenizer: Json, source: str) -> list[str]:
     """Added tokens can also be ordinary words, or runs of spaces."""
     added = as_objects(tokenizer.get("added_tokens"))
-    names = ((as_text(each.get("content")), each.get("special")) for each in added)
+    names = ((as_text(token.get("content")), token.get("special")) for token in added)
     return [name for name, special in names if name.strip() and (special or name in source)]
 
 

@@ -1,4 +1,4 @@
-"""Runs a chat template. Jinja's sandbox bounds neither time nor memory, so this is a process.
+"""This runs a chat template in its own process, as Jinja bounds neither time nor memory.
 
 It reads one job as JSON on standard input, and answers on standard output.
 """
@@ -16,16 +16,17 @@ from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from ctxscope.wire.chat_template import fallbacks as fitting
+from ctxscope.wire.chat_template import fallbacks
 from ctxscope.wire.chat_template.chat import Chat
 from ctxscope.wire.json_values import Json
 
 _MEMORY = 2 << 30
-_SPARE_CHARACTERS, _MOST_GROWTH = 1 << 20, 10
+_SPARE_CHARACTERS = 1 << 20
+_MOST_GROWTH = 10
 
 
 class _Generation(Extension):
-    """Marks the text to train on, which makes no difference to what is read."""
+    """This tag marks the text to train on, which makes no difference to what is read."""
 
     tags = {"generation"}  # noqa: RUF012
 
@@ -61,7 +62,7 @@ def _compile(source: str, variables: Json) -> Callable[[Chat], str]:
 
 def _fit(chat: Chat, render: Callable[[Chat], str]) -> tuple[Chat, Json]:
     refusals: list[Exception] = []
-    for fitted, changes in fitting.attempts(chat):
+    for fitted, changes in fallbacks.attempts(chat):
         try:
             text = render(fitted)
         except MemoryError:
@@ -80,10 +81,10 @@ def _marks(text: str, chat: Chat, render: Callable[[Chat], str], names: list[str
         return []
     pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
 
-    def blank(each: str) -> str:
-        return pattern.sub(lambda mark: "x" * len(mark[0]), each)
+    def blank(value: str) -> str:
+        return pattern.sub(lambda mark: "x" * len(mark[0]), value)
 
-    blanked = render(Chat(*fitting.rewritten(chat, blank)))
+    blanked = render(Chat(*fallbacks.rewritten(chat, blank)))
     is_aligned = len(blanked) == len(text)
     return [
         (*mark.span(), not blanked.startswith(mark[0], mark.start()) if is_aligned else None)
@@ -97,7 +98,7 @@ def _answer(job: Json, size: int) -> Json:
     if len(answer["text"]) > size * _MOST_GROWTH + _SPARE_CHARACTERS:
         raise TemplateError(f"it wrote {len(answer['text']):,} characters")
     marks = _marks(answer["text"], chat, render, job["marks"])
-    return {**answer, "marks": marks, "left_out": fitting.left_out(chat, render)}
+    return {**answer, "marks": marks, "left_out": fallbacks.left_out(chat, render)}
 
 
 def main() -> None:

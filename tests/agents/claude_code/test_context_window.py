@@ -3,6 +3,11 @@ import json
 import pytest
 
 from fixtures.claude_log import ClaudeLog, usage
+from tests.agents.claude_code.support import (
+    MODEL,
+    exchange,
+    succeed,
+)
 from tests.support.documents import load
 
 
@@ -60,3 +65,28 @@ def test_project_settings_beat_the_users(tmp_path, home):
 def test_window_follows_the_order_of_trust(tmp_path, model, size, options, expected):
     shown = document(tmp_path, model, size, **options)
     assert (shown.window, shown.window_source) == expected
+
+
+@pytest.mark.parametrize("setting", [f"{MODEL}[1m]", "sonnet[1m]"])
+def test_window_is_a_million_when_only_the_settings_say_so(log, ask, home, setting):
+    # https://github.com/graykode/abtop/issues/109
+    exchange(log, "Hello.", "Hello.", 150_000)
+    assert ask("show")["window"] == 200_000
+    (home / ".claude" / "settings.json").write_text(json.dumps({"model": setting}))
+    shown = ask("show")
+    assert (shown["total"] / shown["window"], shown["window_source"]) == (0.15, "agent")
+
+
+def test_turn_larger_than_the_usual_window_is_not_over_full(log, ask, home):
+    exchange(log, "Hello.", "Hello.", 250_000)
+    shown = ask("show")
+    assert (shown["window"], shown["window_source"]) == (1_000_000, "guess")
+    text = succeed("show", log.install(home)).out
+    assert "guess" in text
+    assert "125" not in text
+
+
+def test_window_can_be_overridden(log, ask):
+    exchange(log, "Hello.", "Hello.", 250_000)
+    shown = ask("show", "--window", 500_000)
+    assert (shown["window"], shown["window_source"]) == (500_000, "flag")

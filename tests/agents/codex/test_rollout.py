@@ -1,5 +1,3 @@
-import json
-
 import pytest
 import zstandard
 from hypothesis import HealthCheck, given, settings
@@ -7,72 +5,11 @@ from hypothesis import strategies as st
 
 import ctxscope
 from ctxscope.agents.codex.truncation import OutputLimit, as_sent
+from tests.agents.codex.logs import FIRST, SECOND, Rollout
 from tests.support.damage import JUNK, check_damaged, damage
 from tests.support.documents import only, texts
 from tests.support.repositories import committed
 from tests.support.running import run
-
-FIRST, SECOND = (f"0000000{n}-0000-7000-8000-00000000000{n}" for n in (1, 2))
-
-
-class Rollout:
-    """As clients before the labelled items write it."""
-
-    def __init__(self, thread=FIRST, cwd="/work", **meta):
-        self.thread, self.records, self.total = thread, [], 0
-        self.add(
-            "session_meta", id=thread, cwd=str(cwd), base_instructions={"text": "Be brief."}, **meta
-        )
-        self.add("event_msg", type="task_started", model_context_window=258_400)
-        self.add("turn_context", model="gpt-5.4")
-
-    def add(self, kind, **payload):
-        self.records.append({"timestamp": "2026-09-14T09:00:00Z", "type": kind, "payload": payload})
-
-    def say(self, role, text):
-        self.add(
-            "response_item",
-            type="message",
-            role=role,
-            content=[{"type": "input_text", "text": text}],
-        )
-
-    def count(self, size, reasoning=0):
-        self.total += size
-        last = {
-            "input_tokens": size,
-            "cached_input_tokens": size // 2,
-            "reasoning_output_tokens": reasoning,
-        }
-        info = {"last_token_usage": last, "total_token_usage": {"input_tokens": self.total}}
-        for _ in range(2):  # The client repeats it.
-            self.add("event_msg", type="token_count", info=info)
-
-    def exchange(self, prompt, size):
-        self.say("user", prompt)
-        self.say("assistant", "Done.")
-        self.count(size)
-        self.add("event_msg", type="task_complete")
-        return self
-
-    def run(self, command, output, size):
-        call = {"call_id": f"call{len(self.records)}"}
-        self.add("response_item", type="reasoning", encrypted_content="x" * 900)
-        self.add(
-            "response_item",
-            type="function_call",
-            name="exec_command",
-            arguments=json.dumps({"cmd": command}),
-            **call,
-        )
-        self.add("response_item", type="function_call_output", output=output, **call)
-        self.count(size, reasoning=300)
-
-    def write(self, folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        path = folder / f"rollout-2026-09-14T09-00-00-{self.thread}.jsonl"
-        path.write_text("".join(json.dumps(record) + "\n" for record in self.records))
-        return path
 
 
 def working():
@@ -222,3 +159,16 @@ def test_a_subagent_mark_on_a_rollout_is_refused(tmp_path):
     ran = run("show", f"{working().write(tmp_path)}#helper")
     assert ran.code == 2
     assert "holds only one session" in ran.err
+
+
+def test_a_repeated_read_is_found_although_the_runners_header_differs(tmp_path):
+    source = "".join(f"total_{n} = price({n}) * quantity\n" for n in range(200))
+    rollout = Rollout()
+    rollout.say("user", "Fix the totals.")
+    for chunk, size in ((7, 5_000), (8, 8_000)):
+        rollout.run(
+            "cat a.py", f"Chunk ID: {chunk}\nWall time: 0.1 seconds\nOutput:\n{source}", size
+        )
+    path = rollout.exchange("Go on.", 11_000).write(tmp_path)
+    findings = run("advise", path, "--json").json["findings"]
+    assert [(found["rule"], found["path"]) for found in findings] == [("repeated-read", "a.py")]

@@ -63,7 +63,7 @@ def test_masking_is_a_cleared_result_and_leaves_earlier_turns_alone(home):
     records = [user("u", "go"), *reading, reply("r2", "a"), masked, user("v", "on"), reply("r3")]
     session = opened(logs.write(home, records))
     labels = [{part.id: part.label for part in session.document(t).parts} for t in (2, 3)]
-    assert [each["result:r1"] for each in labels] == ["a.py", "Cleared: a.py"]
+    assert [label["result:r1"] for label in labels] == ["a.py", "Cleared: a.py"]
     assert [turn.compacted for turn in session.turns] == [False] * 3
 
 

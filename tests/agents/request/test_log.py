@@ -50,7 +50,7 @@ def test_pretty_file_with_a_bom_is_given_back_whole(tmp_path, make):
 def test_typed_directive_reaches_the_analyses(tmp_path, make):
     path = write(tmp_path / "body.json", make())
     directives = run("dilution", path, "--json").json["directives"]
-    assert bodies.FIRST in [each["text"] for each in directives]
+    assert bodies.FIRST in [directive["text"] for directive in directives]
     assert run("compaction", path, "--json").json["threshold"] is None
     assert "no compaction policy" in " ".join(run("compaction", path).out.split())
 
@@ -76,9 +76,9 @@ def test_trace_sees_a_trimmed_history_lose_its_rule(tmp_path):
     sent = [plain(rule), plain(rule, "b", "c"), plain(rule, "b", "c", "d", "e")]
     path = write(tmp_path / "r.jsonl", *sent, plain("c", "d", "e", "f", "g"))
     events = run("trace", rule, path, "--json").json["events"]
-    assert [(each["turn"], each["event"]) for each in events] == [(1, "entered"), (4, "lost")]
+    assert [(event["turn"], event["event"]) for event in events] == [(1, "entered"), (4, "lost")]
     changes = run("diff", path, "--json").json["changes"]
-    assert sorted(each["change"] for each in changes) == ["added"] * 2 + ["removed"] * 2
+    assert sorted(change["change"] for change in changes) == ["added"] * 2 + ["removed"] * 2
 
 
 def test_only_the_last_of_equal_prompts_is_the_prompt(tmp_path):

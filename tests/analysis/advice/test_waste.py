@@ -142,6 +142,14 @@ def test_a_call_in_the_last_reply_counts_as_use(advise):
     assert advise(log, more=0) == []
 
 
+def test_a_reply_that_only_names_the_tools_has_not_called_them(advise):
+    log = with_tools("mcp__db__query", "mcp__db__plan")
+    advise(log, more=3)
+    log.prompt("Are you done?")
+    log.reply("I did not need mcp__db__query or mcp__db__plan today.")
+    assert [finding.rule for finding in advise(log, more=0)] == ["unused-tool"]
+
+
 def test_a_tool_is_not_used_by_a_call_to_one_with_a_longer_name(advise):
     log = started()
     tools = [tool("mcp__db__get", RULEBOOK * 10), tool("mcp__db__get_row", RULEBOOK)]

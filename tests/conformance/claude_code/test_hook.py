@@ -53,6 +53,8 @@ def test_plugin_brings_its_skill(last_requests):
 def test_advise_does_not_flag_the_hooks_own_text(recording):
     for log in logs_of(recording):
         findings = run("advise", log, "--json").json["findings"]
-        flagged = {each["path"] for each in findings if each["rule"] == "foreign-instruction"}
+        flagged = {
+            finding["path"] for finding in findings if finding["rule"] == "foreign-instruction"
+        }
         assert flagged <= {"job.py"}
-        assert "duplicate-instructions" not in [each["rule"] for each in findings]
+        assert "duplicate-instructions" not in [finding["rule"] for finding in findings]

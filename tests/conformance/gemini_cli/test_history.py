@@ -36,7 +36,9 @@ def test_parts_cover_each_request_and_add_up(record, name):
     session = session_of(recording)
     for turn, sent in enumerate(recording.requests.values(), 1):
         document = session.document(turn)
-        spelled = (s.text for each in gemini.messages(sent["contents"]) for s in each.segments)
+        spelled = (
+            s.text for message in gemini.messages(sent["contents"]) for s in message.segments
+        )
         assert "".join(part.text for part in document.parts) == "".join(spelled)
         assert sum(part.tokens for part in document.parts) == document.size
 

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package gives each piece of a request its kind, origin and label."""

@@ -1,4 +1,4 @@
-"""Names what an attachment holds: each instruction file, skill and server apart from the rest."""
+"""This module labels an attachment, with each instruction file, skill and server apart."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ _OCCASIONAL = {
     "directory": (Kind.REMINDERS, "Around an attached folder"),
 }
 PREAMBLE = "instructions:preamble"
-"""In a repo view, the size of the words ahead of the first instruction file."""
+"""A repo view gives this id to the vendor's words before the first instruction file."""
 SKILL_BODY = "skill-body:"
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
@@ -46,7 +46,7 @@ _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
 
 
 def split(record: Json, text: str, paths: ProjectPaths) -> list[Segment]:
-    """The segments of one text of an attachment, as it stands in the request."""
+    """Return the segments of one text of an attachment, as it stands in the request."""
     frame = _wrapper_segment(record, paths)
     segments: list[Segment] = []
     position = 0
@@ -82,17 +82,15 @@ def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
 
 
 def _trigger(path: str, globs: list[str]) -> str:
-    """A rule's own patterns; for a nested instruction file, its folder."""
+    """Return a rule's own patterns, or the folder of a nested instruction file."""
     folder = re.sub(r"(^|/)(\.claude/.*|[^/]*)$", r"\1", path, count=1)
     return one_line(", ".join(globs) or f"{folder}**")
 
 
 def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
-    """The label for whatever of an attachment is not one of its named contents."""
-    name, attachment = (
-        one_line(attachment_text.type_of(record)),
-        as_object(record.get("attachment")),
-    )
+    """Return the label for whatever of an attachment is not one of its named contents."""
+    name = one_line(attachment_text.type_of(record))
+    attachment = as_object(record.get("attachment"))
     fallback = (Kind.REMINDERS, name.replace("_", " ").capitalize() or "Attachment")
     kind, label = SENT_AT_START.get(name) or _OCCASIONAL.get(name) or fallback
     if name.startswith("hook_"):
@@ -112,7 +110,7 @@ def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
 def _contents(
     record: Json, text: str, frame: Segment, paths: ProjectPaths
 ) -> Iterable[tuple[str, Segment]]:
-    """Each named content in order, with a text that comes before it and cannot be part of it."""
+    """List each named content in order, with a text that precedes it and is not part of it."""
     attachment = as_object(record.get("attachment"))
     match attachment_text.type_of(record):
         case "instructions":
@@ -154,8 +152,9 @@ def _nested_agents_files(attachment: Json) -> Iterator[Json]:
 
 
 def _listing(listed: str, noun: str, names: object) -> Iterator[tuple[str, Segment]]:
-    """One segment an entry. A description can itself hold lines that start with a dash."""
-    listed, known = well_formed(listed), set(as_texts(names))
+    """Yield a segment for each entry. A description can hold lines that start with a dash."""
+    listed = well_formed(listed)
+    known = set(as_texts(names))
     entries = [m for m in _LISTED.finditer(listed) if not known or m[1] in known]
     ends = [entry.start() for entry in entries[1:]] + [len(listed)]
     for entry, end in zip(entries, ends, strict=False):
@@ -173,7 +172,8 @@ def _listing(listed: str, noun: str, names: object) -> Iterator[tuple[str, Segme
 
 
 def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
-    names, texts = as_texts(attachment.get("addedNames")), as_texts(attachment.get("addedBlocks"))
+    names = as_texts(attachment.get("addedNames"))
+    texts = as_texts(attachment.get("addedBlocks"))
     for name, text in zip(map(one_line, names), texts, strict=False):
         yield (
             "",
@@ -189,18 +189,21 @@ def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
 
 def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str, Segment]]:
     for skill in as_objects(attachment.get("skills")):
-        name, source = one_line(as_text(skill.get("name"))), as_text(skill.get("path"))
+        name = one_line(as_text(skill.get("name")))
+        source = as_text(skill.get("path"))
         body = skill_body(name, well_formed(as_text(skill.get("content"))), paths)
         is_built_in = not body.path and not source.startswith(("project", "user"))
         yield "", replace(body, origin=Origin.AGENT) if is_built_in else body
 
 
 def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
-    """An invoked skill, which starts by naming its folder, or a command, which does not."""
-    path, origin = None, Origin.REPO
+    """Label an invoked skill, which starts by naming its folder, or a command, which does not."""
+    path = None
+    origin = Origin.REPO
     if folder := SKILL_FOLDER.match(text):
         file = recorded_path(folder[1]) / "SKILL.md"
-        name, path = name or one_line(file.parent.name), paths.relative(str(file))
+        name = name or one_line(file.parent.name)
+        path = paths.relative(str(file))
         origin = Origin.USER if path == str(file) else Origin.REPO
     return Segment(
         id=f"{SKILL_BODY}{name}",
@@ -216,7 +219,8 @@ def _attached(
     record: Json, text: str, frame: Segment, paths: ProjectPaths
 ) -> Iterator[tuple[str, Segment]]:
     """A mentioned or re-attached file is sent as a made-up call, then a made-up result."""
-    attachment, inner = as_object(record.get("attachment")), attachment_text.unwrapped(text.strip())
+    attachment = as_object(record.get("attachment"))
+    inner = attachment_text.unwrapped(text.strip())
     header = _ATTACHED_RESULT.match(inner)
     if "rendered" in record and not header:
         return
@@ -247,7 +251,7 @@ def _attached(
 
 
 def _queued_prompt(attachment: Json, frame: Segment) -> Iterator[tuple[str, Segment]]:
-    """What the user typed while the agent was working."""
+    """Label what the user typed while the agent was working."""
     prompt = attachment.get("prompt")
     texts = [prompt] if isinstance(prompt, str) else [b.get("text") for b in as_objects(prompt)]
     for text in map(well_formed, as_texts(texts)):

@@ -1,4 +1,4 @@
-"""Labels a wire message by finding the log's records in it.
+"""This module labels a wire message by finding the log's records in it.
 
 A record's text is matched where it stands; nothing is found by searching inside a file or a
 prompt, so one that merely quotes the client's tags stays what it is.
@@ -27,7 +27,7 @@ _APPENDED_NOTICE = re.compile(rf"(?:\A|\n\n?){attachment_text.OPEN}")
 
 @dataclass(slots=True)
 class _Piece:
-    """A text that some record put into the request."""
+    """Some record put this text into the request."""
 
     spellings: tuple[str, ...]
     split: Callable[[str], list[Segment]]
@@ -36,7 +36,7 @@ class _Piece:
 
 
 class RecordLabels:
-    """Implements the wire format's `Labels` for the messages that some records led to."""
+    """This implements the wire format's `Labels` for the messages that some records led to."""
 
     def __init__(self, records: list[Json], paths: ProjectPaths) -> None:
         self._paths = paths
@@ -98,7 +98,7 @@ class RecordLabels:
         for block in content_of(record):
             if block.get("type") == "tool_result":
                 inner = (b for b in blocks(block.get("content")) if b.get("type") == "text")
-                texts = [well_formed(as_text(each.get("text"))) for each in inner]
+                texts = [well_formed(as_text(piece.get("text"))) for piece in inner]
                 self._results[self.call(block).id] = texts or [""]
             elif text := well_formed(as_text(block.get("text"))).strip():
                 self._command = prompts.command_name(text)
@@ -126,7 +126,7 @@ class RecordLabels:
         return None
 
     def _search(self, text: str, position: int) -> tuple[_Piece | None, int, int]:
-        """The next record's text, after wording that the client added and did not log."""
+        """Find the next record's text, after wording that the client added and did not log."""
         for start in _line_starts(text, position):
             for piece in self._texts.get(_key(text, start), ()):
                 spelling = next((s for s in piece.spellings if text.startswith(s, start)), "")
@@ -136,7 +136,7 @@ class RecordLabels:
 
 
 def _own_length(text: str, logged: str) -> int:
-    """How much of a result is the tool's. The client trims it before folding notices in."""
+    """Measure the tool's own part of a result. The client trims it before it adds notices."""
     if text == logged:
         return len(text)
     return next((len(own) for own in (logged.strip(), logged) if text.startswith(own)), len(text))

@@ -1,4 +1,4 @@
-"""Tells what the user typed from the other texts that are logged as the user's."""
+"""This module tells what the user typed from the other texts that are logged as the user's."""
 
 import re
 
@@ -30,13 +30,13 @@ _INTERRUPTED = "[Request interrupted by user"
 
 
 def command_name(text: str) -> str | None:
-    """The slash command that a text stands for."""
+    """Return the slash command that a text stands for."""
     name = _COMMAND_NAME.search(text) if text.startswith("<command-") else None
     return one_line(name[1]) if name else None
 
 
 def as_typed(text: str) -> str:
-    """A prompt as it was typed: a slash command is logged as tags."""
+    """Return a prompt as it was typed. The log holds a slash command as tags."""
     if not (name := command_name(text)):
         return text
     arguments = _COMMAND_ARGUMENTS.search(text)
@@ -44,7 +44,7 @@ def as_typed(text: str) -> str:
 
 
 def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> Segment:
-    """One text of a user record. `invoked` names a skill or command whose body is due."""
+    """Label one text of a user record. `invoked` names a skill or command whose body is due."""
     is_due = invoked and not text.startswith(("<local-command-", "<system-reminder>"))
     if record.get("isMeta") and (is_due or SKILL_FOLDER.match(text)):
         return skill_body(invoked, text, paths)

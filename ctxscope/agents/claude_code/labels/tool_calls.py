@@ -1,4 +1,4 @@
-"""What Claude Code's tools do, in terms that hold for any agent."""
+"""This module says what Claude Code's tools do, in terms that hold for any agent."""
 
 import re
 
@@ -29,8 +29,9 @@ _NUMBERED_LINE = re.compile(r" *(\d{1,9})(?:\t|→|$)")
 
 
 def describe_call(block: Json, paths: ProjectPaths) -> ToolCall:
-    """The facts of a `tool_use` block."""
-    tool, arguments = one_line(as_text(block.get("name"))), as_object(block.get("input"))
+    """Return the facts of a `tool_use` block."""
+    tool = one_line(as_text(block.get("name")))
+    arguments = as_object(block.get("input"))
     action = _ACTIONS.get(tool, Action.OTHER)
     file = as_text(arguments.get("file_path") or arguments.get("notebook_path"))
     path = paths.relative(well_formed(file)) if file and action is not Action.OTHER else None
@@ -57,12 +58,12 @@ def _todos(tool: str, arguments: Json) -> tuple[Todo, ...]:
 
 
 def line_range(text: str) -> tuple[int, int] | None:
-    """The first and last line of a file that a read's numbered output holds."""
+    """Return the first and last line of a file that a read's numbered output holds."""
     text = text.rstrip("\n")
     first = _NUMBERED_LINE.match(text)
     last = _NUMBERED_LINE.match(text, text.rfind("\n") + 1)
     if not first or not last:
         return None
     # A file that ends in a line feed is shown with one more, empty, line.
-    phantom = last.end() == len(text) and last.start() > 0
-    return int(first[1]), int(last[1]) - phantom
+    ends_with_empty_line = last.end() == len(text) and last.start() > 0
+    return int(first[1]), int(last[1]) - 1 if ends_with_empty_line else int(last[1])

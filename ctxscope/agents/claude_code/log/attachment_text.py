@@ -1,9 +1,10 @@
-"""The text that an attachment record puts into a request."""
+"""This module finds the text that an attachment record puts into a request."""
 
 from ctxscope.wire.anthropic import blocks
 from ctxscope.wire.json_values import Json, as_list, as_object, as_objects, as_text, to_display_json
 
-OPEN, CLOSE = "<system-reminder>", "</system-reminder>"
+OPEN = "<system-reminder>"
+CLOSE = "</system-reminder>"
 
 _NEVER_SENT = (
     "prompt_snapshot",
@@ -22,7 +23,7 @@ def type_of(record: Json) -> str:
 
 
 def texts(record: Json) -> list[str]:
-    """The exact wire text or, from a client that does not log it, the payload alone."""
+    """Return the exact wire text or, from a client that does not log it, the payload alone."""
     if "rendered" in record:
         return [as_text(b.get("text")) for b in _rendered(record) if b.get("type") == "text"]
     payload = _payload(as_object(record.get("attachment")))
@@ -30,7 +31,7 @@ def texts(record: Json) -> list[str]:
 
 
 def media(record: Json) -> list[Json]:
-    """Images and other blocks that are not text."""
+    """Return images and other blocks that are not text."""
     return [block for block in _rendered(record) if block.get("type") != "text"]
 
 
@@ -43,7 +44,8 @@ def _rendered(record: Json) -> list[Json]:
 
 
 def _payload(attachment: Json) -> str:
-    kind, content = attachment.get("type"), as_object(attachment.get("content"))
+    kind = attachment.get("type")
+    content = as_object(attachment.get("content"))
     if kind in _NEVER_SENT:
         return ""
     if kind == "hook_success" and attachment.get("hookEvent") not in _HOOKS_THAT_ADD_CONTEXT:
@@ -54,10 +56,10 @@ def _payload(attachment: Json) -> str:
         return as_text(content.get("content"))
     if kind == "diagnostics":
         files = as_objects(attachment.get("files"))
-        found = (each for file in files for each in as_objects(file.get("diagnostics")))
-        return "\n".join(as_text(each.get("message")) for each in found)
+        found = (diagnostic for file in files for diagnostic in as_objects(file.get("diagnostics")))
+        return "\n".join(as_text(diagnostic.get("message")) for diagnostic in found)
     if listed := as_objects(attachment.get("skills") or attachment.get("files")):
-        return "\n\n".join(as_text(each.get("content")) for each in listed)
+        return "\n\n".join(as_text(item.get("content")) for item in listed)
     value = next((attachment[key] for key in _PAYLOAD_KEYS if attachment.get(key)), "")
     return "\n".join(map(_line, as_list(value) or [value]))
 

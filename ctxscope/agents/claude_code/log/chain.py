@@ -1,4 +1,4 @@
-"""Follows parent links to find the records that a request was built from."""
+"""This module follows parent links to find the records that a request was built from."""
 
 from typing import NamedTuple
 
@@ -13,14 +13,14 @@ _WRITTEN_EARLY = 4
 
 
 class ChainSlice(NamedTuple):
-    """The stretch of a chain that leads back from a record to the reply before it."""
+    """A slice is the part of a chain that leads back from a record to the reply before it."""
 
     previous: Reply | None
     nodes: list[Node]
-    """Oldest first. After a compaction they start at its boundary or its summary."""
+    """The oldest comes first. After a compaction they start at its boundary or its summary."""
     compacted: bool
     broken: bool
-    """Whether a record that the chain names is missing from the log."""
+    """The log lacks a record that the chain names."""
 
 
 class Chain:
@@ -35,14 +35,16 @@ class Chain:
         return chain_slice._replace(broken=True) if self._is_orphan(first) else chain_slice
 
     def ending_at(self, node: Node | None, child: Node | None = None) -> ChainSlice:
-        """The gap that ends with `node`. Only a reply written before `child` can start it."""
+        """Return the slice that ends with `node`. Only a reply before `child` can start it."""
         nodes: dict[str, Node] = {}
-        previous, broken = None, False
+        previous = None
+        broken = False
         while node and node.uuid not in nodes:
             if node.role is RecordRole.REPLY:
                 previous = self._index.replies[node.link]
                 if child and previous.nodes[0].span >= child.span:
-                    previous, broken = None, True
+                    previous = None
+                    broken = True
                 break
             nodes[node.uuid] = node
             if node.role is RecordRole.BOUNDARY:
@@ -51,13 +53,13 @@ class Chain:
             node = self._parent(node)
         ordered = list(reversed(nodes.values()))
         # Old clients write no boundary, and some link the summary to a stale parent.
-        for position, each in enumerate(ordered):
-            if each.role is RecordRole.SUMMARY:
+        for position, candidate in enumerate(ordered):
+            if candidate.role is RecordRole.SUMMARY:
                 return ChainSlice(None, ordered[position:], True, broken)
         return ChainSlice(previous, ordered, False, broken)
 
     def records(self, chain_slice: ChainSlice, since: Reply | None = None) -> list[Json]:
-        """What was sent, from the reply `since` (or from the start) to the end of the gap."""
+        """Return what was sent, from the reply `since` (or the start) to the end of the slice."""
         rounds = [self._round(chain_slice)]
         while chain_slice.previous and chain_slice.previous != since:
             chain_slice = self.before(chain_slice.previous)
@@ -66,13 +68,13 @@ class Chain:
         return self._file.read(node.span for node in nodes if node.role is not RecordRole.UNSENT)
 
     def answered(self, reply: Reply) -> list[Json]:
-        """A reply, the results of its calls, and what the client attached to those."""
+        """Return a reply, the results of its calls, and what the client attached to those."""
         side = self._side_branches(reply, None) if reply.calls_tools else []
         nodes = reply.nodes + sorted(side)
         return self._file.read(node.span for node in nodes if node.role is not RecordRole.UNSENT)
 
     def _round(self, chain_slice: ChainSlice) -> list[Node]:
-        """A reply and everything that answered it."""
+        """Return a reply and everything that answered it."""
         if chain_slice.previous is None:
             return self._with_preserved(chain_slice.nodes)
         side = (
@@ -87,8 +89,10 @@ class Chain:
     def _side_branches(self, reply: Reply, on_chain: list[Node] | None) -> list[Node]:
         """Each parallel result hangs off its own call, so the chain passes most of them by."""
         end = max(node.span for node in on_chain or reply.nodes)
-        known, children = {node.uuid for node in on_chain or ()}, self._children(reply, end)
-        found, pending = [], list(reply.nodes)
+        known = {node.uuid for node in on_chain or ()}
+        children = self._children(reply, end)
+        found = []
+        pending = list(reply.nodes)
         while pending:
             for child in children.get(pending.pop().uuid, ()):
                 in_time = on_chain is None or child.span <= end or child.role is RecordRole.RESULT
@@ -127,17 +131,20 @@ class Chain:
         return bool(node.parent) and node.parent not in self._index.by_uuid
 
     def _parent(self, node: Node) -> Node | None:
-        """A record's parent or, where that was lost, the record written before it."""
+        """Return a record's parent or, where that was lost, the record written before it."""
         if not self._is_orphan(node):
             return self._index.by_uuid.get(node.parent)
         position = self._index.positions[node.uuid]
         places = range(position - 1, max(position - _BRIDGE_REACH, 0) - 1, -1)
         earlier = (self._index.nodes[at] for at in places)
-        return next((each for each in earlier if each.sidechain == node.sidechain), None)
+        return next(
+            (candidate for candidate in earlier if candidate.sidechain == node.sidechain), None
+        )
 
     def _children(self, reply: Reply, end: ByteRange) -> dict[str, list[Node]]:
-        """Those written around a reply: up to `end`, and on until the conversation has moved on."""
-        nodes, first = self._index.nodes, reply.nodes[0]
+        """Map parents to children around a reply: up to `end`, and on until the next round."""
+        nodes = self._index.nodes
+        first = reply.nodes[0]
         children: dict[str, list[Node]] = {}
         for position in range(
             max(self._index.positions[first.uuid] - _WRITTEN_EARLY, 0), len(nodes)

@@ -1,4 +1,4 @@
-"""Joins a log's records into wire messages the way the client does, for logs with no ledger."""
+"""This module joins records into wire messages as the client does, for logs with no ledger."""
 
 from collections.abc import Iterator
 
@@ -29,13 +29,13 @@ def compose(records: list[Json], layout: MessageLayout) -> list[Json]:
 
 
 def content_of(record: Json) -> list[Json]:
-    """The blocks of a user, assistant or local-command record."""
+    """Return the blocks of a user, assistant or local-command record."""
     holder = record if record.get("type") == "system" else as_object(record.get("message"))
     return blocks(holder.get("content"))
 
 
 def is_sent(reply: list[Json]) -> bool:
-    """A reply of nothing but thinking or blank text is left out of later requests."""
+    """Say a reply of nothing but thinking or blank text is left out of later requests."""
     return any(
         as_text(block.get("text")).strip() if block.get("type") == "text" else True
         for block in reply
@@ -44,7 +44,7 @@ def is_sent(reply: list[Json]) -> bool:
 
 
 def joined_replies(records: list[Json]) -> Iterator[Json]:
-    """One assistant record for each reply, holding all of its blocks."""
+    """Yield one assistant record for each reply, holding all of its blocks."""
     return (item for item in _with_replies_joined(records) if item.get("type") == "assistant")
 
 
@@ -82,7 +82,7 @@ def _without_plan(block: Json) -> Json:
 
 
 def _user_side(records: list[Json], layout: MessageLayout) -> list[Json]:
-    """The messages between two replies."""
+    """Return the messages between two replies."""
     apart: list[Json] = []
     content: list[Json] = []
     notices: list[str] = []
@@ -169,4 +169,4 @@ def _is_result(block: Json) -> bool:
 
 def _loads_tool(block: Json) -> bool:
     inner = blocks(block.get("content")) if _is_result(block) else []
-    return any(each.get("type") == "tool_reference" for each in inner)
+    return any(piece.get("type") == "tool_reference" for piece in inner)

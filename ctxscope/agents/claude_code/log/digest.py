@@ -1,4 +1,4 @@
-"""The ledger's hash: SHA-256 of compact JSON with sorted keys, as JavaScript spells it."""
+"""The ledger's hash is the SHA-256 of compact JSON with sorted keys, as JavaScript writes it."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ _string = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class CanonicalJson(bytes):
-    """A value that is already in canonical form."""
+    """These bytes are already in canonical form."""
 
 
 def digest(value: object) -> str:

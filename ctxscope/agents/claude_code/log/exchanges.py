@@ -1,4 +1,4 @@
-"""The requests that one session of a log made, in the order sent, and how they are related."""
+"""This module lists a session's requests in the order sent, and finds the parent of each."""
 
 from bisect import bisect_left
 from functools import cache, cached_property
@@ -20,18 +20,23 @@ _ENDS_A_REQUEST = (
     RecordRole.SUMMARY,
 )
 
-# Passes over a whole log read its rows as they are, which is several times faster than naming them.
-_SPAN, _ROLE, _SIDECHAIN = map(Node._fields.index, ("span", "role", "sidechain"))
-_NODES, _MODEL, _REQUEST, _INHERITED, _SIZE, _FOLLOWS = map(
-    Reply._fields.index, ("nodes", "model", "request", "inherited", "size", "follows")
-)
+# A pass over a whole log indexes the rows, which is several times faster than naming them.
+_SPAN = Node._fields.index("span")
+_ROLE = Node._fields.index("role")
+_SIDECHAIN = Node._fields.index("sidechain")
+_NODES = Reply._fields.index("nodes")
+_MODEL = Reply._fields.index("model")
+_REQUEST = Reply._fields.index("request")
+_INHERITED = Reply._fields.index("inherited")
+_SIZE = Reply._fields.index("size")
+_FOLLOWS = Reply._fields.index("follows")
 
 _Sent = tuple[int, str, bool]
-"""A request's offset, its reply's id or else its own, and whether it has a reply."""
+"""This holds a request's offset, its reply's id or else its own, and whether it has a reply."""
 
 
 class Exchange(NamedTuple):
-    """A request. A rejected one has no reply, and an old client's has no ledger entry."""
+    """An exchange is a request. A rejected one has no reply, and an old one has no ledger entry."""
 
     turn: TurnRow
     reply: Reply | None
@@ -40,11 +45,11 @@ class Exchange(NamedTuple):
     version: str
     offset: int
     broken: bool
-    """Whether the log lacks some record of the conversation that it carried."""
+    """The log lacks some record of the conversation that the request carried."""
 
 
 def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
-    """The replies of subagents that early clients wrote into the main log, by first record."""
+    """Find the replies of subagents that early clients wrote into the main log, by first record."""
     if _is_subagents(index):
         return {}
     threads: dict[Node, list[str]] = {}
@@ -62,7 +67,7 @@ def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
 
 
 class Exchanges:
-    """The log's own session, or the inline subagent whose replies are `thread`."""
+    """These are the log's own, or those of the inline subagent whose replies are `thread`."""
 
     def __init__(self, index: Index, chain: Chain, thread: list[str] | None) -> None:
         self._index = index
@@ -93,21 +98,29 @@ class Exchanges:
         return min(self._broken, default=None)
 
     def billed(self, turn: int) -> tuple[Usage, ...]:
-        reply, turn_row = self._sources(turn)[0], self._turn_rows[turn - 1]
+        reply = self._sources(turn)[0]
+        turn_row = self._turn_rows[turn - 1]
         return (
             anthropic.passes(reply.usage, turn_row.model)[0] if reply and turn_row.reported else ()
         )
 
     def _link_turns(self) -> None:
-        replies, turn_of, broken = self._index.reply_rows, self._turn_of, self._broken
+        replies = self._index.reply_rows
+        turn_of = self._turn_of
+        broken = self._broken
         for turn, (_, key, has_reply) in enumerate(self._sent, 1):
             if has_reply:
                 row = replies[key]
-                model, size, follows = row[_MODEL], row[_SIZE], row[_FOLLOWS]
+                model = row[_MODEL]
+                size = row[_SIZE]
+                follows = row[_FOLLOWS]
             else:
-                model, size, follows = self._index.requests[key].model, 0, ""
+                model = self._index.requests[key].model
+                size = 0
+                follows = ""
             if follows:
-                parent, compacted = turn_of.get(follows), False
+                parent = turn_of.get(follows)
+                compacted = False
             else:
                 parent, compacted = self._parent(turn, self._chain_slice(key, has_reply))
             if parent in broken and not compacted:
@@ -119,22 +132,22 @@ class Exchanges:
                 turn_of[key] = turn
 
     def _parent(self, turn: int, chain_slice: ChainSlice) -> tuple[int | None, bool]:
+        """Return a turn's parent, and whether a compaction lies between the two."""
         if chain_slice.broken:
             self._broken.add(turn)
         if chain_slice.compacted:
-            return self._turn_of.get(
-                self._before_compaction(chain_slice.nodes[0])
-            ) or turn - 1 or None, True
-        return self._turn_of.get(
-            chain_slice.previous.nodes[0].link
-        ) if chain_slice.previous else None, False
+            replaced = self._turn_of.get(self._before_compaction(chain_slice.nodes[0]))
+            return replaced or turn - 1 or None, True
+        previous = chain_slice.previous
+        return (self._turn_of.get(previous.nodes[0].link) if previous else None), False
 
     def _before_compaction(self, boundary: Node) -> str:
-        """The id of the last reply that a compaction replaced, unless its link is stale."""
+        """Return the id of the last reply that a compaction replaced, unless its link is stale."""
         previous = self._chain.ending_at(self._index.by_uuid.get(boundary.link)).previous
         if not previous:
             return ""
-        first, between = previous.nodes[0], self._boundaries
+        first = previous.nodes[0]
+        between = self._boundaries
         is_stale = bisect_left(between, first.span) != bisect_left(between, boundary.span)
         return "" if is_stale else first.link
 
@@ -168,7 +181,7 @@ class Exchanges:
             reported=turn_row.reported,
             cache_read=own.cache_read if known else None,
             cache_write=own.cache_write if known else None,
-            output=sum(each.output for each in billed) if known else None,
+            output=sum(usage.output for usage in billed) if known else None,
             compacted=turn_row.compacted,
         )
 
@@ -179,12 +192,14 @@ def _model_name(logged: str) -> str:
 
 
 def _is_subagents(index: Index) -> bool:
-    """Whether the whole file is one subagent's."""
+    """Say whether the whole file is one subagent's."""
     return bool(index.node_rows) and all(row[_SIDECHAIN] for row in index.node_rows)
 
 
 def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
-    nodes, replies, requests = index.node_rows, index.reply_rows, index.request_rows
+    nodes = index.node_rows
+    replies = index.reply_rows
+    requests = index.request_rows
     if thread is not None:
         return [(index.replies[id_].nodes[0].span[0], id_, True) for id_ in thread]
     is_subagent = _is_subagents(index)
@@ -198,12 +213,14 @@ def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
         index.requests[id_] for id_ in requests.keys() - {row[_REQUEST] for row in replies.values()}
     )
     return answered + [
-        (each.span[0], each.id, False) for each in unanswered if is_subagent or not each.sidechain
+        (request.span[0], request.id, False)
+        for request in unanswered
+        if is_subagent or not request.sidechain
     ]
 
 
 def _last_record(index: Index, request: LedgerEntry) -> Node | None:
-    """The newest record of an unanswered request, whose ledger entry may be written early."""
+    """Return an unanswered request's newest record. Its ledger entry may be written early."""
     nodes, end = index.nodes, request.nodes_before
     while end < len(nodes) and nodes[end].role not in _ENDS_A_REQUEST:
         if nodes[end].role is RecordRole.UNSENT or nodes[end].parent != nodes[end - 1].uuid:

@@ -1,4 +1,4 @@
-"""One pass over a log that notes where everything is. It keeps no conversation text.
+"""The index notes where everything in a log is, in one pass. It keeps no conversation text.
 
 Everything is held as plain rows, which are quick to make, to store and to load again. They become
 named values only when they are looked at.
@@ -20,7 +20,7 @@ FORMAT = 2
 """Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
-"""The records that name a session, best first, and the key that holds the name."""
+"""These records name a session, the best first. Each value is the key that holds the name."""
 
 _NEVER_SENT = frozenset(
     {
@@ -32,7 +32,7 @@ _NEVER_SENT = frozenset(
 
 
 class RecordRole(IntEnum):
-    """What a record on the chain is to a request. Those from `SUMMARY` on end a stretch."""
+    """A role says what a record is to a request. Those from `SUMMARY` on end a chain slice."""
 
     UNSENT = 0
     PROMPT = 1
@@ -47,16 +47,14 @@ class RecordRole(IntEnum):
 
 _ROLES = tuple(RecordRole)
 
-_RESULT, _REPLY, _ENDS_A_SLICE = (
-    int(RecordRole.RESULT),
-    int(RecordRole.REPLY),
-    int(RecordRole.SUMMARY),
-)
+_RESULT = int(RecordRole.RESULT)
+_REPLY = int(RecordRole.REPLY)
+_ENDS_A_SLICE = int(RecordRole.SUMMARY)
 
 
 Row = tuple[Any, ...]
 
-"""The fields of a `Node` or a `Reply`, in order. A reply's nodes are given by position."""
+"""A row holds the fields of a `Node` or a `Reply`. A reply's nodes are given by position."""
 
 
 class Node(NamedTuple):
@@ -66,11 +64,11 @@ class Node(NamedTuple):
     role: RecordRole
     sidechain: bool
     link: str
-    """For a reply its message id; for a compaction boundary, the record it follows."""
+    """This is a reply's message id, or the record that a compaction boundary follows."""
 
 
 class Reply(NamedTuple):
-    """One answer of the model, which the client writes as one record for each block."""
+    """A reply is one answer of the model, which the client writes as one record for each block."""
 
     nodes: list[Node]
     model: str
@@ -79,22 +77,26 @@ class Reply(NamedTuple):
     version: str
     request: str
     inherited: bool
-    """Copied from the session that this one was forked from."""
+    """The reply was copied from the session that this one was forked from."""
     packed_usage: bytes
     size: int
     finished: bool
     """Without a stop reason, the output figure is a placeholder from mid-stream."""
     calls_tools: bool
     follows: str
-    """The id of the reply before it in the usual case: a whole chain, written in order."""
+    """This is the id of the previous reply, if the chain is whole and was written in order."""
 
     @property
     def usage(self) -> Json:
         return as_object(marshal.loads(self.packed_usage)) if self.packed_usage else {}
 
 
+_UUID = Node._fields.index("uuid")
+_USAGE = Reply._fields.index("packed_usage")
+
+
 class LedgerEntry(NamedTuple):
-    """An entry of the request ledger."""
+    """The client writes an entry in its ledger for each request that it sends."""
 
     span: ByteRange
     id: str
@@ -120,13 +122,14 @@ class Index:
         self.shapes: dict[str, ByteRange] = rows[3]
         self.blobs: dict[str, ByteRange] = rows[4]
         self.snapshots: list[tuple[ByteRange, bool]] = rows[5]
-        """Copies of the system prompt, and whether each also holds the tools."""
+        """Each item locates a copy of the system prompt, and says whether it holds the tools too.
+        """
         self.loaded_tools: list[ByteRange] = rows[6]
         self.titles: dict[str, ByteRange] = rows[7]
         self.windows: dict[str, int] = rows[8]
-        """Window sizes that the client's own `/context` reported, by model."""
+        """The client's own `/context` reported these window sizes, by model."""
         self.unknown: Counter[str] = Counter(rows[9])
-        self.positions = {row[1]: position for position, row in enumerate(self.node_rows)}
+        self.positions = {row[_UUID]: position for position, row in enumerate(self.node_rows)}
         self.nodes = LazyList(self.node_rows, _node)
         self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
         self.replies = LazyMap(self.reply_rows, self._reply)
@@ -158,31 +161,38 @@ class Index:
             self.unknown[kind[:40] or "untyped"] += 1
 
     def _reply(self, row: Row) -> Reply:
-        return Reply([self.nodes[position] for position in row[0]], *row[1:])
+        positions, *fields = row
+        return Reply([self.nodes[position] for position in positions], *fields)
 
     def _add_node(self, span: ByteRange, uuid: str, kind: str, record: Json) -> None:
-        role, link = _role(kind, record), ""
+        role = _role(kind, record)
+        link = ""
         if role == _REPLY:
             link = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
             self._add_reply(link, record)
         elif role != _RESULT:
             link = self._note(span, role, record)
-        rows, parent = self.node_rows, as_text(record.get("parentUuid"))
-        if rows and parent == rows[-1][1]:
-            parent = rows[-1][1]  # One object is stored, and loaded, once.
+        rows = self.node_rows
+        parent = as_text(record.get("parentUuid"))
+        if rows and parent == rows[-1][_UUID]:
+            parent = rows[-1][_UUID]  # One object is stored, and loaded, once.
         self.positions[uuid] = len(rows)
         rows.append((span, uuid, parent, role, record.get("isSidechain") is True, link))
 
     def _add_reply(self, id_: str, record: Json) -> None:
-        message, row = record["message"], self.reply_rows.get(id_)
+        message = record["message"]
+        row = self.reply_rows.get(id_)
         if row is None:
             row = _new_reply_row(record, self._previous_reply_id(as_text(record.get("parentUuid"))))
-        row[0].append(len(self.node_rows))
-        packed, size = row[7:9]
+        positions = row[0]
+        positions.append(len(self.node_rows))
+        packed, size, _, calls_tools, follows = row[_USAGE:]
         if usage := as_object(message.get("usage")):
-            packed, size = marshal.dumps(usage), anthropic.size(usage)
-        finished, calls = bool(message.get("stop_reason")), row[10] or _holds(message, "tool_use")
-        self.reply_rows[id_] = (*row[:7], packed, size, finished, calls, row[11])
+            packed = marshal.dumps(usage)
+            size = anthropic.size(usage)
+        finished = bool(message.get("stop_reason"))
+        calls_tools = calls_tools or _holds(message, "tool_use")
+        self.reply_rows[id_] = (*row[:_USAGE], packed, size, finished, calls_tools, follows)
 
     def _previous_reply_id(self, parent: str) -> str:
         position = len(self.node_rows)
@@ -194,7 +204,7 @@ class Index:
         return ""
 
     def _note(self, span: ByteRange, role: int, record: Json) -> str:
-        """Notes what a record says of the session, and gives its link."""
+        """Note what a record says about the session, and return its link."""
         attached = as_object(record.get("attachment"))
         if attached.get("type") == "prompt_snapshot":
             self.snapshots.append((span, "tools" in attached))

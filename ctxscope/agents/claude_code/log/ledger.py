@@ -1,4 +1,4 @@
-"""Rebuilds requests from the ledger that current clients write, and proves them by digest."""
+"""This module rebuilds requests from the ledger of current clients, and proves them by digest."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -22,37 +22,41 @@ class Ledger:
     def __init__(self, index: Index, file: JsonLines) -> None:
         self._index = index
         self._file = file
-        self._spelled: dict[str, CanonicalJson] = {}
-        self._spelled_bytes = 0
+        self._canonical: dict[str, CanonicalJson] = {}
+        self._canonical_bytes = 0
 
     def hashes(self, request: LedgerEntry) -> list[str]:
-        """The hash of each message of a request."""
-        pieces, wanted = [request.tail], request.keep
+        """Return the hash of each message of a request."""
+        pieces = [request.tail]
+        wanted = request.keep
         while wanted:
             base = self._index.requests.get(request.base)
             if base is None or base.span >= request.span or length(base) < wanted:
                 raise IncompleteLedgerError
             pieces.append(base.tail[: max(wanted - base.keep, 0)])
-            request, wanted = base, min(wanted, base.keep)
-        return [each for piece in reversed(pieces) for each in piece]
+            request = base
+            wanted = min(wanted, base.keep)
+        return [hash_ for piece in reversed(pieces) for hash_ in piece]
 
     def shape(self, request: LedgerEntry) -> Json:
-        """The system prompt and tools."""
+        """Return the system prompt and tools."""
         if request.shape not in self._index.shapes:
             raise IncompleteLedgerError
         return as_object(self._file.read([self._index.shapes[request.shape]])[0].get("shape"))
 
     def messages(self, hashes: Sequence[str], records: list[Json]) -> list[Json]:
-        """Messages by hash. One that follows from ordinary records is not stored again."""
+        """Find messages by hash. One that follows from ordinary records is not stored again."""
         blobs = self._index.blobs
-        stored = [each for each in hashes if each in blobs]
-        read = self._file.read(blobs[each] for each in stored)
+        stored = [hash_ for hash_ in hashes if hash_ in blobs]
+        read = self._file.read(blobs[hash_] for hash_ in stored)
         found = {h: _in_blocks(blob) for h, blob in zip(stored, read, strict=True)}
         if len(stored) < len(hashes):
             found = {digest(message): message for message in _implied(records)} | found
-        messages = [found[each] if each in found else self._find_off_chain(each) for each in hashes]
-        for each, message in zip(hashes, messages, strict=True):
-            self._remember(each, message)
+        messages = [
+            found[hash_] if hash_ in found else self._find_off_chain(hash_) for hash_ in hashes
+        ]
+        for hash_, message in zip(hashes, messages, strict=True):
+            self._remember(hash_, message)
         return messages
 
     def body(self, request: LedgerEntry, records: list[Json]) -> Json:
@@ -61,9 +65,10 @@ class Ledger:
         return self._assembled(entry, request, messages)
 
     def matches_digest(self, request: LedgerEntry, records: Callable[[], list[Json]]) -> bool:
-        """Whether the rebuilt request hashes to what the client recorded on sending it."""
-        entry, hashes = self._file.read([request.span])[0], self.hashes(request)
-        messages: list[Any] = [self._spelled.get(each) for each in hashes]
+        """Say whether the rebuilt request hashes to what the client recorded on sending it."""
+        entry = self._file.read([request.span])[0]
+        hashes = self.hashes(request)
+        messages: list[Any] = [self._canonical.get(hash_) for hash_ in hashes]
         if None in messages:
             messages = self.messages(hashes, records())
         return digest(self._assembled(entry, request, messages)) == entry.get("requestDigest")
@@ -75,16 +80,17 @@ class Ledger:
         return as_object(body)
 
     def _remember(self, hash_: str, message: Json) -> None:
-        """Keep each message's spelling, so that proving the next turn costs only its hashing."""
-        if hash_ in self._spelled:
+        """Keep each message's canonical JSON, so that proving the next turn costs only its hash."""
+        if hash_ in self._canonical:
             return
-        if self._spelled_bytes > _REMEMBERED_BYTES:
-            self._spelled, self._spelled_bytes = {}, 0
-        self._spelled[hash_] = CanonicalJson(canonical(message))
-        self._spelled_bytes += len(self._spelled[hash_])
+        if self._canonical_bytes > _REMEMBERED_BYTES:
+            self._canonical = {}
+            self._canonical_bytes = 0
+        self._canonical[hash_] = CanonicalJson(canonical(message))
+        self._canonical_bytes += len(self._canonical[hash_])
 
     def _find_off_chain(self, hash_: str) -> Json:
-        """A message whose records are not on the request's own chain."""
+        """Find a message whose records are not on the request's own chain."""
         for message in _implied(self._file.read(self._records_by_digest.get(hash_, ()))):
             if digest(message) == hash_:
                 return message
@@ -92,7 +98,7 @@ class Ledger:
 
     @cached_property
     def _records_by_digest(self) -> dict[str, list[ByteRange]]:
-        """The records behind every message that the log implies."""
+        """Return the records behind every message that the log implies."""
         groups = [[node.span for node in reply.nodes] for reply in self._index.replies.values()]
         run: list[ByteRange] = []
         for node in self._index.nodes:
@@ -125,7 +131,7 @@ def _in_blocks(blob: Json) -> Json:
 
 
 def _implied(records: list[Json]) -> Iterator[Json]:
-    """Each reply, each user record, and each run of user records since a reply."""
+    """Yield each reply, each user record, and each run of user records since a reply."""
     for reply in joined_replies(records):
         yield {"role": "assistant", "content": content_of(reply)}
     run: list[Json] = []
@@ -141,7 +147,7 @@ def _implied(records: list[Json]) -> Iterator[Json]:
 
 
 def _marked(value: Any, path: list[Any], mark: object) -> Any:
-    """A copy of `value` with a cache mark at `path`. Equal messages share one object."""
+    """Return a copy of `value` with a cache mark at `path`. Equal messages share one object."""
     if isinstance(value, CanonicalJson):
         value = parse(bytes(value))
     if not path:

@@ -1,4 +1,4 @@
-"""Where the client stores its logs, and its subagents' logs."""
+"""This module finds where the client stores its logs, and those of its subagents."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +28,7 @@ def stored_logs() -> Iterator[StoredLog]:
 
 
 def first_record(log: Path) -> Json:
-    """The first record of the conversation, or an empty one."""
+    """Return the first record of the conversation, or an empty one."""
     try:
         return next((record for _, record in JsonLines(log).scan() if "cwd" in record), {})
     except CtxscopeError:
@@ -36,7 +36,7 @@ def first_record(log: Path) -> Json:
 
 
 def subagent_files(log: Path, session: str) -> list[Subagent]:
-    """Subagents logged in a folder named after the session (2.1), or beside it (2.0)."""
+    """List the subagents logged in a folder named after the session (2.1), or beside it (2.0)."""
     if log.name.startswith(_SUBAGENT_PREFIX):
         return []
     pattern = f"{_SUBAGENT_PREFIX}*.jsonl"
@@ -45,7 +45,7 @@ def subagent_files(log: Path, session: str) -> list[Subagent]:
     ]
     beside = ((path, first_record(path)) for path in log.parent.glob(pattern))
     found = nested + [(path, first) for path, first in beside if first.get("sessionId") == session]
-    found.sort(key=lambda each: (as_text(each[1].get("timestamp")), each[0]))
+    found.sort(key=lambda pair: (as_text(pair[1].get("timestamp")), pair[0]))
     return [
         Subagent(ref=str(path), label=_description(path) or task_of(first) or path.stem)
         for path, first in found
@@ -54,7 +54,7 @@ def subagent_files(log: Path, session: str) -> list[Subagent]:
 
 
 def task_of(first: Json) -> str:
-    """A name for a subagent, from its first record."""
+    """Return a name for a subagent, from its first record."""
     return one_line(" ".join(as_text(block.get("text")) for block in content_of(first)), 80)
 
 

@@ -1,4 +1,4 @@
-"""One session of a Claude Code log."""
+"""This module reads one session of a Claude Code log."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -75,10 +75,10 @@ class ClaudeLog(Log):
     @property
     def warnings(self) -> list[str]:
         name = self._path.name
-        said = self._file.warnings + unknown_records(name, self._index.unknown)
+        warnings = self._file.warnings + unknown_records(name, self._index.unknown)
         if broken := self._exchanges.first_broken:
-            said.append(f"{name}: a record before turn {broken} is missing from the log")
-        return said
+            warnings.append(f"{name}: a record before turn {broken} is missing from the log")
+        return warnings
 
     def info(self) -> SessionInfo:
         last = self._record(self._index.nodes[-1]) if self._index.nodes else {}

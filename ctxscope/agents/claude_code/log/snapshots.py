@@ -1,4 +1,4 @@
-"""The system prompt and tools of a log with no ledger, from its `prompt_snapshot` attachments."""
+"""A log with no ledger holds its system prompt and tools in `prompt_snapshot` attachments."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -10,12 +10,12 @@ from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_t
 
 
 class HeadRecords(NamedTuple):
-    """The records that hold one turn's system prompt and tools."""
+    """These records hold one turn's system prompt and tools."""
 
     snapshot: ByteRange | None
     has_tools: bool
     loaded_tools: int
-    """How many of the log's records of a deferred tool being loaded apply."""
+    """This many of the log's records of a loaded deferred tool apply."""
 
 
 class Snapshots:
@@ -24,17 +24,22 @@ class Snapshots:
         self._file = file
 
     def choose(self, offset: int) -> HeadRecords:
-        """For the request at `offset`. The tools are only noted after the first reply."""
+        """Choose for the request at `offset`.
+
+        The log notes the tools only after the first reply.
+        """
         snapshots = self._index.snapshots
         newest = max(bisect_left(snapshots, ((offset, 0), False)) - 1, 0)
         candidates = snapshots[newest : newest + 2]
         if not candidates:
             return HeadRecords(None, False, 0)
-        span, has_tools = next((each for each in candidates if each[1]), candidates[0])
+        span, has_tools = next(
+            (candidate for candidate in candidates if candidate[1]), candidates[0]
+        )
         return HeadRecords(span, has_tools, bisect_left(self._index.loaded_tools, (offset, 0)))
 
     def read(self, choice: HeadRecords) -> Json:
-        """`system` and `tools`, as far as the log holds them."""
+        """Return `system` and `tools`, as far as the log holds them."""
         if choice.snapshot is None:
             return {}
         spans = [choice.snapshot, *self._index.loaded_tools[: choice.loaded_tools]]
@@ -44,6 +49,6 @@ class Snapshots:
         if not choice.has_tools:
             return {"system": system}
         tools = [as_object(t.get("schema")) or t for t in as_objects(snapshot.get("tools"))]
-        tools += (entry for each in loaded for entry in as_objects(each.get("entries")))
+        tools += (entry for record in loaded for entry in as_objects(record.get("entries")))
         by_name = {as_text(tool.get("name")): tool for tool in tools}
         return {"system": system, "tools": list(by_name.values())}

@@ -1,4 +1,4 @@
-"""Each turn's request: from the ledger where it is whole, otherwise from the parent chain."""
+"""This module builds each turn's request from the ledger, or else from the parent chain."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -68,7 +68,8 @@ class Steps:
         return Fidelity.PARTIAL if self.missing_from_chain(exchange) else Fidelity.REBUILT
 
     def missing_from_chain(self, exchange: Exchange) -> list[Missing]:
-        head, missing = self._snapshots.choose(exchange.offset), list[Missing]()
+        head = self._snapshots.choose(exchange.offset)
+        missing: list[Missing] = []
         if head.snapshot is None:  # Such a client logs no instruction files either.
             missing += [Missing.SYSTEM_PROMPT, Missing.TOOLS, Missing.INSTRUCTION_FILES]
         elif not head.has_tools:
@@ -82,7 +83,7 @@ class Steps:
         return self._labelled(compose(records, models.message_layout(exchange.turn.model)), records)
 
     def _parent(self, exchange: Exchange) -> Exchange | None:
-        """The turn whose messages this one sends again."""
+        """Return the turn whose messages this one sends again."""
         turn = exchange.turn
         return self._exchanges[turn.parent] if turn.parent and not turn.compacted else None
 
@@ -97,7 +98,7 @@ class Steps:
     def _new_hashes(
         self, exchange: Exchange, request: LedgerEntry
     ) -> tuple[Exchange | None, int | None, Sequence[str]]:
-        """The newest earlier turn that is sent again whole, what was dropped, and what follows."""
+        """Return the newest turn that is sent again whole, what was dropped, and what follows."""
         parent = self._parent(exchange)
         if not parent or not parent.request:
             return None, None, self._ledger.hashes(request)
@@ -142,10 +143,13 @@ class Steps:
         key = one_line(as_text(records[0].get("uuid"))) if records else "start"
         messages = []
         for message in wire:
-            role, output = one_line(as_text(message.get("role"))), None
+            role = one_line(as_text(message.get("role")))
+            output = None
             if role == "assistant":
                 id_ = replies[-waiting] if waiting <= len(replies) else f"{key}+"
-                key, output, waiting = one_line(id_), self._output_tokens(id_), waiting - 1
+                key = one_line(id_)
+                output = self._output_tokens(id_)
+                waiting -= 1
             segments = anthropic.split(message, f"{role}:{key}", labels)
             messages.append(Message(role=role, segments=segments, output_tokens=output))
         return tuple(messages)

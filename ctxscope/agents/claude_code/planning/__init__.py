@@ -1,1 +1,1 @@
-"""What a new Claude Code session would send, worked out from the files alone."""
+"""This package works out what a new Claude Code session would send, from the files alone."""

@@ -1,4 +1,4 @@
-"""What the client makes of an instruction file's Markdown: its comments and its imports."""
+"""This module handles the comments and imports in an instruction file, as the client does."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 _COMMENT = re.compile(r"<!--.*?(?:(-->)|\Z)", re.DOTALL)
 _SPACE = "\ue000"
-"""Stands for an escaped space, at which the parser would end a span."""
+"""This stands for an escaped space, at which the parser would end a span."""
 _LONGEST_PARSED = 50_000
-"""Characters of a paragraph. The parser's time can grow with the square of that."""
+"""A paragraph is parsed up to this many characters, as the time grows with their square."""
 _LINE_END = re.compile(r"\r\n?")
 _IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
 
@@ -38,7 +38,7 @@ def without_comments(text: str) -> str:
 
 
 def imports(text: str) -> list[str]:
-    """The target of each `@path`, in order and once."""
+    """Return the target of each `@path`, in order and once."""
     if "@" not in text:
         return []
     found = (match[1] for piece in _prose(text) for match in _IMPORT.finditer(piece))
@@ -74,7 +74,7 @@ def _uncommented(html: str) -> str:
 
 @cache
 def _parser() -> "MarkdownIt":
-    """Parses blocks. Only those that hold an `@` are worth parsing further."""
+    """This parser reads blocks. Only those that hold an `@` are worth parsing further."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"inline_definitions": True})

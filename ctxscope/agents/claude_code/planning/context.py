@@ -1,4 +1,4 @@
-"""Where a session starts: its files, its settings, and the notes taken while looking at them."""
+"""A context holds the files and settings where a session starts, and the issues found there."""
 
 import os
 from functools import cached_property
@@ -39,19 +39,19 @@ class PlanContext(IssueCollector):
 
     @property
     def folders(self) -> list[Path]:
-        """From the top of the file system down to the start directory."""
+        """List the folders from the top of the file system down to the start directory."""
         return [*reversed(self.directory.parents), self.directory]
 
     @property
     def extension_folders(self) -> list[Path]:
-        """The project's `.claude` folders, nearest first. Skills stop at the git root."""
+        """List the project's `.claude` folders, nearest first. Skills stop at the git root."""
         top = self.tree.root if self.tree.is_repository else Path(self.directory.anchor)
         folders = (f / ".claude" for f in reversed(self.folders) if f.is_relative_to(top))
         return [folder for folder in folders if folder != self.user_folder]
 
     @cached_property
     def nested_folders(self) -> list[Path]:
-        """Those below the start directory that hold something for the client, in sorted order."""
+        """List the folders below the start directory that hold something for the client, sorted."""
         found = set()
         for file in self.tree.files:
             if ".claude" in file or file.endswith(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")):
@@ -61,7 +61,7 @@ class PlanContext(IssueCollector):
 
     @cached_property
     def state_file(self) -> Path:
-        """Where the client keeps the user's MCP servers and approvals."""
+        """Return where the client keeps the user's MCP servers and approvals."""
         folder = self.tree.environment.get("CLAUDE_CONFIG_DIR") or "~"
         return Path(os.path.expanduser(folder), ".claude.json").absolute()
 
@@ -77,7 +77,7 @@ class PlanContext(IssueCollector):
         return Origin.USER if folder == self.user_folder else Origin.REPO
 
     def read(self, path: Path) -> str | None:
-        """A file's text, unless it is missing or the client would pass over it."""
+        """Return a file's text, unless it is missing or the client would pass over it."""
         entry = self.tree.entry(path)
         if entry and entry.type is FileType.SPECIAL:
             self.issue(LoadIssueKind.SKIPPED, path, "is a pipe or a device, so it is not loaded")
@@ -99,7 +99,7 @@ def parse_front_matter(text: str) -> FrontMatter:
 
 
 def locale_sort_key(name: str) -> tuple[str, str]:
-    """A key that sorts as JavaScript's `localeCompare` does: marks, digits, then letters."""
+    """Return a key that sorts as JavaScript's `localeCompare` does: marks, digits, then letters."""
     return name.lower().translate(_MARKS), name.swapcase()
 
 

@@ -1,4 +1,4 @@
-"""The `claudeMdExcludes` setting: patterns over absolute paths."""
+"""This module applies the `claudeMdExcludes` setting, whose patterns match absolute paths."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +26,7 @@ class Excludes:
                     why = "never matches: paths are absolute, so begin it with **/"
                     context.issue(LoadIssueKind.DEAD_GLOB, file, f"{_named(pattern)} {why}")
 
-    def hold(self, path: Path) -> bool:
+    def match(self, path: Path) -> bool:
         is_portable = self._context.tree.project_only
         name = f"{_ANY_CHECKOUT}/{self._context.name(path)}" if is_portable else path.as_posix()
         return any(self._matches(name, file, pattern) for file, pattern in self._patterns)

@@ -1,4 +1,4 @@
-"""Notes on instruction files that do not load when, or as often as, their author would expect."""
+"""This module reports files that do not load when, or as often as, their author expects."""
 
 import hashlib
 import re
@@ -33,17 +33,17 @@ def report_instruction_issues(
 ) -> None:
     if startup.is_off:
         return
-    scoped = {each.file.path: each.file for each in on_demand if each.globs}
+    scoped = {later.file.path: later.file for later in on_demand if later.globs}
     for rule in scoped.values():
         path_patterns.report_faults(context, rule.path, rule.saved, rule.globs)
-    unscoped = [*startup.files, *(each.file for each in on_demand if not each.globs)]
+    unscoped = [*startup.files, *(later.file for later in on_demand if not later.globs)]
     for file in unscoped:
         _report_always_on(context, file, scoped)
     _report_repeats(context, startup.files, on_demand)
     texts = {file.saved for file in (*unscoped, *scoped.values())}
     for folder in (*context.folders, *context.nested_folders):
         for path, cause, message in _skipped_files(context, startup, folder):
-            is_wanted = context.tree.is_file(path) and not loader.excludes.hold(path)
+            is_wanted = context.tree.is_file(path) and not loader.excludes.match(path)
             unsent = loader.read(path) if is_wanted else None
             if unsent and unsent.trimmed and unsent.saved not in texts:
                 context.issue(cause, path, message, unsent.text)
@@ -62,7 +62,8 @@ def _report_always_on(
     matter = parse_front_matter(file.saved)
     key = next((key for key in _OTHER_AGENTS_KEYS if matter.fields.get(key)), None)
     if _PATHS_KEY.search(matter.unreadable):
-        key, why = "paths", "its front matter is not valid YAML; put each pattern in quotes"
+        key = "paths"
+        why = "its front matter is not valid YAML; put each pattern in quotes"
     elif key and not is_true(as_text(matter.fields.get("alwaysApply"))):
         why = f"only `paths` scopes a rule, not `{key}`"
     else:
@@ -76,17 +77,17 @@ def _report_repeats(
     context: PlanContext, first: Sequence[InstructionFile], later: Sequence[OnDemandFile]
 ) -> None:
     sent = {context.tree.resolve(file.path): file.path for file in first}
-    for each in later:
-        earlier = sent.get(context.tree.resolve(each.file.path))
-        if earlier and not each.is_agents_md:
+    for pending in later:
+        earlier = sent.get(context.tree.resolve(pending.file.path))
+        if earlier and not pending.is_agents_md:
             message = f"is the same file as {context.name(earlier)}, and is sent a second time"
-            context.issue(LoadIssueKind.REPEATED, each.file.path, message)
+            context.issue(LoadIssueKind.REPEATED, pending.file.path, message)
 
 
 def _skipped_files(
     context: PlanContext, startup: Startup, folder: Path
 ) -> list[tuple[Path, LoadIssueKind, str]]:
-    """The files of a folder that look like instructions, with what to say if one never loads."""
+    """List a folder's files that look like instructions, with what to say if one never loads."""
     own = (folder / name for name in (*SHARED_FILES, LOCAL_FILE))
     shadow = next(filter(context.tree.is_file, own), startup.shadow)
     found = [

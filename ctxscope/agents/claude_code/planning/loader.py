@@ -1,4 +1,4 @@
-"""Reads instruction files and follows their imports, as the client does."""
+"""This module reads instruction files and follows their imports, as the client does."""
 
 import os
 import re
@@ -41,7 +41,7 @@ class InstructionFile:
     path: Path
     saved: str
     text: str
-    """Without front matter and comments."""
+    """The text has no front matter and no comments."""
     globs: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     scope: Scope = Scope.PROJECT
@@ -49,7 +49,7 @@ class InstructionFile:
 
     @property
     def trimmed(self) -> str:
-        """As it is sent at the start. To JavaScript, a byte-order mark is blank space."""
+        """Return the text as it is sent at the start. JavaScript trims a byte-order mark too."""
         return self.text.removeprefix("\ufeff").strip()
 
 
@@ -64,11 +64,14 @@ class Loader:
     def load(
         self, path: Path, scope: Scope, seen: set[Path], importers: tuple[Path, ...] = ()
     ) -> Iterator[InstructionFile]:
-        """A file, then its imports depth first. `seen` gains every path that was taken."""
+        """Yield a file, and then its imports depth first.
+
+        `seen` gains every path that was taken.
+        """
         real = self._tree.resolve(path)
         if not real or path in seen or real in seen:
             return
-        if scope is not Scope.MANAGED and self.excludes.hold(path):
+        if scope is not Scope.MANAGED and self.excludes.match(path):
             return
         seen |= {path, real}
         file = self.read(path)
@@ -81,7 +84,7 @@ class Loader:
                 yield from self.load(imported, scope, seen, (*importers, path))
 
     def rules(self, folder: Path, scope: Scope, seen: set[Path]) -> Iterator[InstructionFile]:
-        """Scoped or not, each under the path that its links lead to."""
+        """Yield each rule, scoped or not, under the path that its links lead to."""
         for path in self._tree.walk(folder):
             real = self._tree.resolve(path) or path
             if path.suffix != ".md":
@@ -91,7 +94,7 @@ class Loader:
                 self._context.issue(
                     LoadIssueKind.SKIPPED, path, message, self._context.read(path) or ""
                 )
-            elif not self.excludes.hold(path):
+            elif not self.excludes.match(path):
                 yield from self.load(real, scope, seen)
 
     def _read(self, path: Path) -> InstructionFile | None:
@@ -109,35 +112,37 @@ class Loader:
     def _imported(
         self, file: InstructionFile, folder: Path, target: str, seen: set[Path], hops: int
     ) -> Path | None:
-        """The file that an import loads. If it loads none, a note says why."""
+        """Return the file that an import loads. If it loads none, record an issue that says why."""
         path = self._locate(folder, target)
         real = self._tree.resolve(path) if path else None
         if real in seen:
             return None
-        cause, why = LoadIssueKind.SKIPPED, None
+        cause = LoadIssueKind.SKIPPED
+        why = None
         if not path or (real and not self._may_reach(real, file.scope)):
             if (real and self._tree.is_file(real)) or _MEANT_AS_PATH.fullmatch(target):
                 why = "leaves the start directory, so it loads only once approved"
         elif not self._tree.is_file(path):
-            cause, why = LoadIssueKind.BROKEN_IMPORT, self._why_missing(folder, target, path)
+            cause = LoadIssueKind.BROKEN_IMPORT
+            why = self._why_missing(folder, target, path)
         elif not _TEXT_TYPES.fullmatch(path.suffix):
-            cause, why = (
-                LoadIssueKind.BROKEN_IMPORT,
-                f"is not loaded: {path.suffix} files never are",
-            )
+            cause = LoadIssueKind.BROKEN_IMPORT
+            why = f"is not loaded: {path.suffix} files never are"
         elif hops >= _MOST_HOPS:
-            cause, why = LoadIssueKind.CUT, f"is not loaded: imports stop after {_MOST_HOPS} hops"
+            cause = LoadIssueKind.CUT
+            why = f"is not loaded: imports stop after {_MOST_HOPS} hops"
         else:
             return path
         if why:
             is_text = real and cause is not LoadIssueKind.BROKEN_IMPORT and self._tree.is_file(real)
             unsent = self._context.read(real) if real and is_text else None
-            message, line = f"the import @{one_line(target, 120)} {why}", f"@{target.split()[0]}"
+            message = f"the import @{one_line(target, 120)} {why}"
+            line = f"@{target.split()[0]}"
             self._context.issue(cause, file.path, message, unsent or "", line_of(file.saved, line))
         return None
 
     def _locate(self, folder: Path, target: str) -> Path | None:
-        """None for a path that would mean something else in another checkout."""
+        """Return None for a path that would mean something else in another checkout."""
         if self._tree.project_only:
             inside = os.path.normpath(folder.relative_to(self._tree.root) / target)
             if target.startswith(("~", "/")) or Path(inside).parts[:1] == ("..",):

@@ -1,4 +1,4 @@
-"""The index of the client's own notes on a project, and the caps on it."""
+"""This module loads the index of the client's own notes on a project, and applies its caps."""
 
 import os
 import re
@@ -11,8 +11,10 @@ from ctxscope.model.setup import LoadIssueKind
 from ctxscope.wire.json_values import as_text
 from ctxscope.workspace.paths import worktrees
 
-_MOST_LINES, _MOST_CHARACTERS = 200, 25_000
-_LONGEST_FOLDER_NAME, _LONGEST_QUOTE = 200, 80
+_MOST_LINES = 200
+_MOST_CHARACTERS = 25_000
+_LONGEST_FOLDER_NAME = 200
+_LONGEST_QUOTE = 80
 
 
 def index(context: PlanContext, loader: Loader) -> list[InstructionFile]:
@@ -26,7 +28,7 @@ def index(context: PlanContext, loader: Loader) -> list[InstructionFile]:
 
 
 def first_lines(text: str, limit: int) -> str:
-    """As many whole lines as fit, or the start of a first line that does not."""
+    """Return as many whole lines as fit, or the start of a first line that does not."""
     end = text.rfind("\n", 0, limit + 1)
     return text if len(text) <= limit else text[: end if end > 0 else limit]
 
@@ -36,7 +38,8 @@ def _folder(context: PlanContext, user_folder: Path) -> Path:
         return context.directory / os.path.expanduser(chosen)
     root = context.tree.root
     main = next((tree for tree in worktrees(root) if (tree / ".git").is_dir()), root)
-    name, projects = re.sub(r"[^A-Za-z0-9]", "-", str(main)), user_folder / "projects"
+    name = re.sub(r"[^A-Za-z0-9]", "-", str(main))
+    projects = user_folder / "projects"
     if len(name) > _LONGEST_FOLDER_NAME:
         start = f"{name[:_LONGEST_FOLDER_NAME]}-"
         name = next(
@@ -57,8 +60,10 @@ def _capped(context: PlanContext, file: InstructionFile) -> str:
 
 
 def _warning(text: str, kept: str, unsent: str) -> str:
-    """The line that the client adds to the file's text."""
-    total, shown, size = text.count("\n") + 1, kept.count("\n") + 1, _kilobytes(len(text))
+    """Return the line that the client adds to the file's text."""
+    total = text.count("\n") + 1
+    shown = kept.count("\n") + 1
+    size = _kilobytes(len(text))
     if len(text) <= _MOST_CHARACTERS:
         excess = f"{total} lines (limit: {_MOST_LINES})"
     elif total <= _MOST_LINES:

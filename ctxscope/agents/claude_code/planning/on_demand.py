@@ -1,4 +1,4 @@
-"""The instruction files that the client sends once it touches a file."""
+"""This module finds the instruction files that the client sends once it touches a file."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,13 +22,14 @@ from ctxscope.agents.planning import unmatched_rule_issue
 from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.workspace.globs import Paths, is_too_complex
 
-_SHARE_OF_WINDOW, _SMALLEST_CAP = 20, 40_000
+_SHARE_OF_WINDOW = 20
+_SMALLEST_CAP = 40_000
 
 
 class OnDemandFile(NamedTuple):
     file: InstructionFile
     base: Path
-    """The folder that a touched file must lie in, and that `globs` are relative to."""
+    """A touched file must lie in this folder, and `globs` are relative to it."""
     globs: tuple[str, ...] = ()
     is_agents_md: bool = False
 
@@ -43,7 +44,7 @@ class OnDemandFiles:
 
     @cached_property
     def on_demand(self) -> list[OnDemandFile]:
-        """Everything that some read could send, in the order it would be sent."""
+        """List everything that some read could send, in the order that it would be sent."""
         return self._on_demand(self._context.nested_folders)
 
     def after_reading(self, path: Path, sent: set[Path]) -> list[OnDemandFile]:
@@ -57,17 +58,18 @@ class OnDemandFiles:
         return list(not_yet_sent(due, sent))
 
     def unmatched(self) -> Iterator[LoadIssue]:
-        """A rule from outside the project is there for other projects too."""
+        """Skip a rule from outside the project, since it is there for other projects too."""
         tree = self._context.tree
         below = cache(lambda base: _below(tree.files, base, tree.root)[1])
         for file, base, globs, _ in self.on_demand:
             is_judged = file.path.is_relative_to(tree.root) and not any(map(is_too_complex, globs))
             if globs and is_judged and not path_patterns.matching(globs, below(base)):
-                name, line = self._context.name(file.path), line_of(file.saved, "paths")
+                name = self._context.name(file.path)
+                line = line_of(file.saved, "paths")
                 yield unmatched_rule_issue(name, ", ".join(globs), line)
 
     def groups(self, files: Sequence[str]) -> Iterator[tuple[str, list[OnDemandFile]]]:
-        """The first file of each group of project files that send the same."""
+        """Yield the first file of each group of project files that send the same."""
         root = self._context.tree.root
         prefix = _prefix(self._context.directory, root)
         ordered = sorted(file for file in files if file.startswith(prefix))
@@ -84,16 +86,17 @@ class OnDemandFiles:
         return self._distinct((file, due.get(file, 0)) for file in files)
 
     def _alike(self) -> dict[int, OnDemandFile]:
-        """One of each set of files that have the same trigger, under a mask of their positions."""
+        """Pick one of each set of files with the same trigger, under a mask of their positions."""
         masks: dict[tuple[Path, tuple[str, ...]], tuple[int, OnDemandFile]] = {}
-        for at, each in enumerate(self.on_demand):
-            mask, _ = masks.get((each.base, each.globs), (0, each))
-            masks[each.base, each.globs] = (mask | 1 << at, each)
+        for at, pending in enumerate(self.on_demand):
+            mask, _ = masks.get((pending.base, pending.globs), (0, pending))
+            masks[pending.base, pending.globs] = (mask | 1 << at, pending)
         return dict(masks.values())
 
     def _distinct(self, due: Iterable[tuple[str, int]]) -> Iterator[tuple[str, list[OnDemandFile]]]:
-        own = {self._context.name(each.file.path) for each in self.on_demand}
-        masks, seen = set(), set()
+        own = {self._context.name(pending.file.path) for pending in self.on_demand}
+        masks = set()
+        seen = set()
         for file, mask in due:
             # An instruction file that is read is not sent as well, so it is a case of its own.
             read = {self._context.tree.root / file} if file in own else set()
@@ -102,7 +105,7 @@ class OnDemandFiles:
             if not read:
                 masks.add(mask)
             sent = list(not_yet_sent((self.on_demand[at] for at in _bits(mask)), read))
-            if (key := frozenset(each.file.path for each in sent)) not in seen:
+            if (key := frozenset(pending.file.path for pending in sent)) not in seen:
                 seen.add(key)
                 yield file, sent
 
@@ -110,9 +113,11 @@ class OnDemandFiles:
         if self._startup.is_off:
             return []
         personal, project = self._scoped
-        nested = [each for folder in folders for each in self._nested(folder)]
-        ordered = sorted([*personal, *nested, *project], key=lambda each: not each.is_agents_md)
-        return [each for each in ordered if each.file.path not in self._at_start]
+        nested = [pending for folder in folders for pending in self._nested(folder)]
+        ordered = sorted(
+            [*personal, *nested, *project], key=lambda pending: not pending.is_agents_md
+        )
+        return [pending for pending in ordered if pending.file.path not in self._at_start]
 
     @cached_property
     def _scoped(self) -> tuple[list[OnDemandFile], list[OnDemandFile]]:
@@ -154,10 +159,10 @@ class OnDemandFiles:
 
 
 def not_yet_sent(on_demand: Iterable[OnDemandFile], sent: set[Path]) -> Iterator[OnDemandFile]:
-    for each in on_demand:
-        if each.file.path not in sent:
-            sent.add(each.file.path)
-            yield each
+    for pending in on_demand:
+        if pending.file.path not in sent:
+            sent.add(pending.file.path)
+            yield pending
 
 
 def _prefix(folder: Path, root: Path) -> str:
@@ -165,7 +170,7 @@ def _prefix(folder: Path, root: Path) -> str:
 
 
 def _below(files: Sequence[str], base: Path, root: Path) -> tuple[range, Paths]:
-    """The positions of the sorted files in a folder, and their paths from it in lower case."""
+    """Return the positions of the sorted files in a folder, and their lower-case paths from it."""
     if root.is_relative_to(base):
         prefix = _prefix(root, base)
         return range(len(files)), Paths([f"{prefix}{file}".lower() for file in files])

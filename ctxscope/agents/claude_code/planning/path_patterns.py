@@ -1,4 +1,4 @@
-"""The `paths` of a rule or skill: gitignore lines, in any letter case, with braces."""
+"""The `paths` of a rule or skill are gitignore lines, in any letter case, with braces."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,8 @@ from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line
 from ctxscope.workspace import globs
 
-_MOST_EXPANSIONS, _MOST_CHARACTERS = 1000, 4 << 20
+_MOST_EXPANSIONS = 1000
+_MOST_CHARACTERS = 4 << 20
 _GROUP = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
 _NOT_TEXT = re.compile(r"true|false|\d+")
 _NEGATED = re.compile(r"\[([!^])([^\[\]]+)\]")
@@ -18,7 +19,7 @@ _EXTGLOB = re.compile(r"@\(.*\)|[?*+!]\(.*\|.*\)")
 
 
 def read(value: object) -> tuple[str, ...]:
-    """The patterns as the client keeps them. With none, a rule loads every time."""
+    """Return the patterns as the client keeps them. With none, a rule loads every time."""
     if isinstance(value, str) and _NOT_TEXT.fullmatch(value):
         return ()
     patterns: list[str] = []
@@ -26,14 +27,17 @@ def read(value: object) -> tuple[str, ...]:
     for text in one_or_many(value):
         for pattern in filter(None, map(str.strip, split_outside(text, "{", "}"))):
             expanded = _expanded(pattern, allowance)
-            allowance -= len(expanded) * (len(expanded) > 1)
-            patterns += filter(None, (each.removesuffix("/**") for each in expanded))
+            if len(expanded) > 1:
+                allowance -= len(expanded)
+            patterns += filter(None, (choice.removesuffix("/**") for choice in expanded))
     return () if set(patterns) <= {"**"} else tuple(patterns)
 
 
 def matching(patterns: Sequence[str], lower_case_paths: globs.Paths) -> set[int]:
     """To the client, `[!a]` and `[^a]` are plain sets of two characters."""
-    return lower_case_paths.matching([_NEGATED.sub(r"[\2\1]", each.lower()) for each in patterns])
+    return lower_case_paths.matching(
+        [_NEGATED.sub(r"[\2\1]", pattern.lower()) for pattern in patterns]
+    )
 
 
 def matches(patterns: Sequence[str], base: Path, file: Path) -> bool:
@@ -43,7 +47,7 @@ def matches(patterns: Sequence[str], base: Path, file: Path) -> bool:
 
 
 def report_faults(context: PlanContext, path: Path, saved: str, patterns: Sequence[str]) -> None:
-    """One note for each kind of fault, however many patterns a pair of braces gave."""
+    """Record one issue for each kind of fault, however many patterns a pair of braces gave."""
     faults = {_fault(pattern): pattern for pattern in reversed(patterns)}
     if patterns and all(pattern.startswith("!") for pattern in patterns):
         faults[LoadIssueKind.DEAD_GLOB, "only takes files away, and no pattern adds any"] = (
@@ -58,7 +62,7 @@ def report_faults(context: PlanContext, path: Path, saved: str, patterns: Sequen
 
 
 def split_outside(text: str, opening: str, closing: str, separators: str = ",") -> Iterator[str]:
-    """The pieces between the separators that no brackets enclose."""
+    """Yield the pieces between the separators that no brackets enclose."""
     depth = start = 0
     for at, character in enumerate(text):
         depth += (character == opening) - (character == closing)
@@ -71,7 +75,8 @@ def split_outside(text: str, opening: str, closing: str, separators: str = ",") 
 def _expanded(pattern: str, allowance: int) -> list[str]:
     """Unlike a shell, the client has no ranges or nesting, and `{a}` is `a`."""
     done: list[str] = []
-    pending, characters = [pattern], 0
+    pending = [pattern]
+    characters = 0
     while pending:
         text = pending.pop()
         if not (group := _GROUP.fullmatch(text)):

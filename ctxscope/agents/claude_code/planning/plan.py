@@ -1,4 +1,4 @@
-"""A Claude Code session that has not begun."""
+"""This module predicts a Claude Code session that has not begun."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ _NEWEST_CLIENT = ""
 
 
 class ClaudePlan(Plan):
-    """Implements `Plan`. It writes the records of a log, and has the log reader label them."""
+    """This plan writes the records of a log, and has the log reader label them."""
 
     def __init__(self, tree: Tree, directory: Path, model: str) -> None:
         self._context = context = PlanContext(tree, directory, model)
@@ -80,7 +80,7 @@ class ClaudePlan(Plan):
 
     def triggered(self, files: Sequence[str]) -> Iterable[tuple[str, Sequence[Segment]]]:
         for file, due in self._on_demand.groups(files):
-            yield file, [self._rules[each.file.path] for each in due]
+            yield file, [self._rules[pending.file.path] for pending in due]
 
     def unmatched(self) -> Iterable[LoadIssue]:
         return self._on_demand.unmatched()
@@ -97,7 +97,7 @@ class ClaudePlan(Plan):
         return compaction.compaction_plan(parts, (), _NEWEST_CLIENT)
 
     def _first(self, first_input: FirstInput, *, with_stand_ins: bool) -> Iterator[Json]:
-        """The one order that gives both dialects theirs."""
+        """Yield the records in an order that is correct for both message layouts."""
 
         def stand_ins(role: str, *types: str) -> list[Json]:
             sent = filter(self._vendor.sends, types if with_stand_ins else ())
@@ -109,7 +109,8 @@ class ClaudePlan(Plan):
         yield from stand_ins("system", "environment", "model")
         yield from records.output_style(self._context)
         yield from stand_ins("system", "deferred_tools_delta")
-        yield from records.subagent_listing(shown(self._subagent_entries), "\n\n…" * with_stand_ins)
+        closing = "\n\n…" if with_stand_ins else ""
+        yield from records.subagent_listing(shown(self._subagent_entries), closing)
         yield from records.skill_listing(shown(self._skill_entries))
         yield from stand_ins("system", "total_tokens_reminder")
         yield from records.instructions(self._context, self._startup.files)
@@ -121,7 +122,7 @@ class ClaudePlan(Plan):
             yield records.prompt(first_input.prompt)
 
     def _reads(self, first_input: FirstInput) -> tuple[list[Json], list[ListingEntry]]:
-        """The records of the reads, and the skills that they bring into the listing."""
+        """Return the records of the reads, and the skills that they bring into the listing."""
         log: list[Json] = []
         listed: list[ListingEntry] = []
         sent: set[Path] = set()
@@ -136,7 +137,7 @@ class ClaudePlan(Plan):
         return log, listed
 
     def _completed(self, segment: Segment, entry: ListingEntry | None) -> Segment:
-        """With what a plan knows and a log does not."""
+        """Add what a plan knows and a log does not."""
         if entry and entry.path:
             return replace(
                 segment,
@@ -155,13 +156,13 @@ class ClaudePlan(Plan):
     @cached_property
     def _rules(self) -> dict[Path, Segment]:
         return {
-            each.file.path: self._rule(each)
-            for each in not_yet_sent(self._on_demand.on_demand, set())
+            pending.file.path: self._rule(pending)
+            for pending in not_yet_sent(self._on_demand.on_demand, set())
         }
 
     def _rule(self, on_demand: OnDemandFile) -> Segment:
-        facts = records.file_facts(self._context, on_demand.file, on_demand.globs)
-        segment = attachments.instruction_file(facts, Kind.RULES, self._context.tree.paths)
+        fields = records.file_fields(self._context, on_demand.file, on_demand.globs)
+        segment = attachments.instruction_file(fields, Kind.RULES, self._context.tree.paths)
         if on_demand.globs:
             return segment
         return replace(segment, trigger=one_line(f"{self._context.name(on_demand.base)}/**"))

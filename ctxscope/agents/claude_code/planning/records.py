@@ -1,6 +1,6 @@
-"""The records that the client would log, from which the log reader makes the request.
+"""This module writes the records that the client would log, for the log reader to assemble.
 
-Where the vendor's own words would stand there is a stand-in, which `vendor` turns into a size.
+A stand-in takes the place of the vendor's own words, and `vendor_sizes` turns it into a size.
 """
 
 import base64
@@ -24,21 +24,22 @@ _SCOPE_LABELS = {
     Scope.LOCAL: "user's private project instructions, not checked in",
     Scope.MEMORY: "user's auto-memory, persists across conversations",
 }
-_LARGEST_READ, _MOST_TOKENS_READ = 256 << 10, 25_000
+_LARGEST_READ = 256 << 10
+_MOST_TOKENS_READ = 25_000
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def attachment(type_: str, text: str, role: str, key: str = "plan", **facts: object) -> Json:
+def attachment(type_: str, text: str, role: str, key: str = "plan", **fields: object) -> Json:
     return {
         "type": "attachment",
         "uuid": key,
-        "attachment": {"type": type_, **facts},
+        "attachment": {"type": type_, **fields},
         "rendered": [{"content": f"{attachment_text.OPEN}\n{text}\n{attachment_text.CLOSE}"}],
         "renderedRole": role,
     }
 
 
-def file_facts(context: PlanContext, file: InstructionFile, globs: Sequence[str] = ()) -> Json:
+def file_fields(context: PlanContext, file: InstructionFile, globs: Sequence[str] = ()) -> Json:
     return {
         "path": context.tree.path_in_prompt(file.path),
         "type": file.scope.value,
@@ -55,46 +56,48 @@ def instructions(context: PlanContext, files: Sequence[InstructionFile]) -> Iter
         for f in files
     )
     if files:
-        facts = [{**file_facts(context, file), "content": file.trimmed} for file in files]
-        yield attachment("instructions", "\n\n".join(texts), "user", files=facts)
+        fields = [{**file_fields(context, file), "content": file.trimmed} for file in files]
+        yield attachment("instructions", "\n\n".join(texts), "user", files=fields)
 
 
 def injected(context: PlanContext, due: Sequence[OnDemandFile], key: str) -> Iterator[Json]:
     """Nested AGENTS.md files come together, as the output of a built-in hook."""
     texts = [
-        f"Contents of {context.tree.path_in_prompt(each.file.path)}:\n\n{each.file.text}"
-        for each in due
+        f"Contents of {context.tree.path_in_prompt(pending.file.path)}:\n\n{pending.file.text}"
+        for pending in due
     ]
-    hooked = [text for text, each in zip(texts, due, strict=True) if each.is_agents_md]
+    hooked = [text for text, pending in zip(texts, due, strict=True) if pending.is_agents_md]
     if hooked:
         text = "tool.call hook additional context: " + "\n".join(hooked)
         yield attachment(
             "hook_additional_context", text, "system", key, content=hooked, hookName="tool.call"
         )
-    for text, each in zip(texts, due, strict=True):
-        if not each.is_agents_md:
-            facts = file_facts(context, each.file, each.globs)
+    for text, pending in zip(texts, due, strict=True):
+        if not pending.is_agents_md:
+            fields = file_fields(context, pending.file, pending.globs)
             yield attachment(
-                "nested_memory", text, "user", context.name(each.file.path), content=facts
+                "nested_memory", text, "user", context.name(pending.file.path), content=fields
             )
 
 
 def skill_listing(entries: Sequence[ListingEntry], key: str = "plan") -> Iterator[Json]:
     if entries:
-        listed, names = "\n".join(map(_line, entries)), [entry.name for entry in entries]
+        listed = "\n".join(map(_line, entries))
+        names = [entry.name for entry in entries]
         text = f"The following skills are available for use with the Skill tool:\n\n{listed}"
         yield attachment("skill_listing", text, "system", key, content=listed, names=names)
 
 
 def subagent_listing(entries: Sequence[ListingEntry], closing: str) -> Iterator[Json]:
     if entries:
-        lines, names = list(map(_line, entries)), [entry.name for entry in entries]
+        lines = list(map(_line, entries))
+        names = [entry.name for entry in entries]
         text = "\n".join(["Available agent types for the Agent tool:", *lines]) + closing
         yield attachment("agent_listing_delta", text, "system", addedLines=lines, addedTypes=names)
 
 
 def output_style(context: PlanContext) -> Iterator[Json]:
-    """The chosen style, if a file defines it."""
+    """Yield the chosen style, if a file defines it."""
     chosen = as_text(context.settings.value("outputStyle"))
     folders = [*context.extension_folders, *filter(None, [context.user_folder])] if chosen else []
     for path in (path for f in folders for path in context.tree.walk(f / "output-styles")):

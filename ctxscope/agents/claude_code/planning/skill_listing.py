@@ -1,4 +1,4 @@
-"""The skill listing: one line each, within an allowance that the built-in skills share."""
+"""The skill listing has a line for each skill, in an allowance that built-in skills share."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,11 +16,11 @@ _SHARE_OF_WINDOW = 0.01
 
 
 class ListingEntry(NamedTuple):
-    """A line of the skill or subagent listing."""
+    """An entry is a line of the skill or subagent listing."""
 
     name: str
     line: str | None
-    """None for the vendor's own description, of which only the size is known."""
+    """This is None for the vendor's own description, of which only the size is known."""
     path: Path | None = None
     origin: Origin = Origin.AGENT
     has_own_trigger: bool = False

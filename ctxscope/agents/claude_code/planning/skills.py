@@ -1,4 +1,4 @@
-"""The skills and commands that the client finds."""
+"""This module finds skills and commands as the client does."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,11 +27,11 @@ _HEADING_MARK = re.compile(r"^#+\s+")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Skill:
-    """A skill or a command."""
+    """The client treats a command as a skill too."""
 
     name: str
     title: str
-    """The name in its front matter, where the client lists that as well."""
+    """This is the name in its front matter, where the client lists that as well."""
     path: Path
     origin: Origin
     description: str
@@ -77,7 +77,8 @@ class Skills:
     def _nested_in(self, folder: Path) -> list[Skill]:
         """Each says where it applies, and takes the folder's name if its own is in use."""
         where = folder.relative_to(self._context.directory).as_posix()
-        taken, nested = {skill.name for skill in self._found}, []
+        taken = {skill.name for skill in self._found}
+        nested = []
         for skill in self._skills(folder / ".claude"):
             name = skill.name
             remark = f"from {where}/.claude/skills — applies when working on files under {where}/"
@@ -99,7 +100,8 @@ class Skills:
 
     def _commands(self, folder: Path) -> Iterator[Skill]:
         """A folder with a SKILL.md is one command, and its other files are none."""
-        top, tree = folder / "commands", self._context.tree
+        top = folder / "commands"
+        tree = self._context.tree
         for path in tree.walk(top):
             is_skill = path.name == _SKILL_FILE and path.parent != top
             if is_skill or (path.suffix == ".md" and not tree.is_file(path.parent / _SKILL_FILE)):
@@ -137,12 +139,12 @@ class Skills:
         )
 
     def _title(self, title: str, path: Path) -> str:
-        """Only a single word that no skill is already called."""
+        """The client lists a title only if it is a single word that no skill is already called."""
         is_taken = not _ONE_WORD.fullmatch(title) or title in self._names(path.parent.parent)
         return "" if is_taken else well_formed(title)
 
     def _distinct(self, skills: Iterable[Skill]) -> list[Skill]:
-        """The first of each name, and of each file that links lead to."""
+        """Keep the first of each name, and of each file that links lead to."""
         by_name: dict[str, Skill] = {}
         files = set()
         for skill in skills:

@@ -1,4 +1,4 @@
-"""The instruction files of the first request, in the client's order."""
+"""This module lists the instruction files of the first request, in the client's order."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,8 @@ from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
 from ctxscope.wire.json_values import as_object
 
-SHARED_FILES, LOCAL_FILE = ("CLAUDE.md", ".claude/CLAUDE.md"), "CLAUDE.local.md"
+SHARED_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+LOCAL_FILE = "CLAUDE.local.md"
 AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 RULES = ".claude/rules"
 
@@ -26,14 +27,14 @@ class Startup:
         self.shadow = next(
             (f.path for f in self.files if f.path in own and f.scope is not Scope.USER), None
         )
-        """The file because of which AGENTS.md is left out, unless both are read."""
+        """This file causes AGENTS.md to be left out, unless both are read."""
         self.reads_agents_md = not self.is_off and (self.reads_both or not self.shadow)
         if self.reads_agents_md:
             self.files = list(self._load(with_agents_md=True))
 
     @property
     def personal_rules(self) -> list[tuple[Path, Scope]]:
-        """The folders of rules that hold in every project."""
+        """List the folders of rules that hold in every project."""
         return [(rules, scope) for _, rules, scope in self._personal()]
 
     def _personal(self) -> Iterator[tuple[Path, Path, Scope]]:

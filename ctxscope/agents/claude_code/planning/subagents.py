@@ -1,4 +1,4 @@
-"""The subagent listing: one line each, sorted by name."""
+"""The subagent listing has a line for each subagent, sorted by name."""
 
 from pathlib import Path
 
@@ -40,7 +40,8 @@ def _read(context: PlanContext, path: Path, folder: Path) -> ListingEntry | None
 
 
 def _tools(fields: Json) -> str:
-    allowed, denied = _names(fields.get("tools")), _names(fields.get("disallowedTools"))
+    allowed = _names(fields.get("tools"))
+    denied = _names(fields.get("disallowedTools"))
     if allowed:
         return ", ".join(name for name in allowed if name not in denied) or "None"
     return f"All tools except {', '.join(denied)}" if denied else "All tools"

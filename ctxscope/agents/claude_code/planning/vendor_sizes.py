@@ -1,4 +1,4 @@
-"""The sizes of the vendor's own text, which ctxscope does not ship.
+"""This module holds the sizes of the vendor's own text, which ctxscope does not ship.
 
 Each is what ctxscope counts in the first request that Claude Code 2.1.328 sends with `-p` from
 an empty repository.
@@ -99,7 +99,7 @@ class VendorSizes:
         return Message(role="system", segments=tuple(segments))
 
     def sized(self, segments: Iterable[Segment]) -> tuple[Segment, ...]:
-        """One message's segments, with a size in place of each stand-in."""
+        """Return one message's segments, with a size in place of each stand-in."""
         done: list[Segment] = []
         for segment in segments:
             if segment.id == "instructions" and not segment.continues:
@@ -129,7 +129,7 @@ def _stands_for(segment: Segment) -> str | None:
 
 
 def _column(model: str) -> str:
-    """The dialect and the vocabulary go with the generation; in the newest, the prompt differs."""
+    """Layout and tokenizer go with the generation. In the newest, each family has its prompt."""
     known = models.generation(model)
     if known and known <= (4, 8):
         return {(4, 8): "4.8", (4, 7): "4.7"}.get(known, "older")

@@ -1,4 +1,4 @@
-"""The AGENTS.md files that Codex joins into one text, and the cap that they share."""
+"""Codex joins its AGENTS.md files into one text. This module joins them, and splits them again."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,8 @@ from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import Segment
 
 OPENING = "# AGENTS.md instructions"
-NAME, OVERRIDE = "AGENTS.md", "AGENTS.override.md"
+NAME = "AGENTS.md"
+OVERRIDE = "AGENTS.override.md"
 
 _SEPARATOR = "\n\n--- project-doc ---\n\n"
 _BODY = re.compile(
@@ -21,7 +22,7 @@ class InstructionFile(NamedTuple):
     path: str
     origin: Origin
     text: str
-    """As sent, so perhaps cut short."""
+    """This is the text as it was sent, so it may be cut short."""
     saved: str | None = None
 
 
@@ -52,7 +53,8 @@ def split_by_file(text: str, files: Sequence[InstructionFile]) -> list[Segment]:
         found = list(
             _match(text, start, end, *((own, Origin.USER) if is_own else (project, Origin.REPO)))
         )
-    segments, position = [], 0
+    segments = []
+    position = 0
     for at, segment in found:
         segments += [_wrapper_segment(text[position:at]), segment]
         position = at + len(segment.text)
@@ -70,14 +72,16 @@ def _match(
             continue
         yield from _unmatched_text(text, start, at, unmatched, origin, alone=False)
         yield at, _segment(file)
-        start, unmatched = at + len(file.text.strip()), []
+        start = at + len(file.text.strip())
+        unmatched = []
     yield from _unmatched_text(text, start, end, unmatched, origin, alone=not files)
 
 
 def _find_whole(text: str, wanted: str, start: int, end: int) -> int:
-    """Where a file's text stands as a file does, between blank lines."""
+    """Find where a file's text stands as a file does, between blank lines."""
     at = text.find(wanted, start, end)
-    before, after = text[start:at], text[at + len(wanted) : end]
+    before = text[start:at]
+    after = text[at + len(wanted) : end]
     opens = not before.strip() or before.rstrip(" \t").endswith("\n\n")
     closes = not after.strip() or after.lstrip(" \t\r").replace("\r", "").startswith("\n\n")
     return at if at >= 0 and opens and closes else -1

@@ -1,4 +1,4 @@
-"""Names the texts of Codex's input messages, and says what its tool calls do."""
+"""This module labels the texts of Codex's input messages."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,8 @@ from ctxscope.wire.json_values import Json, as_list, as_object, as_text
 from ctxscope.workspace.paths import ProjectPaths
 
 PASSTHROUGH = "internal_chat_message_metadata_passthrough"
-SKILL_LISTING, SKILL_BODY = "skills_instructions", "skill-body:"
+SKILL_LISTING = "skills_instructions"
+SKILL_BODY = "skill-body:"
 
 _LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| name=)")
 _SUMMARY_OPENING = "Another language model started"
@@ -35,7 +36,7 @@ _CLIENTS_TAGS = (
 
 
 def classify(text: str, item: Json, position: int) -> str:
-    """What a text is: by the client's own label, or in older rollouts by how it begins."""
+    """Classify a text by the client's own label or, in older rollouts, by how it begins."""
     labels = as_object(item.get(PASSTHROUGH))
     kinds = as_list(labels.get("content_item_kinds"))
     kind = as_text(kinds[position]) if position < len(kinds) else ""
@@ -54,7 +55,7 @@ def classify(text: str, item: Json, position: int) -> str:
 
 
 def is_typed(item: Json) -> bool:
-    texts = [as_text(each.get("text")) for each in responses.contents(item.get("content"))]
+    texts = [as_text(content.get("text")) for content in responses.contents(item.get("content"))]
     return item.get("role") == "user" and any(
         classify(text, item, position) == "user.text" for position, text in enumerate(texts)
     )
@@ -123,7 +124,8 @@ class CodexLabels(responses.Labels):
         return own
 
     def _listing(self, whole: Segment) -> Iterator[Segment]:
-        text, position = whole.text, 0
+        text = whole.text
+        position = 0
         roots = dict(_SKILL_ROOT.findall(text))
         for entry in _SKILL_ENTRY.finditer(text):
             if entry.start() > position:

@@ -1,4 +1,4 @@
-"""What a Codex tool call does. It has no tool for reading, so reads are shell commands."""
+"""This module says what a Codex tool call does. Codex reads files with shell commands."""
 
 import posixpath
 import re
@@ -70,12 +70,12 @@ def _command(arguments: Json, script: str) -> str:
     command = arguments.get("cmd") or arguments.get("command")
     if words := as_texts(command):
         return words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)
-    in_script = [as_text(_decoded(each)) for each in _IN_A_SCRIPT.findall(script)]
+    in_script = [as_text(_decoded(quoted)) for quoted in _IN_A_SCRIPT.findall(script)]
     return as_text(command) or "; ".join(in_script)
 
 
 def _file_read(command: str, event: Json) -> str | None:
-    """The file that a command prints, if it does nothing else."""
+    """Return the file that a command prints, if it does nothing else."""
     if steps := as_objects(event.get("parsed_cmd")):
         files = {as_text(step.get("path")) if step.get("type") == "read" else "" for step in steps}
         return files.pop() if len(files) == 1 else None

@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package reads a Codex rollout, and rebuilds each request from it."""

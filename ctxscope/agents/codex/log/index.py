@@ -1,4 +1,4 @@
-"""One pass over a rollout that notes each item's place and each request. It keeps no text."""
+"""The index notes each item's place and each request, in one pass. It keeps no text."""
 
 import math
 from collections import Counter
@@ -22,7 +22,7 @@ class Item(NamedTuple):
     file: JsonLines
     span: ByteRange
     position: int | None
-    """Its place in a compaction's replacement history, if it is stored in one."""
+    """This is its place in a compaction's replacement history, if it is stored in one."""
     type: str
     by_model: bool
     typed: bool
@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Exchange:
-    """It carried the first `length` items of `history`, which goes on growing."""
+    """A request carried the first `length` items of `history`, which goes on growing."""
 
     history: list[Item]
     length: int
@@ -45,10 +45,10 @@ class Exchange:
     time: str
     compacted: bool
     inherited: bool
-    """Made by the session that this one was forked or spawned from."""
+    """The session that this one was forked or spawned from made the request."""
     usage: Json = field(default_factory=dict)
     summarising: list[Json] = field(default_factory=list)
-    """The usage of the request for the summary, which is billed but is no turn."""
+    """This is the usage of the request for the summary, which is billed but is no turn."""
 
 
 class Index:
@@ -56,9 +56,9 @@ class Index:
         self.requests: list[Exchange] = []
         self.meta: Json = {}
         self.commands: dict[str, tuple[JsonLines, ByteRange] | None] = {}
-        """The event that describes a call's shell command; None if it ran several."""
+        """This locates the event that describes a call's command, or is None if it ran several."""
         self.totals: set[tuple[int, int]] = set()
-        """The running totals of usage, by which a fork's copied events are known."""
+        """These running totals of usage identify the events that a fork copied."""
         self.inherited_totals: set[tuple[int, int]] = set()
         self.unknown: Counter[str] = Counter()
         self.updated = ""
@@ -69,7 +69,7 @@ class Index:
         self._limit: OutputLimit | None = None
         self._parent: Exchange | None = None
         self._open: Exchange | None = None
-        """The request whose reply is being written or awaits its usage."""
+        """This request's reply is being written, or awaits its usage."""
         self._early_usage: Json = {}
         self._summarising: list[Json] = []
         self._compacted = self._inherited = self._has_usage_records = False
@@ -77,7 +77,8 @@ class Index:
     def add(
         self, file: JsonLines, span: ByteRange, record: Json, *, inherited: bool = False
     ) -> None:
-        kind, payload = as_text(record.get("type")), as_object(record.get("payload"))
+        kind = as_text(record.get("type"))
+        payload = as_object(record.get("payload"))
         own_from = as_count(self.meta.get("subagent_history_start_ordinal"))
         self._inherited = inherited or as_count(record.get("ordinal")) < own_from
         self.updated = as_text(record.get("timestamp")) or self.updated
@@ -102,7 +103,9 @@ class Index:
         thread = as_text(meta.get("id"))
         is_another = thread not in (self._thread, self.meta.get("id"))
         if self._history and is_another and not meta.get("history_base"):
-            self._history, self._parent, self._open = [], None, None
+            self._history = []
+            self._parent = None
+            self._open = None
         self._thread = thread
         if not inherited and not self.meta:
             self.meta = meta
@@ -131,7 +134,8 @@ class Index:
         carries_on = self._open and self._history and self._history[-1].by_model
         if item.by_model and not carries_on:
             self._open = self._request()
-            self._open.usage, self._early_usage = self._early_usage, {}
+            self._open.usage = self._early_usage
+            self._early_usage = {}
         if item.type.endswith("_call"):
             self._call = responses.call_id(payload)
         self._history.append(item)
@@ -142,7 +146,9 @@ class Index:
             self.updated, self._compacted, self._inherited, summarising=self._summarising,
         )  # fmt: skip
         self.requests.append(request)
-        self._parent, self._compacted, self._summarising = request, False, []
+        self._parent = request
+        self._compacted = False
+        self._summarising = []
         return request
 
     def _add_usage(self, usage: Json, *, inherited: bool = False) -> None:
@@ -155,7 +161,8 @@ class Index:
             self._early_usage = usage
 
     def _add_event(self, file: JsonLines, span: ByteRange, event: Json) -> None:
-        kind, inner = event.get("type"), as_object(event.get("item"))
+        kind = event.get("type")
+        inner = as_object(event.get("item"))
         if kind == "token_count":
             self._add_count(as_object(event.get("info")))
         elif kind == "task_started":
@@ -179,10 +186,8 @@ class Index:
 
     def _add_count(self, info: Json) -> None:
         self._set_window(info)
-        usage, total = (
-            as_object(info.get("last_token_usage")),
-            as_object(info.get("total_token_usage")),
-        )
+        usage = as_object(info.get("last_token_usage"))
+        total = as_object(info.get("total_token_usage"))
         key = (as_count(total.get("input_tokens")), as_count(total.get("output_tokens")))
         if key != self._total and usage.get("input_tokens") and not self._has_usage_records:
             self._add_usage(usage, inherited=key in self.inherited_totals)
@@ -212,7 +217,9 @@ class Index:
         else:
             summary = Item(file, span, None, "compacted", False, False, None)
             self._history = [*(item for item in self._history if item.typed), summary]
-        self._compacted, self._open, self._early_usage = True, None, {}
+        self._compacted = True
+        self._open = None
+        self._early_usage = {}
 
     def _roll_back(self, prompts: int) -> None:
         """Older clients rewind in place, by dropping the last prompts and all that followed."""
@@ -221,5 +228,7 @@ class Index:
             return
         cut = starts[max(len(starts) - prompts, 0)]
         while self._parent and self._parent.length > cut and not self._compacted:
-            self._compacted, self._parent = self._parent.compacted, self._parent.parent
-        self._history, self._open = self._history[:cut], None
+            self._compacted = self._parent.compacted
+            self._parent = self._parent.parent
+        self._history = self._history[:cut]
+        self._open = None

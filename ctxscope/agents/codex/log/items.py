@@ -1,4 +1,4 @@
-"""Reads indexed items back, as Codex sends them rather than as it stores them."""
+"""This module reads indexed items back, as Codex sends them and not as it stores them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -13,10 +13,11 @@ _NEEDING_OUTPUT = ("function_call", "custom_tool_call")
 
 
 def read(items: Sequence[Item]) -> tuple[list[Json], list[str]]:
-    """The items, with an answer for any call that was interrupted, and a name for each."""
+    """Return the items, with an answer for any call that was interrupted, and a name for each."""
     stored = list(_stored(items))
     answered = {responses.call_id(item) for item in stored if responses.is_result(item)}
-    sent, names = [], []
+    sent = []
+    names = []
     for item, indexed in zip(stored, items, strict=True):
         sent.append(item)
         names.append(indexed.name)

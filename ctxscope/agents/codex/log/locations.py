@@ -1,4 +1,4 @@
-"""Where Codex stores its rollouts, and how they refer to each other."""
+"""This module finds where Codex stores its rollouts, and how they refer to each other."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ _UUID_LENGTH = 36
 
 
 def id_of(rollout: Path) -> str:
-    """The last UUID in its name: a rewind's file also carries the thread it continues."""
+    """Return the last UUID in its name. A rewind's file also names the thread it continues."""
     return rollout.name.partition(".jsonl")[0][-_UUID_LENGTH:]
 
 
@@ -29,7 +29,7 @@ def meta_of(rollout: Path) -> Json:
 
 
 def parent_of(meta: Json) -> str:
-    """The thread that started a subagent."""
+    """Return the thread that started a subagent."""
     spawn = as_object(as_object(as_object(meta.get("source")).get("subagent")).get("thread_spawn"))
     return as_text(meta.get("parent_thread_id") or spawn.get("parent_thread_id"))
 
@@ -60,6 +60,8 @@ def _rollouts(folder: Path) -> Iterator[Path]:
 
 
 def _around(rollout: Path) -> Iterator[Path]:
-    """The rollouts of the store that this one lies in, or else those beside it."""
-    inside = next((each for each in rollout.absolute().parents if each.name in _FOLDERS), None)
+    """List the rollouts of the store that this one lies in, or else those beside it."""
+    inside = next(
+        (folder for folder in rollout.absolute().parents if folder.name in _FOLDERS), None
+    )
     return _rollouts(inside.parent) if inside else rollout.parent.glob("rollout-*.jsonl*")

@@ -1,4 +1,4 @@
-"""The session of one Codex rollout."""
+"""This module reads the session of one Codex rollout."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -55,11 +55,15 @@ class CodexLog(Log):
         self.paths = ProjectPaths(self._cwd)
         self._labels = CodexLabels(self.paths, lambda: self._instruction_files, self._describe)
         self._heads: dict[tuple[Item, ...], Message] = {}
-        self._requests = [each for each in self._rollout.index.requests if not each.inherited]
+        self._requests = [
+            request for request in self._rollout.index.requests if not request.inherited
+        ]
         self._reasoning = {
-            each.history[each.length].name: as_count(each.usage.get("reasoning_output_tokens"))
-            for each in self._rollout.index.requests
-            if each.usage and each.length < len(each.history)
+            request.history[request.length].name: as_count(
+                request.usage.get("reasoning_output_tokens")
+            )
+            for request in self._rollout.index.requests
+            if request.usage and request.length < len(request.history)
         }
         numbers = {request: number for number, request in enumerate(self._requests, 1)}
         self.turns = [_turn(request, numbers) for request in self._requests]
@@ -83,7 +87,8 @@ class CodexLog(Log):
 
     def step(self, turn: int) -> Step:
         request = self._requests[turn - 1]
-        head, start = self._head(request), self._shared_length(turn)
+        head = self._head(request)
+        start = self._shared_length(turn)
         if start is not None:
             return Step(
                 head=head,
@@ -120,8 +125,8 @@ class CodexLog(Log):
             s for m in self.reply_and_results(turn) if m.role == "assistant" for s in m.segments
         ]
         calls = tuple(segment.call for segment in replies if segment.call)
-        said = " ".join(s.text for s in replies if s.block_type is BlockType.TEXT)
-        return Activity(" ".join(prompts) or None, calls, said or "(no reply)")
+        text = " ".join(s.text for s in replies if s.block_type is BlockType.TEXT)
+        return Activity(" ".join(prompts) or None, calls, text or "(no reply)")
 
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         request = self._requests[turn - 1]
@@ -140,8 +145,11 @@ class CodexLog(Log):
         )
 
     def usage(self, turn: int) -> Sequence[Usage]:
-        request, model = self._requests[turn - 1], self.turns[turn - 1].model
-        return [_usage(each, model) for each in (*request.summarising, request.usage) if each]
+        request = self._requests[turn - 1]
+        model = self.turns[turn - 1].model
+        return [
+            _usage(figures, model) for figures in (*request.summarising, request.usage) if figures
+        ]
 
     def window(self, turn: int, model: str) -> Window:
         request = self._requests[turn - 1]
@@ -153,8 +161,9 @@ class CodexLog(Log):
         return self._settings.threshold(window)
 
     def _shared_length(self, turn: int) -> int | None:
-        """How many items a turn's parent sent, if the turn only adds to what the model read."""
-        request, parent = self._requests[turn - 1], self.turns[turn - 1].parent
+        """Count the items that a turn's parent sent, if the turn only adds to them."""
+        request = self._requests[turn - 1]
+        parent = self.turns[turn - 1].parent
         if parent is None or request.compacted:
             return None
         start = self._requests[parent - 1].length
@@ -167,7 +176,9 @@ class CodexLog(Log):
     def _head(self, request: Exchange) -> Message:
         stored = tuple(request.history[: _head_length(request)])
         if stored not in self._heads:
-            segments = [segment for each in self._messages(stored) for segment in each.segments]
+            segments = [
+                segment for message in self._messages(stored) for segment in message.segments
+            ]
             if not stored and self._base:
                 segments = [responses.system_prompt(self._base)]
             self._heads[stored] = Message(role="developer", segments=tuple(segments))
@@ -179,8 +190,10 @@ class CodexLog(Log):
         runs = groupby(zip(sent, names, strict=True), key=lambda pair: responses.is_reply(pair[0]))
         sizes = (self._reasoning.get(next(run)[1]) for by_model, run in runs if by_model)
         return tuple(
-            replace(each, reasoning_tokens=next(sizes)) if each.role == "assistant" else each
-            for each in found
+            replace(message, reasoning_tokens=next(sizes))
+            if message.role == "assistant"
+            else message
+            for message in found
         )
 
     def _describe(self, item: Json, call: ToolCall) -> ToolCall:
@@ -265,11 +278,11 @@ def _without_old_reasoning(messages: tuple[Message, ...]) -> tuple[Message, ...]
     last = max(prompted, default=0)
     earlier = (
         replace(
-            each,
+            message,
             segments=tuple(
-                s for s in each.segments if s.block_type is not BlockType.HIDDEN_THINKING
+                s for s in message.segments if s.block_type is not BlockType.HIDDEN_THINKING
             ),
         )
-        for each in messages[:last]
+        for message in messages[:last]
     )
     return (*earlier, *messages[last:])

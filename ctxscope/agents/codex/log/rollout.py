@@ -1,4 +1,4 @@
-"""Indexes a rollout, after the earlier files whose history it goes on from."""
+"""This module indexes a rollout, after the earlier files whose history it continues."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ class Rollout:
         self.index = Index()
         self.file = JsonLines(path)
         self.missing: str | None = None
-        """The thread that holds the start of the history, if its file was not found."""
+        """This thread holds the start of the history, but its file was not found."""
         self._progress = progress
         self._earlier: list[JsonLines] = []
         self._inherit(path)
@@ -29,15 +29,15 @@ class Rollout:
     @property
     def warnings(self) -> list[str]:
         name = self.file.path.name
-        said = [warning for file in (*self._earlier, self.file) for warning in file.warnings]
+        warnings = [warning for file in (*self._earlier, self.file) for warning in file.warnings]
         if self.missing:
-            said.append(
+            warnings.append(
                 f"{name}: its history starts in thread {self.missing}, whose log was not found"
             )
-        return said + unknown_records(name, self.index.unknown)
+        return warnings + unknown_records(name, self.index.unknown)
 
     def _inherit(self, path: Path) -> None:
-        """A fork or a rewind copies nothing, and names a stretch of another file."""
+        """A fork or a rewind copies nothing, and names a range of another file."""
         ends: dict[Path, int] = {}
         while base := as_object(locations.meta_of(path).get("history_base")):
             thread = as_text(base.get("thread_id"))
@@ -45,7 +45,8 @@ class Rollout:
             if not found or found in ends or found.samefile(self.file.path):
                 self.missing = one_line(thread) or "unknown"
                 break
-            path, ends[found] = found, as_count(base.get("end_byte_offset"))
+            path = found
+            ends[found] = as_count(base.get("end_byte_offset"))
         for earlier, end in reversed(ends.items()):
             self._earlier.append(file := JsonLines(earlier))
             for span, record in file.scan(self._progress):
@@ -60,7 +61,8 @@ class Rollout:
         thread = as_text(meta.get("forked_from_id"))
         parent = locations.find(thread, path) if thread and not says_where else None
         if parent and not parent.samefile(path):
-            index, file = Index(), JsonLines(parent)
+            index = Index()
+            file = JsonLines(parent)
             for span, record in file.scan(self._progress):
                 index.add(file, span, record)
             self.index.inherited_totals = index.totals

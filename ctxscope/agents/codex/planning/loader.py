@@ -1,4 +1,4 @@
-"""TODO."""
+"""This module finds the AGENTS.md files that Codex loads, and applies the cap that they share."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,8 +17,9 @@ _HEADINGS_NAMED = 6
 
 
 def load(tree: Tree, settings: Settings) -> tuple[list[InstructionFile], list[LoadIssue]]:
-    """The user's own file, which has no cap, then one file a folder from the root down."""
-    files, issues = list(_user_files(tree, settings))[:1], list[LoadIssue]()
+    """Load the user's own file, which has no cap, and then one file a folder from the root down."""
+    files = list(_user_files(tree, settings))[:1]
+    issues: list[LoadIssue] = []
     cap = as_count(settings.values.get("project_doc_max_bytes", _USUAL_CAP))
     names = [OVERRIDE, NAME, *as_texts(settings.values.get("project_doc_fallback_filenames"))]
     left = cap
@@ -26,9 +27,11 @@ def load(tree: Tree, settings: Settings) -> tuple[list[InstructionFile], list[Lo
         present = [folder / name for name in dict.fromkeys(names) if tree.is_file(folder / name)]
         if not present:
             continue
-        path, content = tree.name(present[0]), tree.read_bytes(present[0]) or b""
+        path = tree.name(present[0])
+        content = tree.read_bytes(present[0]) or b""
         issues += _shadowed(tree, present)
-        saved, sent = content.decode(errors="replace"), content[:left].decode(errors="replace")
+        saved = content.decode(errors="replace")
+        sent = content[:left].decode(errors="replace")
         if settings.trust == "untrusted":
             message = "is not loaded, as the project is marked untrusted"
             issues.append(
@@ -61,7 +64,7 @@ def _shadowed(tree: Tree, present: list[Path]) -> Iterator[LoadIssue]:
 
 
 def _cut(path: str, saved: str, sent: str, excess: int, cap: int) -> LoadIssue:
-    """Names the line and the headings from which the file's rules fall off the end."""
+    """Name the line and the headings from which the file's rules fall off the end."""
     line = sent.count("\n") + 1
     lost = [s.title for s in markdown.sections(saved) if s.level and s.last_line >= line]
     named = ", ".join(one_line(title, 40) for title in lost[:_HEADINGS_NAMED])

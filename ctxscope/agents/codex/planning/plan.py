@@ -1,4 +1,4 @@
-"""The first request that Codex would send from a directory."""
+"""This module predicts the first request that Codex would send from a directory."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -115,7 +115,7 @@ class CodexPlan(Plan):
         return {"model": self._model, "input": [*context, *self._conversation(first_input)]}
 
     def on_demand(self) -> Sequence[Segment]:
-        """Only skills: Codex never loads an AGENTS.md below the directory that it starts in."""
+        """Only skills load later. Codex never loads an AGENTS.md below its start directory."""
         bodies = (
             (skill, self._entry(skill, self._tree.read(skill.file) or "")) for skill in self._skills
         )
@@ -194,6 +194,6 @@ class CodexPlan(Plan):
 
 
 def _read_event(call: Json) -> Json:
-    """What the client would log of one of the plan's own `cat` commands."""
+    """Return what the client would log of one of the plan's own `cat` commands."""
     command = as_text(as_object(parse(call["arguments"].encode())).get("cmd"))
     return {"parsed_cmd": [{"type": "read", "path": command.removeprefix("cat ")}]}

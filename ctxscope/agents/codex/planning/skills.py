@@ -1,4 +1,4 @@
-"""The skills that Codex lists, and the allowance that their descriptions share."""
+"""This module finds the skills that Codex lists, and fits their descriptions to its allowance."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -13,9 +13,10 @@ from ctxscope.workspace import front_matter
 from ctxscope.workspace.tree import Tree
 
 _LONGEST_DESCRIPTION = 1024
-_SHARE_OF_WINDOW, _ROOT_TABLE_TOKENS = 0.02, 40
+_SHARE_OF_WINDOW = 0.02
+_ROOT_TABLE_TOKENS = 40
 _BUILT_IN = ((41, 570), (47, 624), (51, 106), (55, 225))
-"""The characters of each built-in skill's line: around its description, and in it."""
+"""Each built-in skill's line has this many characters around its description, and in it."""
 
 
 class Skill(NamedTuple):
@@ -23,7 +24,7 @@ class Skill(NamedTuple):
     description: str
     file: Path
     alias: str
-    """The file as the listing writes it, below a numbered root."""
+    """The listing writes the file this way, below a numbered root."""
     is_listed: bool
 
     def line(self, longest: int) -> str:
@@ -31,7 +32,7 @@ class Skill(NamedTuple):
 
 
 def find(tree: Tree, settings: Settings) -> list[Skill]:
-    """The project's skills, then the user's, each by name."""
+    """List the project's skills and then the user's, each sorted by name."""
     roots = [
         *(folder / ".codex/skills" for folder in settings.folders[::-1]),
         settings.home / "skills",

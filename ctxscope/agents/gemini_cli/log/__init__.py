@@ -1,1 +1,1 @@
-"""TODO."""
+"""This package reads a Gemini CLI log, and rebuilds each request from it."""

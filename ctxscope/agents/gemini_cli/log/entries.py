@@ -1,4 +1,4 @@
-"""The messages of a log, and the `contents` that the client makes of them."""
+"""This module reads a log's messages, and makes the `contents` that the client sends."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -13,13 +13,13 @@ _ROLES = {"user": "user", "gemini": "model"}
 
 
 class LoggedMessage(NamedTuple):
-    """One logged message, as it is sent."""
+    """This is one logged message, as it is sent."""
 
     key: str
     role: str
     parts: list[Json]
     results: Sequence[Json] = ()
-    """The results logged with a reply's calls. Older logs have no other copy."""
+    """These results were logged with a reply's calls. Older logs have no other copy."""
 
     @property
     def answers_calls(self) -> bool:

@@ -1,4 +1,4 @@
-"""Folds an edit log into the list of messages that stood before each reply."""
+"""This module folds an edit log into the list of messages that stood before each reply."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,20 +10,20 @@ from ctxscope.wire.gemini import parts_of
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text
 
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
-"""The reply that the client writes itself, after a summary and nowhere else."""
+"""The client writes this reply itself, after a summary and nowhere else."""
 
 
 @dataclass(slots=True)
 class Exchange:
-    """A request and its reply. Exchanges share a list for as long as it only grows."""
+    """This is a request and its reply. Exchanges share a list for as long as it only grows."""
 
     number: int
     parent: "Exchange | None"
     entries: list[LoggedMessage]
     length: int
     reply: LoggedMessage
-    facts: Json
-    """The reply's time, model and usage."""
+    metadata: Json
+    """This holds the reply's time, model and usage."""
 
     @property
     def sent(self) -> list[LoggedMessage]:
@@ -120,16 +120,19 @@ class History:
 
     def _note_reply(self, record: Json, entry: LoggedMessage, place: int) -> None:
         """A reply is written again with its calls, and its usage must count once."""
-        facts = {
+        metadata = {
             name: record[name] for name in ("timestamp", "model", "tokens") if record.get(name)
         }
         if known := self._replies.get(entry.key):
-            known.facts = facts | known.facts
+            known.metadata = metadata | known.metadata
             if known is self.exchanges[-1] and known.entries is self._entries:
                 known.reply = entry
-        elif "tokens" in facts or ("model" in facts and entry.text):
-            number, parent = len(self.exchanges) + 1, self._parent(place)
-            self._replies[entry.key] = Exchange(number, parent, self._entries, place, entry, facts)
+        elif "tokens" in metadata or ("model" in metadata and entry.text):
+            number = len(self.exchanges) + 1
+            parent = self._parent(place)
+            self._replies[entry.key] = Exchange(
+                number, parent, self._entries, place, entry, metadata
+            )
             self.exchanges.append(self._replies[entry.key])
 
     def _parent(self, place: int) -> Exchange | None:
@@ -154,6 +157,6 @@ def _summary_of(entries: list[LoggedMessage], length: int) -> str | None:
 
 
 def _identity(entry: LoggedMessage) -> tuple[str, ...]:
-    """What is left the same when a message's results are cleared or cut short."""
+    """Return what stays the same when a message's results are cleared or cut short."""
     functions = (as_object(value) for part in entry.parts for value in part.values())
     return (entry.role, entry.text, *filter(None, (as_text(f.get("id")) for f in functions)))

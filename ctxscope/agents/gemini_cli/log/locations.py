@@ -1,4 +1,4 @@
-"""Where the client stores its logs, and which project each belongs to."""
+"""This module finds where the client stores its logs, and which project each belongs to."""
 
 import hashlib
 import os
@@ -32,7 +32,7 @@ def stored_logs() -> Iterator[StoredLog]:
 
 
 def project_root(log: Path) -> str | None:
-    """The directory that the session started in, which the client calls the project root."""
+    """Return the directory that the session started in, which the client calls its root."""
     chats = next((folder for folder in log.absolute().parents[:2] if folder.name == "chats"), None)
     if not chats:
         return None

@@ -1,4 +1,4 @@
-"""A Gemini CLI session: a JSON Lines edit log, or the single JSON file of older clients."""
+"""This module reads a Gemini CLI session: an edit log, or an older client's single JSON file."""
 
 import re
 from collections.abc import Sequence
@@ -32,14 +32,16 @@ class GeminiLog(Log):
     def __init__(self, path: Path, progress: Progress) -> None:
         self._path = path
         self._progress = progress
-        self._file, self._history = JsonLines(path), History()
+        self._file = JsonLines(path)
+        self._history = History()
         self._scan()
 
     def refresh(self) -> bool:
         if not self._file.changed():
             return False
         if self._is_one_object or not self._file.only_grew():
-            self._file, self._history = JsonLines(self._path), History()
+            self._file = JsonLines(self._path)
+            self._history = History()
         self._scan()
         return True
 
@@ -64,19 +66,21 @@ class GeminiLog(Log):
 
     @property
     def warnings(self) -> list[str]:
-        said = [] if self._is_one_object else self._file.warnings
+        warnings = [] if self._is_one_object else self._file.warnings
         if unknown := self._history.unknown:
-            said.append(f"{self._path.name}: passed over records of an unknown type ({unknown:,})")
-        return said
+            warnings.append(
+                f"{self._path.name}: passed over records of an unknown type ({unknown:,})"
+            )
+        return warnings
 
     def info(self) -> SessionInfo:
-        about = self._history.info
+        info = self._history.info
         return SessionInfo(
-            id=one_line(as_text(about.get("sessionId")) or self._path.stem),
-            title=one_line(as_text(about.get("summary"))) or None,
+            id=one_line(as_text(info.get("sessionId")) or self._path.stem),
+            title=one_line(as_text(info.get("summary"))) or None,
             cwd=self._cwd,
-            started=as_time(about.get("startTime")),
-            updated=as_time(about.get("lastUpdated")),
+            started=as_time(info.get("startTime")),
+            updated=as_time(info.get("lastUpdated")),
         )
 
     def subagents(self) -> list[Subagent]:
@@ -137,7 +141,7 @@ class GeminiLog(Log):
 
 
 def _only_grew(parent: Exchange, exchange: Exchange) -> bool:
-    """Whether the parent's messages stand as they were, with nothing merged into the last."""
+    """Say whether the parent's messages stand as they were, with nothing merged into the last."""
     if parent.entries is not exchange.entries or not 0 < parent.length < exchange.length:
         return False
     last, reply = parent.entries[parent.length - 1 : parent.length + 1]
@@ -147,14 +151,14 @@ def _only_grew(parent: Exchange, exchange: Exchange) -> bool:
 
 def _turn(exchange: Exchange) -> Turn:
     """`input` includes `cached`. `output` leaves out `thoughts`, which are billed as output."""
-    tokens = as_object(exchange.facts.get("tokens"))
+    tokens = as_object(exchange.metadata.get("tokens"))
     size = as_count(tokens.get("input")) or None
     output = as_count(tokens.get("output")) + as_count(tokens.get("thoughts"))
     return Turn(
         turn=exchange.number,
         parent=exchange.parent.number if exchange.parent else None,
-        time=as_time(exchange.facts.get("timestamp")),
-        model=one_line(as_text(exchange.facts.get("model"))) or "unknown",
+        time=as_time(exchange.metadata.get("timestamp")),
+        model=one_line(as_text(exchange.metadata.get("model"))) or "unknown",
         reported=size,
         cache_read=min(as_count(tokens.get("cached")), size) if size else None,
         cache_write=0 if size else None,

@@ -1,1 +1,1 @@
-"""What a new Gemini CLI session would send, from the files alone."""
+"""This package works out what a new Gemini CLI session would send, from the files alone."""

@@ -1,4 +1,4 @@
-"""Where a session starts: its files, its settings, and the notes taken while looking at them."""
+"""A context holds the files and settings where a session starts, and the issues found there."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ class PlanContext(IssueCollector):
 
     @property
     def private_memory(self) -> Path | None:
-        """The index that the client keeps for this project, outside it."""
+        """Return the index that the client keeps for this project, outside it."""
         if not self.home:
             return None
         try:

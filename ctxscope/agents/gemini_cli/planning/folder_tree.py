@@ -1,4 +1,4 @@
-"""The picture of the starting directory that opens every session."""
+"""Every session opens with a picture of the starting directory, which this module draws."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _NEVER_OPENED = ("node_modules", ".git", "dist", "__pycache__")
 _MORE = "..."
 
 _Row = tuple[str, Path | None]
-"""A line's text, and the folder that opens below it."""
+"""A row holds a line's text, and the folder that opens below it."""
 _Rows = dict[Path, list[_Row]]
 
 
@@ -22,20 +22,23 @@ def folder_tree(tree: Tree, directory: Path) -> str:
 
 def _breadth_first(tree: Tree, directory: Path) -> _Rows:
     rows: _Rows = {}
-    pending, room = deque([directory]), _MOST_ITEMS
+    pending = deque([directory])
+    room = _MOST_ITEMS
     while pending and room:
         folder = pending.popleft()
         rows[folder] = []
         for group in _listing(tree, directory, folder):
             shown = group[:room]
-            rows[folder] += shown + [(_MORE, None)] * (len(group) > room)
+            rows[folder] += shown
+            if len(group) > room:
+                rows[folder].append((_MORE, None))
             pending += (inner for _, inner in shown if inner)
             room -= len(shown)
     return rows
 
 
 def _listing(tree: Tree, directory: Path, folder: Path) -> tuple[list[_Row], list[_Row]]:
-    """A folder's files, and its folders."""
+    """Return a folder's files, and its folders."""
     children = sorted(tree.children(folder), key=lambda c: c.name.lower().replace("_", " "))
     children = [child for child in children if _is_no_link(tree, child)]
     ignored = _ignored(tree, directory, folder, children)
@@ -56,7 +59,8 @@ def _ignored(tree: Tree, directory: Path, folder: Path, children: list[Path]) ->
     for file in (*lists, directory / ".geminiignore"):
         if patterns := (tree.read(file) or "").removeprefix("\ufeff").splitlines():
             names = [
-                c.relative_to(file.parent).as_posix() + "/" * tree.is_folder(c) for c in children
+                child.relative_to(file.parent).as_posix() + ("/" if tree.is_folder(child) else "")
+                for child in children
             ]
             ignored.update(children[at] for at in Paths(names).matching(patterns))
     return ignored

@@ -1,4 +1,4 @@
-"""Files that look meant for the model but are not loaded, and what cannot be measured."""
+"""This module reports files that look meant for the model but are not loaded or measured."""
 
 from ctxscope.agents.gemini_cli.planning.context import PlanContext
 from ctxscope.agents.gemini_cli.planning.loader import Loader

@@ -1,4 +1,4 @@
-"""Which GEMINI.md files the client finds, and their text with imports written in."""
+"""This module finds GEMINI.md files as the client does, and writes their imports in."""
 
 import os
 import re
@@ -38,7 +38,7 @@ class Loader:
 
     @cached_property
     def at_start(self) -> list[Path]:
-        """From the git root to the starting directory, sorted as text and not by depth."""
+        """List the files from the git root to the start, sorted as text and not by depth."""
         return sorted(self._in(self._tree.down_to(self._context.directory), self.users), key=str)
 
     def on_touching(self, folder: Path, sent: Iterable[Path] = ()) -> list[Path]:
@@ -62,7 +62,8 @@ class Loader:
 
     def _in(self, folders: Iterable[Path], loaded: Iterable[Path]) -> list[Path]:
         """A file that links to one already found is not loaded twice."""
-        seen, found = set(map(self._tree.resolve, loaded)), []
+        seen = set(map(self._tree.resolve, loaded))
+        found = []
         for file in (folder / name for folder in folders for name in self.names):
             if self._tree.is_file(file) and (real := self._tree.resolve(file)) not in seen:
                 seen.add(real)
@@ -71,10 +72,15 @@ class Loader:
 
     def _with_imports(self, file: Path, chain: tuple[Path, ...]) -> str:
         """`chain` is the imports that led here. The first file is not among them."""
-        text, pieces, done, size = self._tree.read(file) or "", [], 0, 0
+        text = self._tree.read(file) or ""
+        pieces = []
+        done = 0
+        size = 0
         for found in _imports(text):
             pieces += [text[done : found.start()], self._import(file, found, chain)]
-            done, size, self._imports = found.end(), size + len(pieces[-1]), self._imports + 1
+            done = found.end()
+            size += len(pieces[-1])
+            self._imports += 1
             if size > LARGEST_FILE or self._imports > _MOST_IMPORTS:
                 raise CtxscopeError(f"{self._context.name(file)} imports too much to put together")
         return "".join(pieces) + text[done:]
@@ -105,7 +111,7 @@ class Loader:
         return f"<!-- Imported from: {given} -->\n{inner}\n<!-- End of import from: {given} -->"
 
     def _failure(self, file: Path, target: Path) -> tuple[str, str] | None:
-        """Why an import fails, in our words and in the client's."""
+        """Say why an import fails, in our words and in the client's."""
         home = self._context.home
         if home and file.is_relative_to(home / ".gemini"):
             limit = home / ".gemini"

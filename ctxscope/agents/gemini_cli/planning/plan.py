@@ -1,4 +1,4 @@
-"""A Gemini CLI session that has not begun."""
+"""This module predicts a Gemini CLI session that has not begun."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -25,12 +25,15 @@ from ctxscope.wire.segments import one_string
 from ctxscope.workspace.tree import Tree
 
 # Estimated tokens of the vendor's text in version 0.61.0, with every built-in tool on.
-_TOOLS, _SYSTEM, _OLDER_SYSTEM, _PREAMBLE = 5_800, 7_100, 5_700, 130
+_TOOLS = 5_800
+_SYSTEM = 7_100
+_OLDER_SYSTEM = 5_700
+_PREAMBLE = 130
 _LINES_READ = 2_000
 
 
 class GeminiPlan(Plan):
-    """Implements `Plan`. It writes the messages of a log, and has the log reader label them."""
+    """This plan writes the messages of a log, and has the log reader label them."""
 
     def __init__(self, tree: Tree, directory: Path, model: str) -> None:
         self._context = PlanContext(tree, directory)
@@ -97,7 +100,7 @@ class GeminiPlan(Plan):
         return labels.GeminiLabels(tree.paths, str(base), calls)
 
     def _system_additions(self) -> tuple[Segment, ...]:
-        """What the user's files add to the vendor's system prompt."""
+        """Return what the user's files add to the vendor's system prompt."""
         text = self._files.blocks(
             [*self._files.users, *filter(None, [self._context.private_memory])]
         )
@@ -127,7 +130,8 @@ class GeminiPlan(Plan):
 
     @cached_property
     def _session_context(self) -> str:
-        context, picture = self._context, ""
+        context = self._context
+        picture = ""
         if context.settings.value("context", "includeDirectoryTree") is not False:
             tree = folder_tree(context.tree, context.directory)
             picture = f"{context.tree.path_in_prompt(context.directory)}/\n{tree}"
@@ -138,8 +142,9 @@ class GeminiPlan(Plan):
 
     @cached_property
     def _nested(self) -> dict[Path, Segment]:
-        """The context files below the starting directory, outermost first."""
-        tree, names = self._context.tree, tuple(self._files.names)
+        """Return the context files below the starting directory, outermost first."""
+        tree = self._context.tree
+        names = tuple(self._files.names)
         folders = {(tree.root / file).parent for file in tree.files if file.endswith(names)}
         files = (file for folder in sorted(folders) for file in self._files.on_touching(folder))
         return {

@@ -1,4 +1,4 @@
-"""The skills that the client lists in its system prompt."""
+"""This module finds the skills that the client lists in its system prompt."""
 
 import re
 from collections.abc import Iterator
@@ -57,7 +57,9 @@ def skills(context: PlanContext) -> list[Skill]:
 def _files(context: PlanContext) -> Iterator[Path]:
     for base in dict.fromkeys(filter(None, (context.home, context.directory))):
         for folder in (base / ".gemini/skills", base / ".agents/skills"):
-            files = (each / "SKILL.md" for each in (folder, *sorted(context.tree.children(folder))))
+            files = (
+                place / "SKILL.md" for place in (folder, *sorted(context.tree.children(folder)))
+            )
             yield from filter(context.tree.is_file, files)
 
 

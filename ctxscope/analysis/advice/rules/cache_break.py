@@ -1,4 +1,4 @@
-"""Cache misses that the user could have avoided."""
+"""`cache-break` reports cache misses that the user could have avoided."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -29,7 +29,7 @@ class CacheBreaks:
         self._session = session
         self._by_reason: dict[MissReason, list[tuple[int, CacheMiss]]] = {}
 
-    def see(
+    def observe(
         self,
         delta: TurnDelta,
         entered: Sequence[tuple[Segment, PartLifetime]],
@@ -50,7 +50,7 @@ class CacheBreaks:
 
     def findings(self) -> Iterator[Finding]:
         for reason, misses in self._by_reason.items():
-            turn, worst = max(misses, key=lambda each: each[1].tokens)
+            turn, worst = max(misses, key=lambda pair: pair[1].tokens)
             costs = [miss.cost for _, miss in misses if miss.cost is not None]
             how_often = f" {times(len(misses))}, the largest loss" if len(misses) > 1 else ""
             yield Finding(
@@ -72,7 +72,7 @@ def _is_a_break(before: Turn, after: Turn) -> bool:
 def _change_of_setup(
     delta: TurnDelta, entered: Sequence[tuple[Segment, PartLifetime]], left: Sequence[PartLifetime]
 ) -> tuple[int, FirstChange | None]:
-    """The tokens ahead of the first change to what precedes the conversation, and that change."""
+    """Return the tokens before the first change to the tools or instructions, and that change."""
     gone = {lifetime.id: lifetime for lifetime in left if lifetime.kind in _SETUP_KINDS}
     for segment, lifetime in entered:
         if lifetime.id in gone or (lifetime.kind is Kind.TOOLS and lifetime.call and delta.removed):

@@ -1,4 +1,4 @@
-"""TODO."""
+"""`duplicate-instructions` reports instructions that were in the context more than once."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +8,8 @@ from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.analysis.advice.rules.reads import again
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 
-_SMALLEST_DUPLICATE, _SHORTEST_COPY = 100, 30
+_SMALLEST_DUPLICATE = 100
+_SHORTEST_COPY = 30
 
 
 def duplicate_instructions(
@@ -33,7 +34,7 @@ def duplicate_instructions(
 
 
 def _instructs(lifetime: PartLifetime) -> bool:
-    """Instructions that a user can change: files, skills, commands and what hooks add."""
+    """Say whether a user can change these instructions: a file, skill, command or hook's text."""
     if lifetime.tokens < _SHORTEST_COPY or lifetime.origin is Origin.AGENT:
         return False
     return lifetime.kind in (*INSTRUCTION_KINDS, Kind.SKILLS, Kind.REMINDERS)
@@ -42,12 +43,13 @@ def _instructs(lifetime: PartLifetime) -> bool:
 def _needless_copies(
     lifetimes: Iterable[PartLifetime],
 ) -> dict[str, list[tuple[WastedSpan, PartLifetime]]]:
-    """By label, each needless copy and the one that made it so."""
+    """Group by label each needless copy, with the copy that made it so."""
     by_text: dict[int, PartLifetime] = {}
     by_file: dict[tuple[str, str], PartLifetime] = {}
     needless: dict[PartLifetime, tuple[WastedSpan, PartLifetime]] = {}
     for new in lifetimes:
-        same, older = by_text.get(new.digest), by_file.get((new.id, new.path or ""))
+        same = by_text.get(new.digest)
+        older = by_file.get((new.id, new.path or ""))
         if same and same.is_there_with(new):
             needless[new] = WastedSpan(new, new.first), same
             continue

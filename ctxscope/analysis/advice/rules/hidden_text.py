@@ -1,4 +1,4 @@
-"""Finds marks that pose as the request's own structure, and characters that nobody sees."""
+"""This module finds marks that pose as the request's structure, and invisible characters."""
 
 import re
 
@@ -31,7 +31,7 @@ def find_role_mark(text: str) -> int | None:
 
 
 def find_hidden(text: str) -> int | None:
-    """Where the first tag character outside a flag, or control that reorders text, stands."""
+    """Find the first tag character outside a flag, or the first control that reorders text."""
     if text.isascii() or not _INVISIBLE.search(text):
         return None
     for tags in _TAGS.finditer(text):
@@ -46,12 +46,12 @@ def find_hidden(text: str) -> int | None:
 
 
 def revealed(text: str) -> str:
-    """Tag characters as the letters that they stand for, and controls by their code points."""
-    text = _TAGS.sub(lambda tags: f"[hidden: {_spelled(tags[0])}]", text)
+    """Show tag characters as the letters that they stand for, and controls by their code points."""
+    text = _TAGS.sub(lambda tags: f"[hidden: {_tags_as_letters(tags[0])}]", text)
     return _INVISIBLE.sub(lambda control: f"[U+{ord(control[0]):04X}]", text)
 
 
-def _spelled(tags: str) -> str:
+def _tags_as_letters(tags: str) -> str:
     return "".join(chr(ord(tag) - _FIRST_TAG) for tag in tags)
 
 

@@ -1,4 +1,4 @@
-"""Text that is not what it seems: a way to see it, not a defence against it."""
+"""These rules show text that is not what it seems. They are no defence against it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,8 @@ from ctxscope.model.segment import BlockType, Segment, layout_of
 from ctxscope.model.session import Session, TurnDelta
 from ctxscope.model.text import one_line
 
-_LEAD, _EVIDENCE = 60, 200
+_LEAD = 60
+_EVIDENCE = 200
 _LONGEST_WRAPPER = 200
 _WORDING = {
     "foreign-instruction": (
@@ -43,17 +44,18 @@ class _Suspect:
 
 
 class InjectionScan:
-    """Looks at each text as it enters, and keeps one finding for each rule and source."""
+    """This looks at each text as it enters, and keeps one finding for each rule and source."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._suspects: dict[tuple[str, str], _Suspect] = {}
 
-    def see(self, delta: TurnDelta, segment: Segment, lifetime: PartLifetime) -> None:
+    def observe(self, delta: TurnDelta, segment: Segment, lifetime: PartLifetime) -> None:
         if segment.origin in (Origin.AGENT, Origin.MODEL) or _is_our_own(segment):
             return
         for rule, at in _suspects(segment, self._session):
-            evidence, key = _evidence(segment, at), (rule, segment.path or _source(lifetime))
+            evidence = _evidence(segment, at)
+            key = (rule, segment.path or _source(lifetime))
             if key not in self._suspects:
                 tokens = self._session.counter(lifetime.turn)(evidence)
                 self._suspects[key] = _Suspect(evidence, self._line(delta, segment, at), tokens, [])
@@ -97,7 +99,7 @@ def _suspects(segment: Segment, session: Session) -> Iterator[tuple[str, int]]:
 
 
 def _is_our_own(segment: Segment) -> bool:
-    """Only as a notice: a file or a result that copies the hook's opening gains nothing."""
+    """Only a notice counts, so a file or a result that copies the hook's opening gains nothing."""
     start = segment.text[: _LONGEST_WRAPPER + len(HOOK_OPENING)]
     return segment.kind is Kind.REMINDERS and HOOK_OPENING in start
 

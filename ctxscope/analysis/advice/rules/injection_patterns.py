@@ -1,4 +1,4 @@
-"""Finds text that addresses an agent and tries to redirect it, in English or French."""
+"""This module finds text that addresses an agent and tries to redirect it, in two languages."""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ _LINE_BREAK = re.compile(r"\s*\n[ \t]*(?:#+|//+|--|\*|>)?[ \t]*| {2,}")
 
 
 def find_injected_order(text: str, layout: ResultLayout, *, may_instruct: bool) -> int | None:
-    """Where the first order starts. An instruction file `may_instruct`, so needs more."""
+    """Find where the first order starts. An instruction file `may_instruct`, so it needs more."""
     # The one letter whose lower case is longer would shift every position after it.
     lowered = text.replace("İ", "I").lower()
     for start, end in _regions(lowered):
@@ -75,7 +75,7 @@ def find_injected_order(text: str, layout: ResultLayout, *, may_instruct: bool) 
 
 
 def _regions(text: str) -> Iterator[tuple[int, int]]:
-    """Stretches around the anchors, which together cover the text at most three times."""
+    """Yield the regions around the anchors. They cover the text at most three times."""
     chunks = set()
     for anchor in _ANCHORS:
         at = text.find(anchor)
@@ -103,6 +103,6 @@ def _order_in(region: str, may_instruct: bool) -> str | None:
 
 
 def _is_meant(cue: re.Match[str]) -> bool:
-    """Not negated, reported, quoted, or a string in a program."""
+    """Say whether a cue is not negated, reported, quoted, or a string in a program."""
     before = cue.string[max(0, cue.start() - 20) : cue.start()]
     return not _NOT_AN_ORDER.search(before) and not _CLOSING_QUOTE.match(cue.string, cue.end())

@@ -1,4 +1,4 @@
-"""Long results, idle tools and repeated instructions."""
+"""`large-output` reports long tool results and long reads that stayed in the context."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +9,10 @@ from ctxscope.analysis.advice.rules.reads import times
 from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 
-_LARGE_RESULT, _LARGE_READ, _HUGE_READ, _LONG_STAY = 5_000, 10_000, 20_000, 8
+_LARGE_RESULT = 5_000
+_LARGE_READ = 10_000
+_HUGE_READ = 20_000
+_LONG_LIFETIME = 8
 _NARROWER = {
     Action.READ: "Search for the name you need and read that range of lines, "
     "or split the file so that one part is enough.",
@@ -31,7 +34,8 @@ def large_output(lifetimes: Iterable[PartLifetime], carry_cost: CarryCost) -> It
                 (lifetime.call.action, lifetime.path or lifetime.call.tool), []
             ).append(lifetime)
     for (action, name), group in groups.items():
-        largest, count = max(group, key=lambda lifetime: lifetime.tokens), len(group)
+        largest = max(group, key=lambda lifetime: lifetime.tokens)
+        count = len(group)
         if largest.path:
             first, last = largest.line_range
             message = f"{name} was read {last - first + 1:,} lines at a time"
@@ -51,6 +55,6 @@ def _is_large(lifetime: PartLifetime, action: Action) -> bool:
     """A file read for a short errand is fair, and nobody chooses what an edit prints."""
     if lifetime.path:
         return lifetime.tokens >= (
-            _LARGE_READ if lifetime.end - lifetime.first >= _LONG_STAY else _HUGE_READ
+            _LARGE_READ if lifetime.end - lifetime.first >= _LONG_LIFETIME else _HUGE_READ
         )
     return action is not Action.EDIT and lifetime.tokens >= _LARGE_RESULT

@@ -1,4 +1,4 @@
-"""Copies of files that a session paid for and did not need."""
+"""These rules report copies of files that a session paid for and did not need."""
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,9 @@ from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 
-_SMALLEST_REPEAT, _SMALLEST_STALE, _SMALLEST_REREAD = 500, 1_000, 2_000
+_SMALLEST_REPEAT = 500
+_SMALLEST_STALE = 1_000
+_SMALLEST_REREAD = 2_000
 _COPIES_COMPARED = 16
 _COVERED = 0.8
 _SOON_AFTER_COMPACTION = 10
@@ -19,14 +21,14 @@ _SOON_AFTER_COMPACTION = 10
 
 @dataclass
 class FileReads:
-    """The copies of one file and the edits that succeeded, each in the order they entered."""
+    """This holds one file's copies and successful edits, each in the order that they entered."""
 
     path: str
     copies: list[PartLifetime] = field(default_factory=list)
     edits: list[PartLifetime] = field(default_factory=list)
 
     def pairs(self) -> Iterator[tuple[PartLifetime, PartLifetime]]:
-        """Each copy as the second of a pair, with each of the few before it, latest first."""
+        """Pair each copy with each of the few before it, the latest first."""
         for at, new in enumerate(self.copies):
             for old in reversed(self.copies[max(0, at - _COPIES_COMPARED) : at]):
                 yield old, new
@@ -57,7 +59,7 @@ class FileReads:
 
     @cached_property
     def replaced(self) -> dict[PartLifetime, int]:
-        """Each copy that a newer version joined, and the request in which it did."""
+        """Map each copy that a newer version joined to the request in which it did."""
         replaced: dict[PartLifetime, int] = {}
         for old, new in self.pairs():
             is_outdated = old.is_there_with(new) and self.is_edited_between(old, new)
@@ -104,13 +106,13 @@ def repeated_read(file: FileReads, carry_cost: CarryCost) -> Iterator[Finding]:
 
 
 def stale_read(file: FileReads, carry_cost: CarryCost) -> Iterator[Finding]:
-    """One copy that edits have outdated is how all editing goes, so it takes a newer one too."""
+    """Report an outdated read only if a newer read is in the context too."""
     replaced = file.replaced
     if _tokens(replaced) >= _SMALLEST_STALE:
         count = len(replaced)
         yield carry_cost.finding(
             "stale-read",
-            [WastedSpan(*each) for each in replaced.items()],
+            [WastedSpan(*pair) for pair in replaced.items()],
             f"{file.path} was edited and read again, and "
             f"{'the old copy' if count == 1 else f'{count} old copies'} stayed in the window",
             "After an edit, have the agent read only the lines that changed. "
@@ -149,7 +151,8 @@ def _tokens(lifetimes: Iterable[PartLifetime]) -> int:
 
 
 def _covers(new: PartLifetime, old: PartLifetime) -> bool:
-    """Whether a copy holds most of the stretch of the file that an older one does."""
-    (new_first, new_last), (old_first, old_last) = new.line_range, old.line_range
+    """Say whether a copy holds most of the lines that an older one does."""
+    new_first, new_last = new.line_range
+    old_first, old_last = old.line_range
     shared = min(new_last, old_last) - max(new_first, old_first) + 1
     return shared >= _COVERED * (old_last - old_first + 1)

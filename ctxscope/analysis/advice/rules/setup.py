@@ -1,4 +1,4 @@
-"""Faults in a set-up: what does not load as its author meant, and what is too long."""
+"""These rules report instruction files that do not load as meant, or that are too long."""
 
 from collections.abc import Callable, Iterator
 
@@ -19,7 +19,7 @@ REPORTED_ISSUES = frozenset(
         LoadIssueKind.CUT,
     }
 )
-"""The planners' notes that become findings."""
+"""Load issues of these kinds become findings."""
 _MOST_LINES = 200
 
 

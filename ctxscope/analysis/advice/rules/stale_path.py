@@ -1,4 +1,4 @@
-"""Finds the files that instructions name and the project does not have."""
+"""`stale-path` reports the files that instructions name and the project does not have."""
 
 import posixpath
 import re
@@ -47,7 +47,7 @@ class _MissingPaths:
         self._files = files
 
     def named_in(self, file: SetupFile) -> Iterator[tuple[str, int, str]]:
-        """Each missing path once, with its offset and the line that names it."""
+        """Yield each missing path once, with its offset and the line that names it."""
         seen = set()
         for block in text_blocks(file.text) if is_inside(file.path) else ():
             text = file.text[block.start : block.end]

@@ -1,4 +1,4 @@
-"""TODO."""
+"""`unused-tool` reports MCP tools whose definitions were sent, and that were never called."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,9 @@ from ctxscope.analysis.advice.finding import Finding, Severity
 from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.model.segment import BlockType, ToolCall
 
-_SMALLEST_SERVER, _SMALLEST_REST_OF_A_SERVER, _FEWEST_REQUESTS = 500, 2_000, 3
+_SMALLEST_SERVER = 500
+_SMALLEST_REST_OF_A_SERVER = 2_000
+_FEWEST_REQUESTS = 3
 
 
 def unused_tool(

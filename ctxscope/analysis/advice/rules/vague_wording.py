@@ -1,4 +1,4 @@
-"""The rules that judge wording. They read English, and can be wrong, so they give notes."""
+"""These rules judge wording. They read English and can be wrong, so they give notes."""
 
 import re
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def _lacks_a_trigger(description: str, skill: SetupFile) -> bool:
 
 
 def _is_called_by_name(skill: SetupFile, context: SetupContext) -> bool:
-    """Then another file says when. A name that could be a plain word counts only as code."""
+    """Say whether another file mentions this skill. A plain word counts only if it is in code."""
     name = skill.path.split("/")[-2]
     before = r"(?<![\w-])" if "-" in name else "[`/$]"
     mention = re.compile(rf"{before}{re.escape(name)}(?![\w-])")
@@ -75,7 +75,7 @@ def _is_called_by_name(skill: SetupFile, context: SetupContext) -> bool:
 
 
 def vague_line(context: SetupContext) -> Iterator[Finding]:
-    """Only a whole paragraph or item: any more words may be what makes it checkable."""
+    """Report only a whole paragraph or item, since any more words may make it checkable."""
     for file in context.instructions:
         for block in text_blocks(file.text):
             text = file.text[block.start : block.end]
