@@ -30,8 +30,8 @@ lint: $(VENV)/has-dev
 	PATH="$(BIN):$$PATH" sh .ci/lint
 
 schemas: $(VENV)/has-ctxscope
-	"$(BIN)/python" -m ctxscope.config.schema > ctxscope.schema.json
-	"$(BIN)/python" -m ctxscope.report.json.schema > ctxscope-output.schema.json
+	"$(BIN)/python" -m ctxscope.config.generate_schema > ctxscope.schema.json
+	"$(BIN)/python" -m ctxscope.report.json.generate_schema > ctxscope-output.schema.json
 
 screenshots: $(VENV)/has-test
 	"$(BIN)/python" screenshots/generate.py

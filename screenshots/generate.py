@@ -15,7 +15,9 @@ from rich.segment import Segment
 
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.report.commands.show import render
+from ctxscope.report.blocks import RenderOptions
+from ctxscope.report.commands import show
+from ctxscope.report.render import terminal
 from ctxscope.tui.app import CtxscopeApp
 from ctxscope.tui.theme import DARK, LIGHT
 
@@ -67,11 +69,10 @@ async def screen(scene: Scene) -> str:
 def report(width: int) -> str:
     session = open_ref("demo", Options()).session
     document = session.document()
-    compactions = sum(session.turns[turn - 1].compacted for turn in session.branch(document.turn))
+    compactions = session.compactions(document.turn)
+    blocks = show.report(document, session.title, compactions, RenderOptions(ref="demo"))
     console = Console(width=width, force_terminal=True, color_system="truecolor")
-    lines = console.render_lines(
-        render(document, width, title=session.title, compactions=compactions)
-    )
+    lines = console.render_lines(terminal.render(blocks, width, has_colour=True))
     return picture(lines, width, "ctxscope show demo", colours(light=False))
 
 
@@ -79,7 +80,7 @@ def main() -> None:
     os.environ.pop("NO_COLOR", None)
     with tempfile.TemporaryDirectory() as folder, chdir(write_project(Path(folder, "billing"))):
         pictures = {name: asyncio.run(screen(scene)) for name, scene in SCENES.items()}
-    for name, svg in {**pictures, "show": report(88)}.items():
+    for name, svg in {**pictures, "show": report(100)}.items():
         path = Path(__file__).with_name(f"{name}.svg")
         path.write_text(svg, encoding="utf-8")
         print(path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ctxscope.analysis.directives.typed import TypedDirective, typed_directives
+from ctxscope.analysis.directives.typed_by_user import TypedDirective, typed_directives
 from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType, Segment, Todo, ToolCall
 from ctxscope.model.session import Session

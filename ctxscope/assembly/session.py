@@ -14,9 +14,9 @@ from ctxscope.assembly.counting.count import (
     count_each_turn,
     count_request,
 )
-from ctxscope.assembly.counting.cursor import TurnCursor
 from ctxscope.assembly.counting.layout import lay_out, lay_out_after
 from ctxscope.assembly.counting.replay import StepCache
+from ctxscope.assembly.counting.turn_cursor import TurnCursor
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.repo.current_files import CurrentFiles
 from ctxscope.model.basis import Basis

@@ -7,8 +7,8 @@ from typing import Any
 
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.verdicts import Breach, LimitKind, Status, Verdict
+from ctxscope.config.keys import Budget, CountingKeys
 from ctxscope.config.load import ConfigFile, FileLine
-from ctxscope.config.model import Budget, CountingKeys
 from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.tokens.tokenizers import select

@@ -13,8 +13,8 @@ from ctxscope.budgets.on_log import LogCheck
 from ctxscope.budgets.on_repo import RepoCheck
 from ctxscope.budgets.project import ProjectViews
 from ctxscope.budgets.verdicts import CheckResult, Method, RuleVerdict, Status
+from ctxscope.config.keys import ON_LOG, ON_REPO
 from ctxscope.config.load import ConfigFile
-from ctxscope.config.model import ON_LOG, ON_REPO
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import LoadIssue, LoadIssueKind, issue_warnings

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.rules import setup as setup_rules
-from ctxscope.analysis.advice.run import advise
+from ctxscope.analysis.advice.rules import setup_faults as setup_rules
+from ctxscope.analysis.advice.run_rules import advise
 from ctxscope.budgets.project import DirectoryView
 from ctxscope.budgets.verdicts import RuleVerdict, Status
 from ctxscope.config.load import ConfigFile

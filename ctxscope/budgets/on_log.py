@@ -8,7 +8,7 @@ from ctxscope.analysis.trace.follow import EventKind, trace
 from ctxscope.assembly.session import LogSession
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
 from ctxscope.budgets.verdicts import Contributor, Status, Verdict
-from ctxscope.config.model import Budget, Measure
+from ctxscope.config.keys import Budget, Measure
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.enums import Fidelity, WindowSource
 from ctxscope.model.text import one_line

@@ -14,8 +14,8 @@ from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
 from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
 from ctxscope.budgets.verdicts import Contributor, Growth, Verdict
+from ctxscope.config.keys import ON_REPO, Measure
 from ctxscope.config.load import FileLine
-from ctxscope.config.model import ON_REPO, Measure
 from ctxscope.model.document import Section
 from ctxscope.workspace import markdown
 from ctxscope.workspace.globs import alternatives

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.repo.view import RepoView, open_repo
-from ctxscope.config.model import Budget
+from ctxscope.config.keys import Budget
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 from ctxscope.model.setup import OnDemand

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
+from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
-from ctxscope.config.model import Measure
 from ctxscope.model.basis import Basis
 from ctxscope.model.setup import LoadIssue
 

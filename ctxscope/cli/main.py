@@ -31,7 +31,7 @@ COMMANDS = (
     "hook",
     "statusline",
 )
-_DEFAULT_COMMAND = "default"
+_DEFAULT_COMMAND = "no_command"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
 

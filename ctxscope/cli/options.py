@@ -15,7 +15,7 @@ from ctxscope.assembly.open import LAST_TURN, OpenedSession, open_ref
 from ctxscope.assembly.options import Options
 from ctxscope.cli.output import OutputFormat, OutputOptions
 from ctxscope.cli.progress import PROGRESS
-from ctxscope.model.token_amounts import parse_amount
+from ctxscope.model.parse_amount import parse_amount
 
 EVERY_AGENT = "all"
 _TAKE_EVERY_AGENT = ("show", "sessions")

@@ -8,7 +8,7 @@ from typing import Any
 import tomli
 
 from ctxscope.analysis.advice.finding import Ignore
-from ctxscope.config.key_lines import value_at
+from ctxscope.config.line_numbers import value_at
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.workspace.paths import ProjectPaths, git_root

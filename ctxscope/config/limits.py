@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
-from ctxscope.model.token_amounts import parse_amount
+from ctxscope.model.parse_amount import parse_amount
 
 _PERCENT = re.compile(r"(\d{1,6}(?:\.\d+)?) ?%", re.ASCII)
 _DOLLARS = re.compile(r"\$?(\d{1,3}(?:,\d{3})+|\d{1,9})(\.\d+)?", re.ASCII)

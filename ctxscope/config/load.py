@@ -17,8 +17,8 @@ from ctxscope.config.find import (
     nearest_config,
     parse_toml,
 )
-from ctxscope.config.key_lines import Keys, line_of, value_at
-from ctxscope.config.model import Budget, Config, Ignored, Measure, suggestion
+from ctxscope.config.keys import Budget, Config, Ignored, Measure, suggestion
+from ctxscope.config.line_numbers import Keys, line_of, value_at
 from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line

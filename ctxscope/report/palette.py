@@ -41,7 +41,7 @@ class KindStyle(NamedTuple):
 
 
 KIND_STYLES = {
-    Kind.UNSEEN: KindStyle("Unseen", "?", "#8a8f98", "sent, but its text is not in the log"),
+    Kind.UNSEEN: KindStyle("Unseen", "?", "#8a8f98", "sent to the model, but not logged"),
     Kind.TOOLS: KindStyle("Tools", "T", "#8b7bf0", "definitions of the agent's tools"),
     Kind.SYSTEM: KindStyle("System prompt", "S", "#5f7fb8", "the agent's built-in instructions"),
     Kind.INSTRUCTIONS: KindStyle("Instructions", "I", "#e8833a", "files such as CLAUDE.md"),

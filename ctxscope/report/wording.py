@@ -175,7 +175,11 @@ def ref_words(document: Document, options: RenderOptions, turn: int | None = Non
     turn = turn or document.turn
     if turn == document.turns:
         return [options.ref] if options.ref else []
-    return [f"{options.ref}@{turn}" if options.ref else str(turn)]
+    return [turn_ref(options, turn)]
+
+
+def turn_ref(options: RenderOptions, turn: int) -> str:
+    return f"{options.ref}@{turn}" if options.ref else str(turn)
 
 
 def trace_hint(purpose: str, sentence: str, document: Document, options: RenderOptions) -> Hint:

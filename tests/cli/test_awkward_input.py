@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.agents.claude_code.planning import comments_and_imports
+from ctxscope.agents.claude_code.planning import markdown_syntax
 from ctxscope.analysis import directives
 from ctxscope.analysis.directives.clauses import parse_clauses
 from ctxscope.workspace import globs
@@ -21,8 +21,8 @@ def test_a_read_in_an_unknown_home_folder_is_refused(tmp_path):
 
 
 def test_a_huge_paragraph_keeps_its_import_and_is_not_parsed_for_code_spans():
-    assert comments_and_imports.imports("@a.md ` @b.md ` ") == ["a.md"]
-    assert comments_and_imports.imports("@a.md ` @b.md ` " + "@" * 60_000) == ["a.md", "b.md"]
+    assert markdown_syntax.imports("@a.md ` @b.md ` ") == ["a.md"]
+    assert markdown_syntax.imports("@a.md ` @b.md ` " + "@" * 60_000) == ["a.md", "b.md"]
 
 
 def test_a_huge_sentence_is_judged_by_its_start():

@@ -60,3 +60,13 @@ def test_text_and_json_agree_that_a_sum_with_an_estimate_in_it_is_estimated(tmp_
     diff = run(*words, "--json").json
     assert (diff["basis"], diff["b"]["total_basis"]) == ("estimated", "estimated")
     assert diff["a"]["total_basis"] == "reported"
+
+
+def test_a_shared_start_that_is_not_logged_is_called_an_assumption(tmp_path):
+    log = ClaudeLog()
+    log.prompt("Start.")
+    log.reply("Done.", usage=usage(9_000))
+    log.compaction("So far.")
+    log.reply("Going on.", usage=usage(9_500))
+    assert "are assumed to be the same" in run("diff", log.write(tmp_path / "s.jsonl")).prose
+    assert "assumed" not in run("diff", "demo@18").out

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ctxscope.analysis.directives.typed import HOOK_OPENING
+from ctxscope.analysis.directives.typed_by_user import HOOK_OPENING
 from fixtures.claude_log import usage
 from tests.support.documents import busy_log, chat, say
 from tests.support.running import run

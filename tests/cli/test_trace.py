@@ -1,4 +1,4 @@
-from tests.support.documents import chat
+from tests.support.documents import chat, say
 from tests.support.running import run
 
 
@@ -35,3 +35,12 @@ def test_a_file_has_its_lines_and_runs_of_turns_are_folded():
 
 def test_an_unknown_flag_is_not_traced():
     assert "No such option" in run("trace", "--jsno", "demo").err
+
+
+def test_a_sentence_that_only_a_summary_quotes_is_said_to_be_there(tmp_path):
+    log = chat("Keep the old port.")
+    log.compaction("The user said: Keep the old port.")
+    say(log, "Go on.")
+    path = log.write(tmp_path / "s.jsonl")
+    assert "A compaction's summary now quotes it" in run("trace", "the old port", path).out
+    assert "summary" not in run("trace", "the old port", f"{path}@1").out

@@ -43,3 +43,17 @@ def test_text_marks_the_compaction_and_sums_up(log):
     out = run("turns", log).out
     assert out.index("Read b.py") < out.index("── the agent compacted") < out.index("Fixed.")
     assert "has 4 turns, and was compacted once. The context was largest on turn 2" in out
+
+
+def test_the_turn_that_a_reference_names_is_marked():
+    lines = run("turns", "demo@12").out.splitlines()
+    marked = [at for at, line in enumerate(lines) if "you asked for turn 12" in line]
+    assert [lines[at + 1].split()[0] for at in marked] == ["12"]
+    assert "you asked for" not in run("turns", "demo").out
+
+
+def test_a_cache_miss_leads_to_its_diff_unless_a_compaction_caused_it(log):
+    assert "Turn 24 missed the prompt cache. See what changed: ctxscope diff demo@24" in (
+        run("turns", "demo").prose
+    )
+    assert "missed" not in run("turns", log).out

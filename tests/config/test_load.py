@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from ctxscope.config import load
-from ctxscope.config.key_lines import line_of
+from ctxscope.config.generate_schema import schema_text
 from ctxscope.config.limits import Limit
-from ctxscope.config.schema import schema_text
+from ctxscope.config.line_numbers import line_of
 from ctxscope.model.errors import CtxscopeError
 from tests.support.repositories import committed, write
 

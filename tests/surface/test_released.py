@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from ctxscope.report.json.schema import schema_text
+from ctxscope.report.json.generate_schema import schema_text
 from tests.surface import inventory
 from tests.surface.cases import JSON_CASES
 

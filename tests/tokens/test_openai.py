@@ -55,7 +55,9 @@ def test_long_runs_within_the_limit_earn_no_caveat():
     assert openai.OpenAIEncoder("o200k_base").caveat((" " * 100_000 + "a") * 3) is None
 
 
-@pytest.mark.parametrize("content", [gzip.compress(b"YQ== 0\n"), b"junk", gzip.compress(b"a")[:-9]])
+@pytest.mark.parametrize(
+    "content", [gzip.compress(b"YQ== 0\n", mtime=0), b"junk", gzip.compress(b"a", mtime=0)[:-9]]
+)
 def test_damaged_ranks_are_refused(content, tmp_path, monkeypatch):
     (tmp_path / "o200k_base.tiktoken.gz").write_bytes(content)
     monkeypatch.setattr(openai, "RANKS_FOLDER", tmp_path)

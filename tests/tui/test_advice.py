@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.analysis.advice.run import advise
+from ctxscope.analysis.advice.run_rules import advise
 from ctxscope.assembly.open import open_ref
 from fixtures.claude_log import ClaudeLog, usage
 from tests.tui.driver import using

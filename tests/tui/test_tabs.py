@@ -32,7 +32,7 @@ async def test_a_diff_is_against_the_parent_until_a_base_is_marked(session, size
     async with using(session, size, turn=3) as user:
         await user.click("Diff")
         assert "Turn 2 → 3" in user.screen
-        assert "it paid again for 3,500 tokens" in user.screen
+        assert "missed the prompt cache for 3,500" in user.screen
         assert "60 minutes" in user.screen
         await user.press("m", "$")
         assert "Turn 3 → 5  against the mark" in user.screen

@@ -1,9 +1,10 @@
-"""This module says what Claude Code keeps, sends again and summarises when it compacts."""
+"""This module says when Claude Code compacts, and what it keeps, sends again and summarises."""
 
 from collections.abc import Iterator, Sequence
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.labels.attachments import PREAMBLE, SENT_AT_START, SKILL_BODY
+from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.model.compaction import (
     ALWAYS_SENT,
     REPLACED_BY_SUMMARY,
@@ -14,6 +15,11 @@ from ctxscope.model.compaction import (
 )
 from ctxscope.model.document import Part, segment_id
 from ctxscope.model.enums import Kind
+from ctxscope.wire.json_values import as_count
+
+_OUTPUT_RESERVE = 20_000
+_MARGIN = 13_000
+_SMALLEST_COMPACTION_WINDOW = 100_000
 
 _USUAL_SUMMARY = 4_400
 _FILES_ATTACHED = 5
@@ -30,6 +36,23 @@ _WHY_SUMMARISED = {
     Kind.TOOL_OUTPUT: "The summary replaces tool output too.",
     Kind.UNSEEN: "Unlogged text in the conversation goes with it.",
 }
+
+
+def threshold(model: str, window: int, version: str, settings: Settings) -> int | None:
+    if settings.is_on("DISABLE_AUTO_COMPACT") or settings.is_on("DISABLE_COMPACT"):
+        return None
+    chosen = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") or as_count(
+        settings.value("autoCompactWindow")
+    )
+    if chosen:
+        window = min(window, max(int(chosen), _SMALLEST_COMPACTION_WINDOW))
+    elif models.compacts_only_on_error(model, window, version):
+        return None
+    output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS") or _OUTPUT_RESERVE
+    usable = window - min(output, _OUTPUT_RESERVE)
+    percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
+    size = int(min(usable - _MARGIN, usable * percent / 100))
+    return size if size > 0 else None
 
 
 def compaction_plan(

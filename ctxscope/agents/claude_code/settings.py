@@ -58,6 +58,14 @@ class Settings:
     def is_on(self, name: str) -> bool:
         return is_true(self.variable(name))
 
+    def number(self, name: str) -> float:
+        """Return a variable's value, or 0 unless it is a positive number."""
+        try:
+            value = float(self.variable(name))
+        except ValueError:
+            return 0
+        return value if 0 < value < 1e12 else 0
+
 
 def is_true(text: str) -> bool:
     return text.strip().lower() in ("1", "true", "yes", "on")

@@ -14,7 +14,6 @@ DEFAULT_MODEL = "gpt-6.1-sol"
 
 _USUAL_WINDOW = 272_000
 _WINDOWS = {"gpt-6.1-terra": 500_000}
-_COMPACTS_AT_PERCENT = 90
 
 
 def home(environment: Mapping[str, str] = os.environ) -> Path:
@@ -47,10 +46,6 @@ class Settings:
     def window(self, model: str) -> Window:
         chosen = as_count(self.values.get("model_context_window"))
         return Window(chosen or _WINDOWS.get(model, _USUAL_WINDOW), WindowSource.AGENT)
-
-    def threshold(self, window: int) -> int:
-        usual = window * _COMPACTS_AT_PERCENT // 100
-        return min(as_count(self.values.get("model_auto_compact_token_limit")) or usual, usual)
 
 
 def _is_marked(tree: Tree, folder: Path, marker: str) -> bool:

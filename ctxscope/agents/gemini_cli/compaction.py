@@ -1,10 +1,11 @@
-"""This module says what Gemini CLI clears, summarises and keeps. It decides by characters."""
+"""This module says when Gemini CLI compresses, and what it clears, summarises and keeps."""
 
 import json
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from ctxscope.agents.gemini_cli.labels import CLEARED, DISCOVERED, SESSION_CONTEXT
+from ctxscope.agents.gemini_cli.settings import Settings
 from ctxscope.model.compaction import (
     ALWAYS_SENT,
     REPLACED_BY_SUMMARY,
@@ -15,6 +16,7 @@ from ctxscope.model.compaction import (
 from ctxscope.model.document import Part
 from ctxscope.model.enums import Kind
 
+_COMPRESSED_AT = 0.5
 _ASSUMED_SUMMARY = 1_000
 _SUMMARISED_SHARE = 0.7
 _CHARACTERS_A_TOKEN = 4
@@ -29,6 +31,13 @@ _WHY_SUMMARISED = {
     Kind.SUMMARY: "The earlier summary is summarised again.",
     Kind.UNSEEN: "Unlogged text in the conversation goes with it.",
 }
+
+
+def threshold(window: int, settings: Settings) -> int:
+    share = settings.value("model", "compressionThreshold")
+    if isinstance(share, int | float) and 0 < share <= 1:
+        return round(window * share)
+    return round(window * _COMPRESSED_AT)
 
 
 def compaction_plan(parts: Sequence[Part], reply_and_results: Sequence[Part]) -> CompactionPlan:

@@ -12,7 +12,6 @@ from ctxscope.workspace.tree import Tree
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _WINDOW = 1_048_576
 _GEMMA_WINDOW = 256_000
-_COMPRESSED_AT = 0.5
 
 
 class Settings:
@@ -36,12 +35,6 @@ class Settings:
             as_object(settings.get(section)).get(name) for settings in reversed(self.files.values())
         )
         return next((value for value in values if value is not None), None)
-
-    def threshold(self, window: int) -> int:
-        share = self.value("model", "compressionThreshold")
-        if isinstance(share, int | float) and 0 < share <= 1:
-            return round(window * share)
-        return round(window * _COMPRESSED_AT)
 
 
 def window(model: str) -> Window:

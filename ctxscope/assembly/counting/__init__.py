@@ -4,5 +4,5 @@
 2. `count` measures those messages, and places the reported tokens that they do not explain.
 3. `layout` makes a part of each segment, with its position in the document.
 
-`cursor` runs the same stages over many turns, and pays only for what each turn changed.
+`turn_cursor` runs the same stages over many turns, and pays only for what each turn changed.
 """

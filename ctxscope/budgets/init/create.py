@@ -19,8 +19,8 @@ from ctxscope.budgets.on_repo import literal_pattern
 from ctxscope.budgets.project import DirectoryView, ProjectViews
 from ctxscope.config import load
 from ctxscope.config.find import OWN_FILE
+from ctxscope.config.keys import Budget, CountingKeys, Measure
 from ctxscope.config.load import ConfigFile
-from ctxscope.config.model import Budget, CountingKeys, Measure
 from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.tokens.tokenizers import select

@@ -11,9 +11,9 @@ from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import BudgetEntry, budget_entries
 from ctxscope.budgets.check import repo_check
 from ctxscope.budgets.on_repo import RepoCheck
-from ctxscope.config.key_lines import value_at
+from ctxscope.config.keys import REPO_SIZES, Budget
+from ctxscope.config.line_numbers import value_at
 from ctxscope.config.load import ConfigFile
-from ctxscope.config.model import REPO_SIZES, Budget
 from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
 

@@ -32,8 +32,8 @@ def command(opened: OpenedSession, options: Options, output: OutputOptions) -> N
       ctxscope advise demo
       ctxscope advise . --all
     """
-    from ctxscope.analysis.advice.rules.setup import REPORTED_ISSUES
-    from ctxscope.analysis.advice.run import advise
+    from ctxscope.analysis.advice.rules.setup_faults import REPORTED_ISSUES
+    from ctxscope.analysis.advice.run_rules import advise
     from ctxscope.config.find import configured_ignores
     from ctxscope.model.setup import issue_warnings
     from ctxscope.report.commands.advise import report

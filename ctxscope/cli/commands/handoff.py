@@ -10,8 +10,8 @@ from ctxscope.assembly.options import Options
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_flag, opens_reference
 from ctxscope.cli.output import print_json, print_plain
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.parse_amount import parse_amount
 from ctxscope.model.text import printable
-from ctxscope.model.token_amounts import parse_amount
 from ctxscope.report.commands import handoff
 from ctxscope.report.json import build
 

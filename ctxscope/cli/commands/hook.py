@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ctxscope.analysis.directives.typed import hook_text, typed_directives
+from ctxscope.analysis.directives.typed_by_user import hook_text, typed_directives
 from ctxscope.assembly.open import OpenedSession, open_ref
 from ctxscope.assembly.options import Options
 from ctxscope.cli import hook_input, output

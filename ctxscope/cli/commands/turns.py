@@ -6,7 +6,7 @@ import click
 
 from ctxscope.analysis.turns import summarise_turns
 from ctxscope.assembly import discovery
-from ctxscope.assembly.open import OpenedSession
+from ctxscope.assembly.open import LAST_TURN, OpenedSession
 from ctxscope.assembly.options import Options
 from ctxscope.cli.options import (
     TAKES_NEGATIVE_TURNS,
@@ -44,10 +44,18 @@ def command(
     tokenizer = session.tokenizer() if counts else None
     basis = tokenizer.basis if tokenizer else None
     refs = [child.ref for child in session.subagents]
+    named_turn = None if opened.turn == LAST_TURN else opened.turn
     emit(
         output,
         partial(build.turns, session, summaries, basis),
-        lambda _: report(session, summaries, basis, discovery.short_refs(refs) if refs else {}),
+        lambda render: report(
+            session,
+            summaries,
+            basis,
+            discovery.short_refs(refs) if refs else {},
+            named_turn,
+            render,
+        ),
         [*session.warnings, *(tokenizer.caveats if tokenizer else ())],
         opened,
     )

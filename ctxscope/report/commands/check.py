@@ -12,8 +12,8 @@ from ctxscope.budgets.verdicts import (
     Status,
     Verdict,
 )
+from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
-from ctxscope.config.model import Measure
 from ctxscope.model.basis import Basis
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers

@@ -61,7 +61,7 @@ def report(diff: Diff, options: RenderOptions) -> Iterator[Block]:
     yield from wording.footnotes(diff.b, *_caveats(diff))
     if any(change.kind is Kind.SUMMARY and change.after for change in diff.changes):
         command = wording.command("compaction", *wording.ref_words(diff.b, options))
-        yield Hint("See which rules the compaction dropped", command)
+        yield Hint("See which of your instructions the compaction dropped", command)
 
 
 def size_change(diff: Diff) -> str:
@@ -79,13 +79,10 @@ def size_change(diff: Diff) -> str:
 
 def alerts(diff: Diff) -> Iterator[Paragraph]:
     if miss := diff.cache_miss:
-        cost = (
-            "" if miss.cost is None else f", for {numbers.dollars(miss.cost)} extra at API prices"
-        )
-        lead = (
-            f"Turn {diff.b.turn:,} missed the prompt cache: it paid again for {miss.tokens:,} "
-            f"tokens that turn {diff.a.turn:,} had cached{cost}. "
-        )
+        lead = f"Turn {diff.b.turn:,} missed the prompt cache for {miss.tokens:,} of its tokens"
+        if miss.cost is not None:
+            lead += f", which cost {numbers.dollars(miss.cost)} extra at API prices"
+        lead += ". "
         cause: list[str | Span] = [f"That is because {miss.cause}."]
         if not miss.is_explained:
             cause = ["The log does not show why."]
@@ -147,10 +144,19 @@ def _title(diff: Diff) -> Iterator[Block]:
 def _shared_prefix(diff: Diff) -> str:
     size = numbers.tokens(diff.shared_prefix, diff.prefix_basis)
     same = f"The first {size} tokens are the same in both"
+    if any(_is_within_prefix(change, diff) for change in diff.changes):
+        same = f"The logged text is the same in both for the first {size} tokens"
+    if diff.shared_prefix and _prefix_is_unseen(diff):
+        return f"The first {size} tokens are not logged, and are assumed to be the same in both."
     if (miss := diff.cache_miss) and miss.is_within_prefix:
-        supplied = f"only {miss.served:,}" if miss.served else "none"
-        return f"{same}, yet the cache supplied {supplied} of them."
-    return f"{same}, and a prompt cache can reuse only those."
+        supplied = f"{miss.served:,}" if miss.served else "none"
+        return f"{same}. The cache supplied {supplied} of them."
+    return f"{same}. A prompt cache can reuse only those."
+
+
+def _prefix_is_unseen(diff: Diff) -> bool:
+    shared = (part for part in diff.b.parts if part.start < diff.shared_prefix)
+    return all(part.kind is Kind.UNSEEN for part in shared)
 
 
 def _caveats(diff: Diff) -> Iterator[str]:
@@ -161,7 +167,10 @@ def _caveats(diff: Diff) -> Iterator[str]:
     if diff.delta != diff.b.total - diff.a.total:
         yield "The parts add up to more than the provider reported, so the two totals differ."
     if any(change.kind is Kind.UNSEEN for change in diff.changes):
-        yield "Unseen tokens are those that the provider reported and the log has no text for."
+        yield (
+            "Unseen tokens are those that the provider reported and the log has no text for. "
+            "ctxscope knows their total, and only infers where they stand."
+        )
 
 
 def _changes(diff: Diff, options: RenderOptions) -> Iterator[Block]:
@@ -206,7 +215,7 @@ def _kinds(diff: Diff) -> Iterator[Block]:
     ]
     total = numbers.signed_tokens(diff.delta, diff.delta_basis)
     rows.append([Span("Total", Tone.STRONG), Span(total, Tone.STRONG)])
-    yield Heading("Net change by kind", public=True)
+    yield Heading("Net change by kind, over all parts", public=True)
     yield Table([Column("kind", public=True), number_column("tokens")], rows)
 
 

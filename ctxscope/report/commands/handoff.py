@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ctxscope.analysis.directives.typed import LATER_RULE_WINS
+from ctxscope.analysis.directives.typed_by_user import LATER_RULE_WINS
 from ctxscope.analysis.handoff import Handoff
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line, printable

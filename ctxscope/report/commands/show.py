@@ -39,7 +39,9 @@ def report(
     document: Document, title: str, compactions: int, options: RenderOptions
 ) -> Iterator[Block]:
     yield Paragraph(wording.heading(document), Tone.STRONG, public=True)
-    yield Paragraph(shorten(title, 76), Tone.MUTED)
+    yield Paragraph(
+        shorten(title if document.is_repo_view else f"Session: {title}", 76), Tone.MUTED
+    )
     yield Gap()
     yield Paragraph(wording.occupancy(document), Tone.STRONG, public=True)
     yield Paragraph(wording.room_left(document), public=True)
@@ -60,7 +62,7 @@ def _kinds(document: Document) -> Table:
     most = max(kinds.values(), default=0) or 1
     rows: list[Row] = [
         [
-            wording.kind_name(kind),
+            Span("Unseen in log", kind) if kind is Kind.UNSEEN else wording.kind_name(kind),
             numbers.tokens(tokens, document.basis_of_kind(kind)),
             numbers.share(tokens, document.size),
             Span(numbers.share(tokens, window), Tone.MUTED),
@@ -78,7 +80,7 @@ def _kinds(document: Document) -> Table:
             "Reserved",
             window - usable,
             Basis.COUNTED,
-            "the agent compacts before using it",
+            "a margin that compaction keeps empty",
         ),
     ):
         if tokens > 0:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctxscope.analysis.dilution import Dilution, DirectiveStatus
 from ctxscope.analysis.loss_cause import LossKind
 from ctxscope.analysis.trace.follow import EventKind, Trace, TraceEvent, TracePoint
-from ctxscope.model.enums import Origin
+from ctxscope.model.enums import Kind, Origin
 from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import (
     Align,
@@ -63,6 +63,8 @@ def report(trace: Trace, options: RenderOptions) -> Iterator[Block]:
     if not trace.events:
         yield from _no_match(trace, options)
         return
+    if trace.is_present and _last_copy_kind(trace) is Kind.SUMMARY:
+        yield Paragraph("A compaction's summary now quotes it.", public=True)
     if lines := lines_held(trace, document.turn):
         yield Paragraph(lines, public=True)
     yield from _events(trace, options)
@@ -70,6 +72,8 @@ def report(trace: Trace, options: RenderOptions) -> Iterator[Block]:
     yield from turn_table(trace, options)
     yield from _later_sentences(trace, options)
     caveats = [] if trace.is_present or trace.path else [wording.WORD_FOR_WORD]
+    if any(point.copies > 1 for point in trace.points):
+        caveats.append("Where there are several copies, the figures describe the last one.")
     yield from wording.footnotes(document, *caveats, wording.DEPTH)
     last = trace.events[-1]
     if last.loss and last.loss.kind is LossKind.COMPACTION:
@@ -88,6 +92,10 @@ def answer(trace: Trace) -> str:
     if last.loss:
         return f"It was lost at turn {last.turn:,}, when {_LOSSES[last.loss.kind]}."
     return f"It has been in the context since turn {last.turn:,}."
+
+
+def _last_copy_kind(trace: Trace) -> Kind | None:
+    return next((point.kind for point in trace.points if point.turn == trace.document.turn), None)
 
 
 def lines_held(trace: Trace, turn: int) -> str | None:
@@ -182,13 +190,13 @@ def _cause(event: TraceEvent) -> Span:
 def _later_sentences(trace: Trace, options: RenderOptions) -> Iterator[Block]:
     if not trace.later:
         return
-    yield Heading("These later sentences share its key words, and may or may not change it")
+    yield Heading("These later sentences share words with it, and might override it")
     shown = options.fold_to_last(trace.later, _LATER_SHOWN)
     for later in shown:
         where = "" if later.origin in (Origin.USER, Origin.MODEL) else f", in {later.label}"
         source = f"turn {later.turn:,}, from {wording.AUTHORS[later.origin]}{where}"
         yield Quote(later.text, [Paragraph(source)])
-    yield from not_shown(trace.later, shown, "earlier ones", public=False)
+    yield from not_shown(trace.later, shown, "more", public=False)
 
 
 def rules_report(dilution: Dilution, options: RenderOptions) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ctxscope.analysis.cache_miss import missed_tokens
 from ctxscope.analysis.turns import TurnSummary
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import Kind
@@ -19,6 +20,7 @@ from ctxscope.report.blocks import (
     Heading,
     Hint,
     Paragraph,
+    RenderOptions,
     Row,
     Table,
     number_column,
@@ -31,7 +33,8 @@ _LONGEST_ACTIVITY = 300
 _LEGEND = (
     "A turn is one request to the model. The provider reported its tokens, and the share of them "
     "that it read from the prompt cache. Change is the growth since the turn before. A row shows "
-    "the prompt (>) if one is new, and otherwise what the model did in reply."
+    "the prompt (>) if one is new, and otherwise what the model did in reply. The reply and its "
+    "tool results add to the next row."
 )
 
 
@@ -40,6 +43,8 @@ def report(
     summaries: Sequence[TurnSummary],
     count_basis: Basis | None,
     subagent_refs: Mapping[str, str],
+    named_turn: int | None,
+    options: RenderOptions,
 ) -> Iterator[Block]:
     """`count_basis` is the basis of the summaries' counts, if they have any."""
     yield Paragraph(shorten(f"{session.agent} · {session.title}", 76), Tone.STRONG)
@@ -47,8 +52,10 @@ def report(
     yield Paragraph(" ".join(_totals(session)), public=True)
     yield Gap()
     if summaries:
-        yield Table(_columns(count_basis), list(_rows(session.turns, summaries, count_basis)))
+        rows = _rows(session.turns, summaries, count_basis, named_turn)
+        yield Table(_columns(count_basis), list(rows))
         yield from (Gap(), Paragraph(_LEGEND, Tone.MUTED, public=True))
+        yield from _largest_miss(session.turns, options)
     elif session.turns:
         yield Paragraph("No turn matches --grep.", public=True)
     yield from _subagents(session, subagent_refs)
@@ -85,12 +92,17 @@ def _columns(count_basis: Basis | None) -> list[Column]:
 
 
 def _rows(
-    turns: Sequence[Turn], summaries: Sequence[TurnSummary], count_basis: Basis | None
+    turns: Sequence[Turn],
+    summaries: Sequence[TurnSummary],
+    count_basis: Basis | None,
+    named_turn: int | None,
 ) -> Iterator[Row | Divider]:
     peak = max(turn.reported or 0 for turn in turns) or 1
     for turn, activity, growth, spent, counted in summaries:
         if divider := _divider(turn, turns):
             yield divider
+        if turn.turn == named_turn:
+            yield Divider(f"you asked for turn {named_turn}", Tone.ACCENT, public=True)
         what = Span(one_line(activity.action, _LONGEST_ACTIVITY))
         if activity.prompt:
             what = Span(f"> {one_line(activity.prompt, _LONGEST_ACTIVITY)}", Kind.PROMPT)
@@ -116,6 +128,22 @@ def _divider(turn: Turn, turns: Sequence[Turn]) -> Divider | None:
     if turn.parent and turn.model != turns[turn.parent - 1].model:
         return Divider(f"the model changed to {turn.model}", public=True)
     return None
+
+
+def _largest_miss(turns: Sequence[Turn], options: RenderOptions) -> Iterator[Hint]:
+    """A miss that follows a compaction is left out, since its row already shows the cause."""
+    misses = {
+        turn.turn: tokens
+        for turn in turns
+        if turn.parent
+        and not turn.compacted
+        and (tokens := missed_tokens(turns[turn.parent - 1], turn))
+    }
+    if misses:
+        largest = max(misses, key=misses.__getitem__)
+        others = f", as did {numbers.plural(len(misses) - 1, 'other')}" if len(misses) > 1 else ""
+        purpose = f"Turn {largest:,} missed the prompt cache{others}. See what changed"
+        yield Hint(purpose, wording.command("diff", wording.turn_ref(options, largest)))
 
 
 def _subagents(session: Session, refs: Mapping[str, str]) -> Iterator[Block]:

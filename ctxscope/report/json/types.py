@@ -13,7 +13,7 @@ from ctxscope.analysis.dilution import DirectiveState
 from ctxscope.analysis.dilution_index import Band
 from ctxscope.analysis.trace.follow import EventKind
 from ctxscope.budgets.verdicts import LimitKind, Status
-from ctxscope.config.model import Measure
+from ctxscope.config.keys import Measure
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
 from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ctxscope.budgets.verdicts import CheckResult, Status, Verdict
+from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
-from ctxscope.config.model import Measure
 from ctxscope.model.text import one_line, printable
 from ctxscope.report.commands import check
 from ctxscope.report.render import terminal

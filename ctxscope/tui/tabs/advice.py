@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from ctxscope.analysis.advice.finding import Advice, Finding, Severity
-from ctxscope.analysis.advice.run import advise
+from ctxscope.analysis.advice.run_rules import advise
 from ctxscope.config.find import configured_ignores
 from ctxscope.model.document import Document
 from ctxscope.model.session import Session

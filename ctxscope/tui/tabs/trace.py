@@ -101,7 +101,7 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         if found.later:
             yield GAP
             yield shared_rows.heading(
-                "Later sentences with its key words", "they may or may not change it", palette
+                "Later sentences that share words with it", "one may override it", palette
             )
         for mention in found.later:
             origin = f"{AUTHORS[mention.origin]}, in {shorten(mention.label, 40)}"

@@ -95,7 +95,8 @@ class Header(Canvas):
         """Yield the most important first, since a narrow terminal shows only some."""
         palette, document = self.palette, view.document
         styles = {Fidelity.VERIFIED: palette.good, Fidelity.PARTIAL: palette.warning}
-        yield Text(wording.completeness(document), styles.get(document.fidelity, palette.muted))
+        completeness = wording.completeness(document).removesuffix(".")
+        yield Text(completeness, styles.get(document.fidelity, palette.muted))
         yield Text(one_line(document.model, 32))
         if document.parts_basis is Basis.ESTIMATED:
             yield Text("~ marks an estimate", palette.muted)

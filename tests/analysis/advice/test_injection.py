@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import ctxscope
-from ctxscope.analysis.advice.run import _session_findings
-from ctxscope.analysis.directives.typed import HOOK_OPENING
+from ctxscope.analysis.advice.run_rules import _session_findings
+from ctxscope.analysis.directives.typed_by_user import HOOK_OPENING
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
 from fixtures.claude_log import ClaudeLog, wrapped

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.analysis.advice.run import _session_findings
+from ctxscope.analysis.advice.run_rules import _session_findings
 from fixtures.claude_log import Call, ClaudeLog, Result, tool, usage
 from tests.support.documents import busy_log, open_session, say
 

@@ -1,6 +1,6 @@
 """Scenario files: their shorthands, and the file trees they describe.
 
-docs/contributing.md gives the format.
+docs/dev/contributing.md gives the format.
 """
 
 import base64

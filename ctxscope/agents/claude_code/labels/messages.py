@@ -11,7 +11,7 @@ from functools import partial
 
 from ctxscope.agents.claude_code.labels import attachments, prompts, tool_calls
 from ctxscope.agents.claude_code.log import attachment_text
-from ctxscope.agents.claude_code.log.compose import content_of
+from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed

@@ -24,7 +24,17 @@ _ACTIONS = {
 }
 RESULT_LAYOUT = ResultLayout(separators="\t→")
 """Older clients write an arrow after a line's number, and newer ones a tab."""
-_SUBJECT_KEYS = ("command", "pattern", "url", "query", "skill", "description", "subject", "path")
+_SUBJECT_KEYS = (
+    "command",
+    "pattern",
+    "url",
+    "query",
+    "skill",
+    "description",
+    "subject",
+    "path",
+    "task_id",
+)
 _NUMBERED_LINE = re.compile(r" *(\d{1,9})(?:\t|→|$)")
 
 

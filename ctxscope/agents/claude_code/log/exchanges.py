@@ -4,8 +4,8 @@ from bisect import bisect_left
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ctxscope.agents.claude_code.log.chain import Chain, ChainSlice
 from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, Node, RecordRole, Reply
+from ctxscope.agents.claude_code.log.parent_chain import Chain, ChainSlice
 from ctxscope.model.lazy import LazyList
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Turn, TurnRow

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
-from ctxscope.agents.claude_code.log.compose import content_of
+from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.agents.claude_code.settings import config_folder
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.errors import CtxscopeError

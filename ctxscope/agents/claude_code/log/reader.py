@@ -8,10 +8,10 @@ from ctxscope.agents.base import THREAD_MARK, Log, SessionInfo
 from ctxscope.agents.claude_code import compaction, context_window, models
 from ctxscope.agents.claude_code.labels import prompts, tool_calls
 from ctxscope.agents.claude_code.log import locations
-from ctxscope.agents.claude_code.log.chain import Chain
-from ctxscope.agents.claude_code.log.compose import content_of
+from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges, inline_subagents
 from ctxscope.agents.claude_code.log.index import FORMAT, TITLE_KEYS, Index, Node, RecordRole
+from ctxscope.agents.claude_code.log.parent_chain import Chain
 from ctxscope.agents.claude_code.log.steps import Steps
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.index_cache import IndexCache
@@ -178,9 +178,7 @@ class ClaudeLog(Log):
         return context_window.window(model, self._settings)
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
-        return context_window.threshold(
-            model, window, self._exchanges[turn].version, self._settings
-        )
+        return compaction.threshold(model, window, self._exchanges[turn].version, self._settings)
 
     @cached_property
     def _settings(self) -> Settings:

@@ -7,13 +7,18 @@ from itertools import takewhile
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.labels.messages import RecordLabels
-from ctxscope.agents.claude_code.log import ledger
-from ctxscope.agents.claude_code.log.chain import Chain
-from ctxscope.agents.claude_code.log.compose import compose, content_of, is_sent, joined_replies
+from ctxscope.agents.claude_code.log import request_ledger
+from ctxscope.agents.claude_code.log.compose_messages import (
+    compose,
+    content_of,
+    is_sent,
+    joined_replies,
+)
 from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges
 from ctxscope.agents.claude_code.log.index import Index, LedgerEntry
-from ctxscope.agents.claude_code.log.ledger import IncompleteLedgerError, Ledger
-from ctxscope.agents.claude_code.log.snapshots import Snapshots
+from ctxscope.agents.claude_code.log.parent_chain import Chain
+from ctxscope.agents.claude_code.log.prompt_snapshots import Snapshots
+from ctxscope.agents.claude_code.log.request_ledger import IncompleteLedgerError, Ledger
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.enums import Fidelity, Kind, Missing
 from ctxscope.model.segment import BlockType, Message, Step
@@ -102,7 +107,7 @@ class Steps:
         parent = self._parent(exchange)
         if not parent or not parent.request:
             return None, None, self._ledger.hashes(request)
-        before = ledger.length(parent.request)
+        before = request_ledger.length(parent.request)
         if request.base == parent.request.id and request.keep == before:
             return parent, 0, request.tail
         hashes = self._ledger.hashes(request)
@@ -110,7 +115,7 @@ class Steps:
         shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         since: Exchange | None = parent
         while since and since.request:
-            if (kept := ledger.length(since.request)) <= shared:
+            if (kept := request_ledger.length(since.request)) <= shared:
                 return since, before - kept, hashes[kept:]
             since = self._parent(since)
         return None, None, hashes

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxscope.agents.claude_code.planning import path_patterns
 from ctxscope.agents.claude_code.planning.context import PlanContext, line_of, parse_front_matter
-from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader
+from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
 from ctxscope.agents.claude_code.planning.startup import (
     AGENTS_FILES,

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.planning import path_patterns
+from ctxscope.agents.claude_code.planning.auto_memory import first_lines
 from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
-from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
-from ctxscope.agents.claude_code.planning.memory import first_lines
+from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader, Scope
 from ctxscope.agents.claude_code.planning.startup import (
     AGENTS_FILES,
     LOCAL_FILE,

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code import compaction, context_window, models
+from ctxscope.agents.claude_code import compaction, models
 from ctxscope.agents.claude_code.labels import attachments
 from ctxscope.agents.claude_code.labels.messages import RecordLabels
-from ctxscope.agents.claude_code.log.compose import compose
+from ctxscope.agents.claude_code.log.compose_messages import compose
 from ctxscope.agents.claude_code.planning import load_issues, records, skill_listing, subagents
+from ctxscope.agents.claude_code.planning.builtin_sizes import VendorSizes
 from ctxscope.agents.claude_code.planning.context import PlanContext
-from ctxscope.agents.claude_code.planning.loader import Loader
+from ctxscope.agents.claude_code.planning.instruction_files import Loader
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile, OnDemandFiles, not_yet_sent
 from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
 from ctxscope.agents.claude_code.planning.skills import Skill, Skills
 from ctxscope.agents.claude_code.planning.startup import Startup
-from ctxscope.agents.claude_code.planning.vendor_sizes import VendorSizes
 from ctxscope.agents.planning import FirstInput, Plan
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
@@ -89,7 +89,7 @@ class ClaudePlan(Plan):
         return self._context.window
 
     def threshold(self, window: int) -> int | None:
-        return context_window.threshold(
+        return compaction.threshold(
             self._context.model, window, _NEWEST_CLIENT, self._context.settings
         )
 

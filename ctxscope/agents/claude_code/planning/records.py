@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.log import attachment_text
+from ctxscope.agents.claude_code.planning.auto_memory import first_lines
 from ctxscope.agents.claude_code.planning.context import PlanContext, parse_front_matter
-from ctxscope.agents.claude_code.planning.loader import InstructionFile, Scope
-from ctxscope.agents.claude_code.planning.memory import first_lines
+from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Scope
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
 from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
 from ctxscope.wire.json_values import Json, as_text

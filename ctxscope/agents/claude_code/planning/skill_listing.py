@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxscope.agents.claude_code import context_window
-from ctxscope.agents.claude_code.planning import vendor_sizes
+from ctxscope.agents.claude_code.planning import builtin_sizes
 from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.skills import Skill
 from ctxscope.model.enums import Origin
@@ -30,7 +29,7 @@ def first_listing(context: PlanContext, skills: Sequence[Skill]) -> list[Listing
     """Past the allowance, descriptions are kept in order wherever one still fits."""
     taken = {skill.name for skill in skills}
     off = {k for k, v in context.settings.table("skillOverrides").items() if v != "on"}
-    built_in = {k: v for k, v in vendor_sizes.SKILL_CHARACTERS.items() if k not in taken | off}
+    built_in = {k: v for k, v in builtin_sizes.SKILL_CHARACTERS.items() if k not in taken | off}
     listed = [skill for skill in skills if skill.is_listed]
     own = entries(context, listed)
     allowance = _allowance(context)
@@ -65,14 +64,14 @@ def entries(context: PlanContext, skills: Sequence[Skill]) -> list[ListingEntry]
 
 def _shortest_length(name: str, length: int) -> int:
     """Most built-in skills never lose their description."""
-    return len(f"- {name}") if name in vendor_sizes.SHORTENED_SKILLS else length
+    return len(f"- {name}") if name in builtin_sizes.SHORTENED_SKILLS else length
 
 
 def _allowance(context: PlanContext) -> int:
     share = context.settings.value("skillListingBudgetFraction")
     if not isinstance(share, int | float) or not 0 < share <= 1:
         share = _SHARE_OF_WINDOW
-    chosen = context_window.number(context.settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET")
+    chosen = context.settings.number("SLASH_COMMAND_TOOL_CHAR_BUDGET")
     return int(chosen or context.window_characters * share)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import memory
+from ctxscope.agents.claude_code.planning import auto_memory
 from ctxscope.agents.claude_code.planning.context import PlanContext
-from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
+from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader, Scope
 from ctxscope.wire.json_values import as_object
 
 SHARED_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -56,4 +56,4 @@ class Startup:
             for name in AGENTS_FILES if with_agents_md else ():
                 yield from load(folder / name, Scope.PROJECT, seen)
             yield from load(folder / LOCAL_FILE, Scope.LOCAL, seen)
-        yield from memory.index(self._context, self._loader)
+        yield from auto_memory.index(self._context, self._loader)

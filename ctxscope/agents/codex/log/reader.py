@@ -13,7 +13,7 @@ from ctxscope.agents.codex.labels.messages import CodexLabels
 from ctxscope.agents.codex.log import items, locations
 from ctxscope.agents.codex.log.index import Exchange, Item
 from ctxscope.agents.codex.log.rollout import Rollout
-from ctxscope.agents.codex.planning.loader import load
+from ctxscope.agents.codex.planning.instruction_files import load
 from ctxscope.agents.codex.settings import Settings, has_built_in_provider
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
@@ -158,7 +158,7 @@ class CodexLog(Log):
         return self._settings.window(model)
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
-        return self._settings.threshold(window)
+        return compaction.threshold(window, self._settings)
 
     def _shared_length(self, turn: int) -> int | None:
         """Count the items that a turn's parent sent, if the turn only adds to them."""

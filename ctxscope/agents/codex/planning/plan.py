@@ -12,7 +12,7 @@ from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.agents.codex.labels.messages import PASSTHROUGH, SKILL_BODY, CodexLabels, listed_skill
 from ctxscope.agents.codex.log import items
 from ctxscope.agents.codex.planning import skills
-from ctxscope.agents.codex.planning.loader import load
+from ctxscope.agents.codex.planning.instruction_files import load
 from ctxscope.agents.codex.settings import Settings, has_built_in_provider
 from ctxscope.agents.planning import FirstInput, Plan, size_only_segment
 from ctxscope.model.compaction import CompactionPlan
@@ -128,7 +128,7 @@ class CodexPlan(Plan):
         return self._settings.window(self._model)
 
     def threshold(self, window: int) -> int | None:
-        return self._settings.threshold(window)
+        return compaction.threshold(window, self._settings)
 
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
         built_in = has_built_in_provider(self._settings.values)

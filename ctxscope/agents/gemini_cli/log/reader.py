@@ -118,7 +118,7 @@ class GeminiLog(Log):
         return settings.window(model)
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
-        return self._settings.threshold(window)
+        return compaction.threshold(window, self._settings)
 
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         exchange = self._exchanges[turn - 1]

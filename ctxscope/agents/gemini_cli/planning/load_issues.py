@@ -1,7 +1,7 @@
 """This module reports files that look meant for the model but are not loaded or measured."""
 
 from ctxscope.agents.gemini_cli.planning.context import PlanContext
-from ctxscope.agents.gemini_cli.planning.loader import Loader
+from ctxscope.agents.gemini_cli.planning.instruction_files import Loader
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import as_object

@@ -11,7 +11,7 @@ from ctxscope.agents.gemini_cli.log.entries import LoggedMessage
 from ctxscope.agents.gemini_cli.planning import load_issues
 from ctxscope.agents.gemini_cli.planning.context import PlanContext
 from ctxscope.agents.gemini_cli.planning.folder_tree import folder_tree
-from ctxscope.agents.gemini_cli.planning.loader import Loader
+from ctxscope.agents.gemini_cli.planning.instruction_files import Loader
 from ctxscope.agents.gemini_cli.planning.skills import skills
 from ctxscope.agents.planning import FirstInput, Plan, size_only_segment
 from ctxscope.model.compaction import CompactionPlan
@@ -89,7 +89,7 @@ class GeminiPlan(Plan):
         return settings.window(self._model)
 
     def threshold(self, window: int) -> int | None:
-        return self._context.settings.threshold(window)
+        return compaction.threshold(window, self._context.settings)
 
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
         return compaction.compaction_plan(parts, ())

@@ -6,7 +6,7 @@ from datetime import timedelta
 from ctxscope.analysis import cache_miss
 from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.lifetimes import PartLifetime
-from ctxscope.analysis.advice.rules.reads import times
+from ctxscope.analysis.advice.rules.repeated_reads import times
 from ctxscope.analysis.cache_miss import CacheMiss, FirstChange, MissReason
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind
 from ctxscope.model.segment import Segment

@@ -8,7 +8,7 @@ from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.analysis.advice.rules.hidden_text import find_hidden, find_role_mark, revealed
 from ctxscope.analysis.advice.rules.injection_patterns import find_injected_order
-from ctxscope.analysis.directives.typed import HOOK_OPENING
+from ctxscope.analysis.directives.typed_by_user import HOOK_OPENING
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 from ctxscope.model.segment import BlockType, Segment, layout_of
 from ctxscope.model.session import Session, TurnDelta

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ctxscope.analysis.advice.carry_cost import CarryCost, full_spans
 from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.lifetimes import PartLifetime
-from ctxscope.analysis.advice.rules.reads import times
+from ctxscope.analysis.advice.rules.repeated_reads import times
 from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from ctxscope.agents import registry
-from ctxscope.analysis.advice.run import RULES
+from ctxscope.analysis.advice.run_rules import RULES
 from ctxscope.config.limits import Limit, Unit, parse_limit
 from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError

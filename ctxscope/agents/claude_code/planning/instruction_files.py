@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import comments_and_imports, path_patterns
+from ctxscope.agents.claude_code.planning import markdown_syntax, path_patterns
 from ctxscope.agents.claude_code.planning.context import PlanContext, line_of, parse_front_matter
 from ctxscope.agents.claude_code.planning.excludes import Excludes
 from ctxscope.model.setup import LoadIssueKind
@@ -104,9 +104,9 @@ class Loader:
         return InstructionFile(
             path=path,
             saved=saved,
-            text=comments_and_imports.without_comments(matter.body),
+            text=markdown_syntax.without_comments(matter.body),
             globs=path_patterns.read(matter.fields.get("paths")),
-            imports=tuple(comments_and_imports.imports(matter.body)),
+            imports=tuple(markdown_syntax.imports(matter.body)),
         )
 
     def _imported(

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.agents.claude_code.log.digest import canonical
+from ctxscope.agents.claude_code.log.request_digest import canonical
 
 
 # The right-hand sides are what JavaScript's JSON.stringify prints.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ctxscope.agents.claude_code.log.compose import content_of, joined_replies
-from ctxscope.agents.claude_code.log.digest import CanonicalJson, canonical, digest
+from ctxscope.agents.claude_code.log.compose_messages import content_of, joined_replies
 from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, RecordRole
+from ctxscope.agents.claude_code.log.request_digest import CanonicalJson, canonical, digest
 from ctxscope.agents.jsonl import ByteRange, JsonLines
 from ctxscope.wire.anthropic import blocks
 from ctxscope.wire.json_values import Json, as_list, as_object, as_objects, parse

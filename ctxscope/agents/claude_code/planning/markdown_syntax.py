@@ -1,4 +1,4 @@
-"""This module handles the comments and imports in an instruction file, as the client does."""
+"""This module finds the comments and `@` paths in an instruction file, as the client does."""
 
 import re
 from collections.abc import Iterator

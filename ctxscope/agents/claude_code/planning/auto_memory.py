@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
-from ctxscope.agents.claude_code.planning.loader import InstructionFile, Loader, Scope
+from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader, Scope
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.wire.json_values import as_text
 from ctxscope.workspace.paths import worktrees

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ctxscope.analysis.advice.carry_cost import CarryCost
 from ctxscope.analysis.advice.finding import Advice, Finding, Ignore, ranked
 from ctxscope.analysis.advice.lifetimes import LifetimeTracker, PartLifetime
-from ctxscope.analysis.advice.rules import large_output, reads
-from ctxscope.analysis.advice.rules import setup as setup_rules
+from ctxscope.analysis.advice.rules import large_output, repeated_reads
+from ctxscope.analysis.advice.rules import setup_faults as setup_rules
 from ctxscope.analysis.advice.rules.cache_break import CacheBreaks
 from ctxscope.analysis.advice.rules.duplicate_instructions import duplicate_instructions
 from ctxscope.analysis.advice.rules.injection import InjectionScan
@@ -59,12 +59,12 @@ def _reads_and_results(
 ) -> Iterator[Finding]:
     """A copy that should not be there at all is not also called too long."""
     blamed: set[PartLifetime] = set()
-    for file in reads.files_of(lifetimes):
+    for file in repeated_reads.files_of(lifetimes):
         reread = file.reread(compactions)
         blamed.update(file.repeated, file.replaced, reread)
-        yield from reads.repeated_read(file, carry_cost)
-        yield from reads.stale_read(file, carry_cost)
-        yield from reads.reread_after_compaction(file, reread, carry_cost)
+        yield from repeated_reads.repeated_read(file, carry_cost)
+        yield from repeated_reads.stale_read(file, carry_cost)
+        yield from repeated_reads.reread_after_compaction(file, reread, carry_cost)
     yield from large_output.large_output(
         (lifetime for lifetime in lifetimes if lifetime not in blamed), carry_cost
     )

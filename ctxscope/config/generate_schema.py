@@ -5,7 +5,7 @@ import json
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from ctxscope.config.model import Config
+from ctxscope.config.keys import Config
 
 
 class _ForToml(GenerateJsonSchema):
