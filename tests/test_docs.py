@@ -21,12 +21,13 @@ from tests.support.running import run
 
 ROOT = Path(__file__).parent.parent
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-PAGES = [README, *sorted(DOCS.glob("*.md"))]
+PAGES = [README, *sorted(DOCS.rglob("*.md"))]
+PYTHON_PAGE = DOCS / "reference/json-and-python.md"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 PLACEHOLDER = re.compile(r"[A-Z_]{3,}(@\w+)?")
 HUB_NAME = re.compile(r"--tokenizer \S+/\S+")
-COMMIT = re.compile(r"\b[0-9a-f]{8}(?= \(the merge base)")
+COMMIT = re.compile(r"(?<=merge base )[0-9a-f]{8}")
 RULE = "Never edit a released migration; add a new one, with its rollback.\n"
 NOTES = (
     "# Billing\n\n" + "Use `Decimal` for money, and round only when an invoice is issued.\n" * 15
@@ -91,8 +92,8 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-def table_rows(page):
-    return re.findall(r"(?m)^\| (.+?) \| (.+) \|$", page.read_text("utf-8"))
+def table_rows(text):
+    return re.findall(r"(?m)^\| (.+?) \| (.+) \|$", text)
 
 
 def is_excerpt(shown, printed):
@@ -102,7 +103,7 @@ def is_excerpt(shown, printed):
 
 
 def open_pull_request(project, too_long):
-    """The story of docs/budgets.md: a section on migrations, long or cut to one line."""
+    """The story of docs/guide/budgets.md: a section on migrations, long or cut to one line."""
     git(project, "add", "ctxscope.toml")
     git(project, "commit", "--allow-empty", "-m", "Add budgets")
     section = "\n## Migrations\n\n" + RULE * (12 if too_long else 1)
@@ -142,7 +143,7 @@ def test_excerpt_leaves_out_only_what_it_marks(shown, holds):
 
 
 def test_python_examples_run(capsys):
-    exec("".join(block.content for block in blocks(DOCS / "python.md", "python")), {})
+    exec("".join(block.content for block in blocks(PYTHON_PAGE, "python")), {})
     assert len(capsys.readouterr().out.splitlines()) == 3
 
 
@@ -157,23 +158,25 @@ def test_links_and_pictures_resolve(page):
 
 
 def test_readme_lists_every_page():
-    listed = "".join(first for first, _ in table_rows(README))
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in listed] == []
+    linked = {ROOT / link.path for link in links(README)}
+    assert [page for page in PAGES[1:] if page not in linked] == []
 
 
-@pytest.mark.parametrize("page", [README, DOCS / "commands.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [README, DOCS / "reference/commands.md"], ids=lambda page: page.name
+)
 def test_table_of_commands_has_every_command(page):
     table = re.search(r"\| Command \|.*?\n\n", page.read_text("utf-8"), re.DOTALL)[0]
     assert set(COMMANDS) <= set(re.findall(r"`(?:ctxscope )?(\w+)", table))
 
 
 def test_table_of_agents_has_every_agent():
-    named = re.findall(r"\[`([\w-]+)`\]\(", (DOCS / "agents.md").read_text("utf-8"))
+    named = re.findall(r"\[`([\w-]+)`\]\(", (DOCS / "agents/index.md").read_text("utf-8"))
     assert named == [agent.name for agent in AGENTS]
 
 
 def test_python_page_lists_the_public_names_and_only_attributes_that_exist():
-    rows = table_rows(DOCS / "python.md")
+    rows = table_rows(PYTHON_PAGE.read_text("utf-8").partition("\n## Python\n")[2])
     listed = {found[1]: said for first, said in rows if (found := re.match(r"`(\w+)", first))}
     assert set(listed) == set(ctxscope.__all__)
     for name, said in listed.items():
