@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later, pip, git and make. `clients` and `conformance` also need npm;
+# Needs only Python 3.11 or later, pip, git and make. `clients`, `conformance` and `drift` need npm;
 # `bench` needs npm and Python 3.12.
 
 # 3.12 and later count Claude's tokens exactly, so they come first.
@@ -9,7 +9,7 @@ CLIENTS := tests/conformance/clients
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
 
-.PHONY: demo run test conformance clients lint schemas screenshots bench
+.PHONY: demo run test conformance clients drift lint schemas screenshots bench
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/has-ctxscope
@@ -24,7 +24,10 @@ test: $(VENV)/has-test
 conformance: $(VENV)/has-test clients
 	CTXSCOPE_REQUIRE_CLIENTS=1 "$(BIN)/pytest" -n auto tests/conformance $(ARGS)
 
-clients: $(CLIENTS)/node_modules/.package-lock.json
+clients: $(CLIENTS)/node_modules/.package-lock.json $(CLIENTS)/previous/node_modules/.package-lock.json
+
+drift: $(VENV)/has-test
+	"$(BIN)/python" -m tests.conformance.drift $(ARGS)
 
 lint: $(VENV)/has-dev
 	PATH="$(BIN):$$PATH" sh .ci/lint
@@ -56,5 +59,5 @@ $(VENV)/has-test $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-ctxscope
 	$(INSTALL_LOCKED) --group $*
 	@touch $@
 
-$(CLIENTS)/node_modules/.package-lock.json: $(CLIENTS)/package-lock.json
-	cd $(CLIENTS) && npm ci --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund

@@ -1,21 +1,22 @@
 """An agent subclasses these to read its logs. Nothing outside its package knows more about it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents.planning import Planner
 from ctxscope.model.compaction import CompactionPlan, PartFate
-from ctxscope.model.document import Part, Window
+from ctxscope.model.document import Part, UnseenPiece, Window
 from ctxscope.model.enums import Fidelity, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Segment, Step, Todo
-from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn
-from ctxscope.model.usage import Usage
+from ctxscope.model.usage import Prices, Usage
 from ctxscope.wire.json_values import Json, as_objects, as_text
 from ctxscope.workspace.paths import ProjectPaths
 
@@ -45,6 +46,29 @@ class StoredLog(NamedTuple):
     is_subagent: bool = False
 
 
+class SubagentLog(NamedTuple):
+    """A session started this one."""
+
+    ref: str
+    label: str
+    open: Callable[[], "Log"]
+    stamp: object
+    """This changes whenever the log does."""
+
+
+class AutomaticCompaction(NamedTuple):
+    after_turn: int
+    size: int
+    """The context had grown to this many tokens, by the agent's own measure."""
+
+
+class HookRuns(NamedTuple):
+    """A log records this many runs of ctxscope's own hook."""
+
+    succeeded: int = 0
+    failed: int = 0
+
+
 class Log(ABC):
     """A log gives the turns of one session. Turn numbers count from 1 and are always in range.
 
@@ -55,6 +79,8 @@ class Log(ABC):
     turns: Sequence[Turn]
     """A turn's parent always comes before it. The session adds the costs."""
     paths: ProjectPaths
+    may_outgrow_threshold = False
+    """Some agents cannot always compact, so a larger request says nothing of their threshold."""
 
     @abstractmethod
     def info(self) -> SessionInfo: ...
@@ -74,8 +100,27 @@ class Log(ABC):
     def warnings(self) -> Sequence[str]:
         return ()
 
-    def subagents(self) -> Sequence[Subagent]:
+    @property
+    def unknown_records(self) -> Mapping[str, int]:
+        """Count the records that the reader passed over, by type."""
+        return {}
+
+    def client_version(self, turn: int) -> str | None:
+        return None
+
+    def subagents(self) -> Sequence[SubagentLog]:
         return ()
+
+    def hook_runs(self) -> HookRuns:
+        return HookRuns()
+
+    def unseen_head(self, turn: int) -> Sequence[UnseenPiece]:
+        """List what the log says of the sizes of a system prompt and tools that it lacks."""
+        return ()
+
+    def logged_prices(self, model: str) -> Prices | None:
+        """Return the prices that the agent's own cost figures imply."""
+        return None
 
     def missing(self, turn: int) -> Sequence[Missing]:
         """List what the model received on this turn and the log does not hold."""
@@ -109,6 +154,19 @@ class Log(ABC):
         """Return the size at which the agent compacts by itself, if it does."""
         return None
 
+    def automatic_compactions(self) -> Sequence[AutomaticCompaction]:
+        """List the compactions that the context's size is known to have set off."""
+        return ()
+
+    @property
+    def ends_on_compaction(self) -> bool:
+        """Say whether the agent has compacted since its last request."""
+        return False
+
+    def messages_after_compaction(self) -> Sequence[Message]:
+        """If the log ends on a compaction, return what it holds of the next request."""
+        return ()
+
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         """Return the turn's reply and the results of its calls, as far as the log holds them."""
         return ()
@@ -135,6 +193,10 @@ class LogStore(ABC):
 
     @abstractmethod
     def open(self, log: Path, progress: Progress) -> Log: ...
+
+    def lookalike(self, record: Json) -> str | None:
+        """Name what a record belongs to, if it only resembles this agent's and would be misread."""
+        return None
 
     def open_thread(self, log: Path, thread: str, progress: Progress) -> Log:
         """Open one of several sessions that a single file holds."""
@@ -166,13 +228,40 @@ class HookInput(NamedTuple):
     """The agent has made no request since it compacted."""
 
 
+class IntegrationKind(StrEnum):
+    HOOK = "hook"
+    STATUS_LINE = "statusline"
+
+
+class Integration(NamedTuple):
+    """An agent's settings can make it run one of ctxscope's commands."""
+
+    kind: IntegrationKind
+    is_set_up: bool
+    fault: str | None = None
+    """This says why it cannot work. It quotes nothing from the settings."""
+
+
 class Agent(NamedTuple):
     name: str
     logs: LogStore | None
     planner: Planner | None
+    newest_tested: str | None = None
+    """The conformance suite runs this version of the client, and the repo view follows it."""
+    unlisted_prices: Callable[[Usage], Prices | None] | None = None
+    """This prices the agent's own models, until the catalog lists them."""
+    find_integrations: Callable[[Path], Sequence[Integration]] | None = None
     read_hook_input: Callable[[Json], HookInput | None] | None = None
     find_forged_notice: Callable[[Segment], int | None] | None = None
     """This returns the offset of text that poses as one of the agent's own notices."""
+
+
+def subagent_file(path: Path, label: str, open_log: Callable[[], Log]) -> SubagentLog:
+    try:
+        status = path.stat()
+    except OSError:
+        return SubagentLog(str(path), label, open_log, None)
+    return SubagentLog(str(path), label, open_log, (status.st_size, status.st_mtime_ns))
 
 
 def parse_todos(items: object, text_key: str) -> tuple[Todo, ...]:

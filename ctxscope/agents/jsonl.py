@@ -2,13 +2,14 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from xxhash import xxh3_128
 
+from ctxscope.agents.damaged_lines import whole_objects
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line
@@ -26,6 +27,7 @@ _BUFFER = 1 << 20
 _PROGRESS_STEP = 4 << 20
 _LINE_FEED = ord("\n")
 _TOO_DEEP = f"nested more than {MAX_NESTING} deep"
+_RECOVERED = "recovered"
 _LINES_NAMED = 5
 
 
@@ -46,18 +48,29 @@ class JsonLines:
 
     def scan(self, progress: Progress = no_progress) -> Iterator[tuple[ByteRange, Json]]:
         """Yield the records written since the last scan."""
-        with self._open(_BUFFER) as file:
+        return self._scan(progress, _BUFFER)
+
+    def peek(self) -> Iterator[Json]:
+        """Yield the first records, for a caller that stops after a few."""
+        return (record for _, record in self._scan(no_progress, -1))
+
+    def _scan(self, progress: Progress, buffering: int) -> Iterator[tuple[ByteRange, Json]]:
+        with self._open(buffering) as file:
             self._seen = self._stamp()
             self._ends_mid_line = False
             report_at = file.seek(self.scanned)
             while line := file.readline(MAX_LINE):
                 start = self.scanned
-                record = self._record(line)
+                records: Sequence[tuple[ByteRange, Json]]
+                try:
+                    record = self._record(line)
+                    records = () if record is None else (((start, len(line)), record),)
+                except ValueError:
+                    records = self._recover(line)
                 if self._ends_mid_line:
                     break
                 self._pass(line, file)
-                if record is not None:
-                    yield (start, len(line)), record
+                yield from records
                 if start >= report_at:
                     progress(f"Reading {self.path.name}", start, self._seen[0])
                     report_at = start + _PROGRESS_STEP
@@ -108,7 +121,10 @@ class JsonLines:
     @property
     def warnings(self) -> list[str]:
         warnings = [
-            f"{self.path.name}: skipped {_name(at)}: {why}" for why, at in self._skipped.items()
+            f"{self.path.name}: recovered the whole records on damaged {_name(at)}"
+            if why == _RECOVERED
+            else f"{self.path.name}: skipped {_name(at)}: {why}"
+            for why, at in self._skipped.items()
         ]
         if self._ends_mid_line:
             last = self._lines + 1
@@ -118,18 +134,30 @@ class JsonLines:
     def _record(self, line: bytes) -> Json | None:
         if len(line) == MAX_LINE:
             return self._skip(f"longer than {MAX_LINE >> 20} MiB", self._lines + 1)
-        try:
-            record = parse(line)
-        except ValueError:
-            if not line.strip(b" \t\r\n\xef\xbb\xbf"):
-                return None
-            self._ends_mid_line = not line.endswith(b"\n")
-            return None if self._ends_mid_line else self._skip("not valid JSON", self._lines + 1)
+        record = parse(line)
         if not isinstance(record, dict):
             return self._skip("not a JSON object", self._lines + 1)
         if not self._scan_is_shallow and _is_too_deep(line, record):
             return self._skip(_TOO_DEEP, self._lines + 1)
         return record
+
+    def _recover(self, line: bytes) -> list[tuple[ByteRange, Json]]:
+        """Return the whole records of a line that is not valid JSON."""
+        if not line.strip(b" \t\r\n\xef\xbb\xbf"):
+            return []
+        found = list(whole_objects(line))
+        ends_with_a_record = bool(found) and not line[found[-1][1] :].strip(b" \t\r\0")
+        self._ends_mid_line = not line.endswith(b"\n") and not ends_with_a_record
+        if self._ends_mid_line:
+            return []
+        # An indented object is a value in a JSON document of several lines, and not a record.
+        found = [] if line[:1] in b" \t" else found
+        self._skip(_RECOVERED if found else "not valid JSON", self._lines + 1)
+        records = (
+            ((self.scanned + start, end - start), self._record(line[start:end]))
+            for start, end in found
+        )
+        return [(span, record) for span, record in records if record is not None]
 
     def _pass(self, line: bytes, file: BinaryIO) -> None:
         """Take a line as scanned, and the rest of it if it was too long to read whole."""

@@ -86,6 +86,10 @@ class Planner(ABC):
     @abstractmethod
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan: ...
 
+    def chosen_model(self, tree: Tree, directory: Path) -> str:
+        """Return the model that the agent's settings choose, or else its default."""
+        return self.default_model
+
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
         return tree.has_on_the_way(directory, *self.marker_files)
 

@@ -7,6 +7,7 @@ from ctxscope.agents.cursor.agent import CURSOR
 from ctxscope.agents.gemini_cli.agent import GEMINI_CLI
 from ctxscope.agents.request.agent import REQUEST
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.usage import Prices, Usage
 
 AGENTS: tuple[Agent, ...] = (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, REQUEST)
 DEFAULT_MODEL = next(agent.planner.default_model for agent in AGENTS if agent.planner)
@@ -19,6 +20,12 @@ def agents(name: str | None = None) -> tuple[Agent, ...]:
         known = ", ".join(agent.name for agent in AGENTS)
         raise CtxscopeError(f"unknown agent {name!r}; choose from {known}")
     return chosen
+
+
+def unlisted_prices(usage: Usage) -> Prices | None:
+    """Ask every agent, since `--model` can name another's model."""
+    known = (agent.unlisted_prices(usage) for agent in AGENTS if agent.unlisted_prices)
+    return next(filter(None, known), None)
 
 
 def stores(name: str | None = None) -> dict[str, LogStore]:

@@ -31,6 +31,10 @@ class FirstChange(NamedTuple):
     part: Part | None = None
 
 
+TOOLS_CHANGED = FirstChange("the list of tools", "changed")
+"""Tools come first in a request, so a record that loads or removes one explains any miss."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CacheMiss:
     tokens: int

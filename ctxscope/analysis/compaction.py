@@ -90,7 +90,10 @@ def _remedy(directive: Directive, reloaded_file: str) -> str:
 def _summary_size(document: Document, plan: CompactionPlan) -> int:
     """A summary is not longer than what it replaces."""
     replaced = sum(fate.part.tokens for fate in plan.part_fates if fate.fate not in SURVIVING)
-    return min(document.kinds.get(Kind.SUMMARY) or plan.usual_summary, replaced)
+    summaries = [part for part in document.parts if part.kind is Kind.SUMMARY]
+    if summaries and not any(part.text for part in summaries):
+        return plan.usual_summary  # The last one is encrypted, so its own size is not known.
+    return min(sum(part.tokens for part in summaries) or plan.usual_summary, replaced)
 
 
 def _turns_left(session: Session, turn: int, headroom: int | None) -> int | None:

@@ -10,7 +10,7 @@ from enum import StrEnum
 from itertools import takewhile
 
 from ctxscope.analysis import cache_miss
-from ctxscope.analysis.cache_miss import CacheMiss, FirstChange
+from ctxscope.analysis.cache_miss import TOOLS_CHANGED, CacheMiss, FirstChange
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind
@@ -108,10 +108,11 @@ def compare(a: Document, b: Document, session: Session | None = None) -> Diff:
     diff = Diff(a=a, b=b, shared_prefix=shared, changes=changes, unchanged=unchanged)
     if session is None or session.turns[b.turn - 1].parent != a.turn:
         return diff
+    edit = _change_of_tools(changes) or _first_edit(changes, first)
     both_reported = a.reported is not None and b.reported is not None
     return replace(
         diff,
-        cache_miss=cache_miss.explain(session, b.turn, shared, _first_edit(changes, first)),
+        cache_miss=cache_miss.explain(session, b.turn, shared, edit),
         shrank=both_reported and b.total < a.total and not session.turns[b.turn - 1].compacted,
     )
 
@@ -221,6 +222,11 @@ def _shared_prefix(old: Sequence[Part], new: Sequence[Part]) -> tuple[int, list[
     if same == len(seen_old):
         return min(ends), []
     return min(ends), [seen_old[same], *seen_new[same : same + 1]]
+
+
+def _change_of_tools(changes: Sequence[Change]) -> FirstChange | None:
+    added = (change.after for change in changes if change.after and not change.before)
+    return TOOLS_CHANGED if any(part.changes_tools for part in added) else None
 
 
 def _first_edit(changes: Sequence[Change], first: list[Part]) -> FirstChange | None:

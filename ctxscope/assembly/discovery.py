@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ctxscope.agents import registry
 from ctxscope.agents.base import LogStore, StoredLog
+from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import no_progress
 from ctxscope.workspace.paths import git_root, is_same_folder, worktrees
 
 _SHORTEST_ID = 8
@@ -20,14 +22,26 @@ class DiscoveredLog(NamedTuple):
 
 
 def all_logs(agent: str | None) -> list[DiscoveredLog]:
-    """List every stored log, including those of subagents, with the last written first."""
+    """List every stored session once, subagents too, with the last written first."""
     found = [
         DiscoveredLog(name, store, log, written)
         for name, store in registry.stores(agent).items()
         for log in store.stored_logs()
         if (written := _written(log.path)) is not None
     ]
-    return sorted(found, key=lambda entry: (-entry.written, entry.log.id))
+    copies: dict[tuple[str, str], list[DiscoveredLog]] = {}
+    for entry in found:
+        copies.setdefault((entry.agent, entry.log.id.lower()), []).append(entry)
+    fullest = (max(same, key=_fullness) if same[1:] else same[0] for same in copies.values())
+    return sorted(fullest, key=lambda entry: (-entry.written, entry.log.id))
+
+
+def _fullness(copy: DiscoveredLog) -> tuple[int, float]:
+    """A session can be stored twice, as when it is archived or its project is moved."""
+    try:
+        return len(copy.store.open(copy.log.path, no_progress).turns), copy.written
+    except CtxscopeError:
+        return -1, copy.written
 
 
 def project_logs(directory: Path, agent: str | None) -> list[DiscoveredLog]:

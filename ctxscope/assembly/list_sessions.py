@@ -1,15 +1,19 @@
 """This module lists the sessions of a project, or of every project."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from ctxscope.agents.folder_memo import unchanging_folders
 from ctxscope.assembly import discovery
+from ctxscope.assembly.billing import unpriced_warnings
 from ctxscope.assembly.open import open_discovered
 from ctxscope.assembly.options import Options
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import SessionSummary, no_progress
 
 
+@unchanging_folders()
 def list_sessions(
     directory: Path | None, options: Options
 ) -> tuple[list[SessionSummary], list[str]]:
@@ -27,6 +31,8 @@ def list_sessions(
             warnings += session.warnings
             if session.has_turns:
                 summaries.append(session.summary())
+                warnings += session.bill.warnings
         except CtxscopeError as error:
             warnings.append(str(error))
-    return summaries, warnings
+    unpriced = sum((Counter(summary.bill.unpriced) for summary in summaries), Counter[str]())
+    return summaries, [*warnings, *unpriced_warnings(unpriced)]

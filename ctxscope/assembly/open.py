@@ -4,9 +4,9 @@ import json
 import os
 import time
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ctxscope.agents import registry
 from ctxscope.agents.base import THREAD_MARK, LogStore
@@ -26,6 +26,7 @@ DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 LAST_TURN = -1
 
 _RECORDS_SNIFFED = 200
+_RECORDS_CHECKED_FOR_A_LOOKALIKE = 5
 _LARGEST_DIAGNOSED = 16 << 20
 _LIVE_SECONDS = 300
 _CANDIDATES_LISTED = 8
@@ -47,6 +48,12 @@ class OpenedSession(NamedTuple):
 
     def document(self) -> Document:
         return self.session.document(self.turn)
+
+    def as_it_stands(self) -> Self:
+        """Unless a turn is named, count a compaction that no request has followed yet."""
+        if self.turn == LAST_TURN:
+            self.session.include_pending_turn()
+        return self
 
     def require_log(self, needed_by: str) -> LogSession:
         if self.session.is_repo_view:
@@ -116,12 +123,19 @@ def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
     for records, record in enumerate(_first_records(file), 1):  # noqa: B007
         for agent, store in stores.items():
             if store.recognises(record):
+                _refuse_a_lookalike(path, store, record)
                 return agent, store
     if not records and not file.warnings:
         raise CtxscopeError(f"{path} is empty")
     names = ", ".join(stores)
     cause = "its records are of another kind" if records else _why_not_json(path)
     raise CtxscopeError(f"{path} is not a log that ctxscope reads ({names}): {cause}")
+
+
+def _refuse_a_lookalike(path: Path, store: LogStore, recognised: Json) -> None:
+    first = islice(JsonLines(path).peek(), _RECORDS_CHECKED_FOR_A_LOOKALIKE)
+    if name := next(filter(None, map(store.lookalike, chain([recognised], first))), None):
+        raise CtxscopeError(f"{path} is {name}, which ctxscope does not read")
 
 
 def _why_not_json(path: Path) -> str:

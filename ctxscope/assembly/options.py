@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
-from ctxscope.model.usage import Prices
+from ctxscope.model.usage import TOKEN_RATES
 from ctxscope.workspace.tree import Tree
 
 
@@ -18,7 +18,7 @@ class Options:
     window: int | None = None
     tokenizer: str | None = None
     prices: Mapping[str, float] = field(default_factory=dict)
-    """These are dollars for a million tokens, keyed by the field names of `Prices`."""
+    """These are dollars for a million tokens, keyed by the names in `TOKEN_RATES`."""
     progress: Progress = no_progress
     reads: tuple[str, ...] = ()
     prompt: str | None = None
@@ -37,9 +37,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.window is not None and self.window < 1:
             raise CtxscopeError(f"a window holds at least one token, not {self.window}")
-        rates = [field.name for field in fields(Prices)]
         for rate, dollars in self.prices.items():
-            if rate not in rates:
-                raise CtxscopeError(f"unknown price {rate!r}; choose from {', '.join(rates)}")
+            if rate not in TOKEN_RATES:
+                raise CtxscopeError(f"unknown price {rate!r}; choose from {', '.join(TOKEN_RATES)}")
             if not 0 <= dollars < math.inf:
                 raise CtxscopeError(f"the {rate} price must be 0 or more dollars, not {dollars}")

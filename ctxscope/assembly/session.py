@@ -8,8 +8,12 @@ from itertools import zip_longest
 
 from ctxscope.agents import registry
 from ctxscope.agents.base import Log
+from ctxscope.agents.versions import numbers
+from ctxscope.assembly import unseen_head
+from ctxscope.assembly.billing import Biller
 from ctxscope.assembly.counting.count import (
     CountedMessage,
+    CountedRequest,
     MessageCounter,
     count_each_turn,
     count_request,
@@ -18,14 +22,16 @@ from ctxscope.assembly.counting.layout import lay_out, lay_out_after
 from ctxscope.assembly.counting.replay import StepCache
 from ctxscope.assembly.counting.turn_cursor import TurnCursor
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.pending_compaction import LogWithPendingTurn
 from ctxscope.assembly.repo.current_files import CurrentFiles
+from ctxscope.assembly.thresholds import Threshold, resolve_threshold
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import CompactionPlan
-from ctxscope.model.document import Document, Part, Section, Window
+from ctxscope.model.document import Document, Part, Section, UnseenPiece, Window
 from ctxscope.model.enums import INSTRUCTION_KINDS, Fidelity, Kind, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Segment
-from ctxscope.model.session import SessionSummary, Subagent, TurnDelta
+from ctxscope.model.session import Bill, SessionSummary, TurnDelta
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn, turn_rows
@@ -54,42 +60,68 @@ class LogSession:
         self.short_ref = ref
         """Messages name the session by this. It is what the user typed, and may be empty."""
         self.agent = agent
-        self._log = log
+        self._logged = log
         self._options = options
-        self._clear_caches()
+        self._biller = Biller(log, options)
+        self._includes_pending_turn = False
+        self._use(log)
 
-    def _clear_caches(self) -> None:
-        log, options = self._log, self._options
+    def _use(self, log: Log) -> None:
+        self._log = log
+        options = self._options
         self._steps = StepCache(log)
         self._sizers = SizerChooser(
             log.turns, log.step, model=options.model, tokenizer=options.tokenizer
         )
         self._current_files = CurrentFiles(self.agent, log)
         self._counters: dict[MessageSizer, MessageCounter] = {}
-        for derived in ("turns", "subagents", "_peaks"):
+        self._thresholds: dict[tuple[str, int, int | None], Threshold] = {}
+        for derived in ("turns", "bill", "_peaks"):
             self.__dict__.pop(derived, None)
 
     def refresh(self) -> bool:
-        changed = self._log.refresh()
+        changed = self._logged.refresh()
         if changed:
-            self._clear_caches()
+            self._use(self._logged)
+            if self._includes_pending_turn:
+                self.include_pending_turn()
         return changed
+
+    def include_pending_turn(self) -> None:
+        """Whenever the log ends on a compaction, add what the agent will start from as a turn."""
+        self._includes_pending_turn = True
+        if self._log is self._logged and self._logged.ends_on_compaction:
+            self._use(LogWithPendingTurn(self._logged, self.compaction_plan(self.document())))
+
+    @property
+    def ends_on_compaction(self) -> bool:
+        return self._logged.ends_on_compaction
 
     @cached_property
     def turns(self) -> Sequence[Turn]:
-        return tuple(replace(turn, cost=self._cost(turn)) for turn in self._log.turns)
+        priced = tuple(map(self._biller.priced, self._logged.turns))
+        return (*priced, *self._log.turns[len(priced) :])
 
     @property
     def has_turns(self) -> bool:
         return bool(self._log.turns)
 
     @cached_property
-    def subagents(self) -> Sequence[Subagent]:
-        return self._log.subagents()
+    def bill(self) -> Bill:
+        return self._biller.bill(self.turns)
 
     @property
     def warnings(self) -> Sequence[str]:
-        return self._log.warnings
+        return [*self._logged.warnings, *self._untested_client()]
+
+    def _untested_client(self) -> Iterator[str]:
+        tested = registry.agents(self.agent)[0].newest_tested
+        version = self._logged.client_version(len(self._logged.turns)) if self.has_turns else None
+        if tested and version and numbers(version) > numbers(tested):
+            yield (
+                f"{self.agent} {version} is newer than {tested}, the newest that ctxscope was "
+                "tested with, so some figures may be wrong; `ctxscope doctor` checks them"
+            )
 
     @property
     def id(self) -> str:
@@ -103,7 +135,6 @@ class LogSession:
 
     def summary(self) -> SessionSummary:
         info = self._log.info()
-        costs = [turn.cost for turn in self.turns if turn.cost is not None]
         return SessionSummary(
             ref=self.ref,
             agent=self.agent,
@@ -115,7 +146,7 @@ class LogSession:
             updated=info.updated,
             turns=len(self.turns),
             peak=max(self._peaks.values(), default=None),
-            cost=sum(costs) if costs else None,
+            bill=self.bill,
         )
 
     def number(self, turn: int) -> int:
@@ -157,7 +188,11 @@ class LogSession:
         request = count_request(chosen, self._steps, counter, self._options.progress)
         first = self._steps.since_compaction(chosen.turn)[0]
         carried = {} if self._options.sizes_only else self._steps.carried_into(first)
-        parts = lay_out(request, first.turn, carried, tokenizer.basis)
+        is_exact = chosen.reported is not None and tokenizer.basis is Basis.COUNTED
+        unseen_basis = Basis.REPORTED if is_exact else Basis.ESTIMATED
+        parts = lay_out(
+            request, first.turn, carried, unseen_basis, self._unseen_head(chosen, request)
+        )
 
         model = self._options.model or chosen.model
         window = resolve_window(
@@ -166,12 +201,18 @@ class LogSession:
             model,
             self._peaks.get(chosen.model, request.counted),
         )
+        threshold = self._threshold(chosen, model, window.tokens)
         fidelity = self._log.fidelity(chosen.turn)
+        is_pending = chosen.turn > len(self._logged.turns)
+        compacted_since = chosen.turn == len(self._logged.turns) and self.ends_on_compaction
         count_warnings = (
             *tokenizer.caveats,
             *dict.fromkeys(filter(None, (tokenizer.caveat(part.text) for part in parts))),
             *_excess_warning(request.counted, chosen.reported, tokenizer.basis),
             *_repeat_warnings(parts),
+            *self._overruled_tokenizer(chosen),
+            *filter(None, [threshold.warning]),
+            *_usage_warnings(chosen, request, is_pending, compacted_since),
         )
         if self.is_repo_view:  # Its log's only warnings are its load issues.
             other_warnings = count_warnings
@@ -191,13 +232,41 @@ class LogSession:
             basis=tokenizer.basis,
             window=window.tokens,
             window_source=window.source,
-            threshold=self._log.threshold(chosen.turn, model, window.tokens),
+            threshold=threshold.tokens,
             reported=chosen.reported,
             counted=request.counted,
+            assumed_unseen=request.assumed_unseen,
+            client_version=self._client_version(chosen),
+            is_pending=is_pending,
+            compacted_since=compacted_since,
             parts=tuple(parts),
             warnings=warnings,
             other_warnings=other_warnings,
         )
+
+    def _client_version(self, turn: Turn) -> str | None:
+        if self.is_repo_view:
+            return registry.agents(self.agent)[0].newest_tested
+        return self._log.client_version(turn.turn)
+
+    def _unseen_head(self, turn: Turn, request: CountedRequest) -> Sequence[UnseenPiece]:
+        if self._options.sizes_only:
+            return ()
+        sizer = self._sizers.for_turn(turn)
+        return unseen_head.pieces(self._log, turn.turn, request, sizer, self._current_files)
+
+    def _threshold(self, turn: Turn, model: str, window: int) -> Threshold:
+        key = (model, window, self._log.threshold(turn.turn, model, window))
+        if key not in self._thresholds:
+            self._thresholds[key] = resolve_threshold(self._log, *key)
+        return self._thresholds[key]
+
+    def _overruled_tokenizer(self, turn: Turn) -> Iterator[str]:
+        if named := self._sizers.overruled_name(turn):
+            yield (
+                f"the usage fits the tokenizer {self.tokenizer(turn.turn).name}, so ctxscope "
+                f"counts with that, though the name {one_line(turn.model)} implies {named}"
+            )
 
     def _missing(self, turn: Turn, parts: Sequence[Part]) -> tuple[Missing, ...]:
         missing = self._log.missing(turn.turn)
@@ -227,8 +296,9 @@ class LogSession:
 
     def billing(self, turn: int) -> tuple[Usage, Prices | None] | None:
         chosen = self._turn(turn)
-        usage = next((u for u in reversed(self._usage(chosen)) if u.input == chosen.reported), None)
-        return (usage, pricing.prices(usage, chosen.time, self._options.prices)) if usage else None
+        passes = self._biller.usage(chosen) if chosen.reported else ()
+        usage = next((usage for usage in reversed(passes) if usage.input == chosen.reported), None)
+        return (usage, self._biller.prices(usage, chosen)) if usage else None
 
     def branch(self, turn: int) -> Sequence[int]:
         branch = [self.number(turn)]
@@ -293,17 +363,6 @@ class LogSession:
             self._counters[sizer] = MessageCounter(sizer)
         return self._counters[sizer]
 
-    def _usage(self, turn: Turn) -> Sequence[Usage]:
-        passes = self._log.usage(turn.turn)
-        model = self._options.model
-        return [replace(usage, model=model) for usage in passes] if model else passes
-
-    def _cost(self, turn: Turn) -> float | None:
-        costs = [
-            pricing.cost(usage, turn.time, self._options.prices) for usage in self._usage(turn)
-        ]
-        return None if not costs or None in costs else sum(filter(None, costs), 0.0)
-
     @cached_property
     def _peaks(self) -> dict[str, int]:
         """Return the largest reported turn of each model."""
@@ -320,6 +379,21 @@ def _excess_warning(counted: int, reported: int | None, basis: Basis) -> Iterato
             f"the parts are {basis} at {counted:,} tokens, more than the {reported:,} reported: "
             "some logged text was not sent, or the model has another tokenizer"
         )
+
+
+def _usage_warnings(
+    turn: Turn, request: CountedRequest, is_pending: bool, compacted_since: bool
+) -> Iterator[str]:
+    if is_pending:
+        yield "the agent has compacted and sent no request since, so the size is an estimate"
+    elif request.assumed_unseen:
+        yield f"the log has no usable usage for turn {turn.turn}, so its size is an estimate"
+    if compacted_since:
+        yield compacted_since_warning(turn.turn)
+
+
+def compacted_since_warning(turn: int) -> str:
+    return f"the agent has compacted since turn {turn}; `ctxscope compaction` shows what is left"
 
 
 def _repeat_warnings(parts: list[Part]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from ctxscope.budgets.verdicts import Contributor, Status, Verdict
 from ctxscope.config.keys import Budget, Measure
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.enums import Fidelity, WindowSource
+from ctxscope.model.session import Bill, Subagent
 from ctxscope.model.text import one_line
 
 _COST_DIGITS = 8
@@ -76,8 +77,10 @@ class LogCheck:
     def _sizes(self) -> list[int]:
         """A request that was refused has no usage, and may have been refused for its size."""
         reported = [turn.reported for turn in self.session.turns[: self.last]]
-        counts = self.session.counts() if None in reported else []
-        return [counts[at] if size is None else size for at, size in enumerate(reported)]
+        if None not in reported:
+            return list(filter(None, reported))
+        deltas = self.session.iter_deltas(range(1, self.last + 1))
+        return [delta.turn.reported or delta.size for delta in deltas]
 
     def _sizes_of_kinds(self, budget: Budget) -> Iterator[int]:
         for delta in self.session.iter_deltas(range(1, self.last + 1)):
@@ -87,20 +90,41 @@ class LogCheck:
         billed = [turn for turn in self.session.turns[: self.last] if turn.reported is not None]
         if not billed:
             raise entry.error("measure", "the log reports no usage, so its cost is not known")
-        if unpriced := next((turn for turn in billed if turn.cost is None), None):
+        bill = self.session.bill
+        unpriced = [turn.model for turn in billed if turn.cost is None]
+        subagents = self._subagents_so_far(bill) if entry.budget.subagents else []
+        if subagents:
+            own_models = {turn.model for turn in self.session.turns[self.last :]}
+            unpriced += (model for model in bill.unpriced if model not in own_models)
+            if bill.warnings:
+                raise entry.error("subagents", bill.warnings[0])
+        if unpriced:
             raise entry.error(
                 "measure",
-                f"the price of {one_line(unpriced.model)} is not known, so neither is the cost; "
+                f"the price of {one_line(unpriced[0])} is not known, so neither is the cost; "
                 "give it with --price input=DOLLARS,output=DOLLARS",
             )
-        if self.session.subagents:
-            self.warnings.append("`cost` leaves out subagents, which are sessions of their own")
-        cost = round(sum(turn.cost or 0 for turn in billed), _COST_DIGITS)
-        return judge(entry, cost, basis=Basis.REPORTED)
+        if bill.subagents and not entry.budget.subagents:
+            self.warnings.append("`cost` leaves out subagents, unless it sets `subagents = true`")
+        cost = sum(turn.cost or 0 for turn in billed) + sum(child.cost or 0 for child in subagents)
+        return judge(entry, round(cost, _COST_DIGITS), basis=Basis.REPORTED)
+
+    def _subagents_so_far(self, bill: Bill) -> list[Subagent]:
+        """List those that began before the turn after the last one that is checked."""
+        end = next((turn.time for turn in self.session.turns[self.last :]), None)
+        return [
+            child
+            for child in bill.subagents
+            if not (end and child.started and child.started >= end)
+        ]
 
     def _presence(self, entry: BudgetEntry) -> Verdict:
-        document = self.session.document(self.last)
-        branch = self.session.branch(self.last)
+        last = self.last
+        if self.session.document(last).compacted_since:
+            self.session.include_pending_turn()
+            last += 1
+        document = self.session.document(last)
+        branch = self.session.branch(last)
         followed = trace(self.session, document, entry.budget.text or "", branch)
         if lost := next(
             (event for event in followed.events if event.event is EventKind.LOST), None

@@ -99,7 +99,7 @@ _store: _Store | None = None
 
 
 def get(key: str) -> bytes | None:
-    """Return return what was `put` under this key, if it is still there."""
+    """Return what was `put` under this key, if it is still there."""
     with _lock:
         return _current_store().get(digest(key))
 

@@ -30,6 +30,7 @@ COMMANDS = (
     "tokens",
     "hook",
     "statusline",
+    "doctor",
 )
 _DEFAULT_COMMAND = "no_command"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000

@@ -35,6 +35,13 @@ def prepare() -> None:
             setattr(sys, f"__{name}__", nowhere)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
+            if (
+                sys.platform == "win32"
+                and not stream.isatty()
+                and not os.getenv("PYTHONIOENCODING")
+            ):
+                # A pipe or a file would otherwise get the ANSI code page, which loses most text.
+                stream.reconfigure(encoding="utf-8", newline="\n")
             stream.reconfigure(errors=_ERRORS)
 
 

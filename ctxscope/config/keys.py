@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    StrictBool,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -55,6 +56,7 @@ _TAKEN_BY = {
     "warn": set(Measure) - {Measure.PRESENT},
     "max": set(Measure) - {Measure.PRESENT},
     "max_growth": REPO_SIZES,
+    "subagents": {Measure.COST},
 }
 
 _KINDS_HELD = {
@@ -169,6 +171,8 @@ class Budget(CountingKeys):
     """Only these kinds of part are counted."""
     text: _Text | None = None
     """A `present` budget needs this sentence to be there."""
+    subagents: StrictBool = False
+    """A `cost` budget includes the session's subagents if this is true."""
     warn: _Limit | None = None
     """The check warns above this. It is written like `max`."""
     max: _Limit | None = None

@@ -9,6 +9,15 @@ from ctxscope.model.segment import ToolCall
 from ctxscope.model.setup import LoadIssue, OnDemand
 
 UNSEEN_HEAD_ID = "unseen"
+UNSEEN_PIECE_PREFIX = "unseen-head:"
+
+
+class UnseenPiece(NamedTuple):
+    """Some evidence says that about this many of the unseen tokens at the start are this."""
+
+    name: str
+    label: str
+    tokens: int
 
 
 class Window(NamedTuple):
@@ -40,6 +49,8 @@ class Part:
     call: ToolCall | None = None
     trigger: str | None = None
     file_text: str | None = None
+    is_thinking: bool = False
+    changes_tools: bool = False
 
     @property
     def is_tool_definition(self) -> bool:
@@ -48,7 +59,7 @@ class Part:
     @property
     def is_unseen_head(self) -> bool:
         """These unseen tokens were there from the first turn, ahead of the conversation."""
-        return self.id == UNSEEN_HEAD_ID
+        return self.id == UNSEEN_HEAD_ID or self.id.startswith(UNSEEN_PIECE_PREFIX)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,6 +83,13 @@ class Document:
     counted: int
     """This is the sum of all parts but the unseen ones."""
     parts: tuple[Part, ...]
+    assumed_unseen: int = 0
+    """A turn with no usage is taken to hold this many unseen tokens, as its parent did."""
+    client_version: str | None = None
+    is_pending: bool = False
+    """The agent has compacted and sent nothing since. This is what it will start from."""
+    compacted_since: bool = False
+    """This is the last request, and the agent has compacted after it."""
     missing: tuple[Missing, ...] = ()
     """A partial document lacks these."""
     warnings: tuple[str, ...] = ()
@@ -84,8 +102,8 @@ class Document:
 
     @property
     def total(self) -> int:
-        """Return the provider's figure where there is one, else the count."""
-        return self.counted if self.reported is None else self.reported
+        """Return the provider's figure where there is one, and else the sum of the parts."""
+        return self.counted + self.assumed_unseen if self.reported is None else self.reported
 
     @property
     def size(self) -> int:
@@ -94,8 +112,10 @@ class Document:
 
     @property
     def parts_basis(self) -> Basis:
-        """This is `estimated` if the tokenizer or any part is, and `counted` otherwise."""
-        return combine(self.basis, basis_of(self.parts))
+        """This is `estimated` if the tokenizer or any kind's sum is, and `counted` otherwise."""
+        logged = (part for part in self.parts if part.kind is not Kind.UNSEEN)
+        bases = (Basis.ESTIMATED,) if self.assumed_unseen else ()
+        return combine(self.basis, basis_of(logged), *bases)
 
     @property
     def total_basis(self) -> Basis:
@@ -110,7 +130,15 @@ class Document:
         return self.fidelity is Fidelity.PREDICTED
 
     def basis_of_kind(self, kind: Kind) -> Basis:
+        if kind is Kind.UNSEEN:  # Splitting them is an estimate, but their sum is a remainder.
+            is_exact = self.reported is not None and self.basis is Basis.COUNTED
+            return Basis.REPORTED if is_exact else Basis.ESTIMATED
         return basis_of(part for part in self.parts if part.kind is kind)
+
+    @property
+    def thinking(self) -> list[Part]:
+        """List the model's thinking, which is part of the history."""
+        return [part for part in self.parts if part.is_thinking]
 
     @property
     def kinds(self) -> dict[Kind, int]:

@@ -50,6 +50,8 @@ class Missing(StrEnum):
     INSTRUCTION_FILES = "instruction_files"
     RECORDS = "records"
     """Some of the conversation's records are absent, or cannot be read."""
+    NEXT_REQUEST = "next_request"
+    """The agent has compacted, and has not sent this request yet."""
     PROVIDER_TEXT = "provider_text"
     """The request refers to text that the provider stores."""
 

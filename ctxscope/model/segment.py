@@ -23,6 +23,16 @@ class BlockType(Enum):
     """We don't have this text, and its size in tokens is an estimate."""
 
 
+class WordingSize(NamedTuple):
+    """These are the tokens of some text that we do not have, in Claude's vocabularies."""
+
+    before_4_7: int
+    from_4_7: int
+
+    def in_vocabulary(self, tokenizer: str) -> int:
+        return self.from_4_7 if tokenizer.startswith("claude-4") else self.before_4_7
+
+
 class Todo(NamedTuple):
     text: str
     """This is empty if only the state changes."""
@@ -83,6 +93,11 @@ class Segment:
     """These are a call's input, as the key and value strings that the provider tokenizes."""
     extent: tuple[int, ...] = ()
     """This measures content that has no text: width and height, pages, characters or tokens."""
+    image_detail: str = ""
+    unlogged_wording: WordingSize | None = None
+    """The agent sent wording of its own where the text has an ellipsis, and did not log it."""
+    changes_tools: bool = False
+    """From this segment on, the model has other tools than before."""
 
     @property
     def lasting_kind(self) -> Kind:
@@ -96,6 +111,8 @@ class Message:
 
     role: str
     segments: tuple[Segment, ...]
+    answers_text: bool = False
+    """This reply follows the user's text, and not a tool's result."""
     output_tokens: int | None = None
     """A reply's reported size is the only measure of thinking that the log hides."""
     reasoning_tokens: int | None = None

@@ -1,7 +1,7 @@
 """Analyses and screens see a conversation through these types."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
@@ -26,6 +26,23 @@ class Subagent(NamedTuple):
 
     ref: str
     label: str
+    turns: int = 0
+    peak: int | None = None
+    cost: float | None = None
+    """This includes the subagents that it started in turn."""
+    started: datetime | None = None
+
+
+class Bill(NamedTuple):
+    """Costs are in US dollars at API prices. One is None if none of its turns has a price."""
+
+    own: float | None = None
+    total: float | None = None
+    """This includes the subagents."""
+    subagents: tuple[Subagent, ...] = ()
+    unpriced: Mapping[str, int] = {}
+    """The total leaves out this many turns of each model, whose price is not known."""
+    warnings: tuple[str, ...] = ()
 
 
 class SessionSummary(NamedTuple):
@@ -41,7 +58,7 @@ class SessionSummary(NamedTuple):
     updated: datetime | None
     turns: int
     peak: int | None
-    cost: float | None
+    bill: Bill
 
 
 class TurnDelta(Protocol):
@@ -95,7 +112,7 @@ class Session(Protocol):
     def turns(self) -> Sequence[Turn]: ...
 
     @property
-    def subagents(self) -> Sequence[Subagent]: ...
+    def bill(self) -> Bill: ...
 
     @property
     def warnings(self) -> Sequence[str]: ...

@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """Return return the start of a text, on one printable line."""
+    """Return the start of a text, on one printable line."""
     line = " ".join(text.lstrip()[: limit * 4].split())
     return printable(line if len(line) <= limit else line[: limit - 1] + "…")
 

@@ -1,9 +1,21 @@
 """These types hold a request's billed tokens, and what tokens cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from enum import StrEnum
+from typing import Self
 
 SHORTEST_CACHE_LIFETIME = timedelta(minutes=5)
+TOKEN_RATES = ("input", "cache_read", "cache_write", "cache_write_1h", "output")
+
+
+class ServiceTier(StrEnum):
+    """A provider sells the same model at several speeds, each at its own price."""
+
+    STANDARD = "standard"
+    FAST = "fast"
+    FLEX = "flex"
+    BATCH = "batch"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,8 +31,10 @@ class Usage:
     output: int = 0
     cache_lifetime: timedelta = SHORTEST_CACHE_LIFETIME
     """The provider keeps what this pass cached for at least this long."""
-    fast: bool = False
-    """The provider's dearer fast mode served the pass."""
+    tier: ServiceTier = ServiceTier.STANDARD
+    region_factor: float = 1
+    """The provider multiplies its token prices by this, to serve a request in one region only."""
+    web_searches: int = 0
 
     @property
     def input(self) -> int:
@@ -36,16 +50,22 @@ class Prices:
     cache_write: float
     cache_write_1h: float
     output: float
+    web_search: float = 0
+    """This is the price of a single search."""
+
+    def times(self, factor: float) -> Self:
+        return replace(self, **{rate: getattr(self, rate) * factor for rate in TOKEN_RATES})
 
     def write_rate(self, usage: Usage) -> float:
-        """Return return the price of a cache write, at the lifetime that this request asked for."""
+        """Return the price of a cache write, at the lifetime that this request asked for."""
         return self.cache_write_1h if usage.cache_write_1h else self.cache_write
 
     def cost(self, usage: Usage) -> float:
-        return (
+        tokens = (
             usage.uncached * self.input
             + usage.cache_read * self.cache_read
             + (usage.cache_write - usage.cache_write_1h) * self.cache_write
             + usage.cache_write_1h * self.cache_write_1h
             + usage.output * self.output
-        ) / 1e6
+        )
+        return tokens / 1e6 + usage.web_searches * self.web_search

@@ -1,6 +1,7 @@
 """Several reports and screens say these things, so each is worded here once."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -50,6 +51,7 @@ _MISSING = {
     Missing.TOOLS: "tool definitions",
     Missing.INSTRUCTION_FILES: "any instruction files",
     Missing.RECORDS: "some of the conversation",
+    Missing.NEXT_REQUEST: "the request that will follow the compaction",
     Missing.PROVIDER_TEXT: "text that the provider stores",
 }
 _LONGEST_TRACED = 50
@@ -57,6 +59,8 @@ _LONGEST_TRACED = 50
 
 def heading(document: Document) -> str:
     turn = "repo view" if document.is_repo_view else f"turn {document.turn:,} of {document.turns:,}"
+    if document.is_pending:
+        turn = f"after the compaction that followed turn {document.turn - 1:,}"
     return f"{document.agent} · {one_line(document.model)} · {turn}"
 
 
@@ -75,6 +79,8 @@ def occupancy(document: Document) -> str:
 
 def room_left(document: Document) -> str:
     """Say how much fits before the agent compacts, or before the window is full."""
+    if document.compacted_since:
+        return "The agent has compacted the conversation since, and has sent no new request yet."
     left = max((document.threshold or document.window) - document.total, 0)
     room = numbers.tokens(left, document.total_basis)
     if document.threshold is None:
@@ -107,7 +113,12 @@ def completeness(document: Document) -> str:
         case Fidelity.REBUILT:
             return "This request is rebuilt from the log."
         case Fidelity.PREDICTED:
-            return "This request is predicted from the files."
+            version = (
+                f", as version {document.client_version} reads them"
+                if document.client_version
+                else ""
+            )
+            return f"This request is predicted from the files{version}."
     return f"The log lacks {and_list([_MISSING[what] for what in document.missing])}."
 
 
@@ -205,4 +216,6 @@ def _quote_for_posix(word: str) -> str:
 
 
 def _quote_for_windows(word: str) -> str:
-    return f'"{word}"' if " " in word else word
+    """Quote for both cmd and PowerShell, which read a doubled quotation mark as one."""
+    is_plain = re.fullmatch(r"[\w./\\:-][\w./\\:@#=-]*", word)
+    return word if is_plain else '"' + word.replace('"', '""') + '"'

@@ -9,16 +9,26 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ctxscope.cache import kv
-from ctxscope.model.usage import Prices, Usage
+from ctxscope.model.usage import Prices, ServiceTier, Usage
 from ctxscope.tokens.tokenizers.select import plain_name
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice, PriceContext
 
 
-# Anthropic's and OpenAI's words for the same offer.
-_FAST: "PriceContext" = {"speed": "fast", "service_tier": "priority"}
+# Each holds Anthropic's and OpenAI's words for the same offer.
+_TIERS: dict[ServiceTier, "PriceContext"] = {
+    ServiceTier.FAST: {"speed": "fast", "service_tier": "priority"},
+    ServiceTier.FLEX: {"service_tier": "flex"},
+    ServiceTier.BATCH: {"processing": "batch"},
+}
+_AFTER_EVERY_CHANGE = datetime(2100, 1, 1, tzinfo=UTC)
+_CACHE_FORMAT = 2
 _BEDROCK_ID = re.compile(r"(?:^|\.)(?:anthropic|amazon|meta|mistral|openai|deepseek|qwen)\.[a-z]")
+
+
+UnlistedPrices = Callable[[Usage], Prices | None]
+"""Such a function knows the prices of some models that the catalog lacks."""
 
 
 class _Band(NamedTuple):
@@ -36,39 +46,45 @@ def window(model: str) -> int | None:
     return size
 
 
-def cost(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> float | None:
-    """Return US dollars at API prices, or None for a model with no known price."""
-    rates = prices(usage, when, overrides)
-    return None if rates is None else rates.cost(usage)
-
-
-def prices(usage: Usage, when: datetime | None, overrides: Mapping[str, float]) -> Prices | None:
+def prices(
+    usage: Usage,
+    when: datetime | None,
+    overrides: Mapping[str, float],
+    unlisted: UnlistedPrices | None = None,
+) -> Prices | None:
     """Return the rates for a request at its time (now, if unknown; UTC, if it has no zone).
 
-    Overrides are keyed by the fields of `Prices`. For an unknown model, `input` and `output`
+    Overrides are keyed by the names in `TOKEN_RATES`. For an unknown model, `input` and `output`
     suffice.
     """
-    when = when or datetime.now(UTC)
-    if when.tzinfo is not None:
-        when = when.astimezone(UTC)
-    minute = when.hour * 60 + when.minute
-    for band in reversed(_bands(usage.model, when.date(), usage.fast)):
-        if minute >= band.minute and usage.input >= band.size:
-            return replace(band.prices, **overrides) if overrides else band.prices
+    known = _listed_prices(usage, when or datetime.now(UTC)) or (unlisted and unlisted(usage))
+    if known:
+        known = known if usage.region_factor == 1 else known.times(usage.region_factor)
+        return replace(known, **overrides) if overrides else known
     if "input" not in overrides or "output" not in overrides:
         return None
     as_input = dict.fromkeys(("cache_read", "cache_write", "cache_write_1h"), overrides["input"])
     return Prices(**{**as_input, **overrides})
 
 
+def _listed_prices(usage: Usage, when: datetime) -> Prices | None:
+    if when.tzinfo is not None:
+        when = when.astimezone(UTC)
+    minute = when.hour * 60 + when.minute
+    for band in reversed(_bands(usage.model, when.date(), usage.tier)):
+        if minute >= band.minute and usage.input >= band.size:
+            return band.prices
+    return None
+
+
 @lru_cache(maxsize=4096)
-def _bands(model: str, day: date, fast: bool) -> list[_Band]:
-    rows = _cached(f"bands {day} {fast} {model}", lambda: _listed_bands(model, day, fast))
+def _bands(model: str, day: date, tier: ServiceTier) -> list[_Band]:
+    rows = _cached(f"bands {day} {tier} {model}", lambda: _listed_bands(model, day, tier))
     return [_Band(minute, size, Prices(**rates)) for minute, size, rates in rows]
 
 
 def _cached(question: str, answer: Callable[[], object]) -> Any:
-    key = f"genai-prices {_list_version()} {question}"
+    key = f"genai-prices {_list_version()} {_CACHE_FORMAT} {question}"
     stored = kv.get(key)
     if stored is None:
         stored = json.dumps(answer()).encode()
@@ -86,17 +102,30 @@ def _listed_window(model: str) -> int | None:
     return None if entry is None else entry.context_window
 
 
-def _listed_bands(model: str, day: date, fast: bool) -> list[tuple[int, int, dict[str, float]]]:
+def _listed_bands(
+    model: str, day: date, tier: ServiceTier
+) -> list[tuple[int, int, dict[str, float]]]:
     """List a day's rates, by the minute (UTC) and the request size from which they apply."""
     entry = _find(model)
     if entry is None:
         return []
     found = []
     for start in _changes_in_a_day(entry):
-        listed = entry.get_prices(datetime.combine(day, start, UTC), _FAST if fast else None)
+        listed = _prices_of_tier(entry, datetime.combine(day, start, UTC), tier)
         minute = start.hour * 60 + start.minute
         found += [(minute, size, _rates(listed, size)) for size in _tier_sizes(listed)]
     return found
+
+
+def _prices_of_tier(entry: "ModelInfo", when: datetime, tier: ServiceTier) -> "ModelPrice":
+    """The catalog dates some tiers from when it listed them, though they were sold before."""
+    standard = entry.get_prices(when)
+    if tier is ServiceTier.STANDARD:
+        return standard
+    listed = entry.get_prices(when, _TIERS[tier])
+    if vars(listed) == vars(standard) == vars(entry.get_prices(_AFTER_EVERY_CHANGE)):
+        return entry.get_prices(_AFTER_EVERY_CHANGE, _TIERS[tier])
+    return listed
 
 
 def _find(model: str) -> "ModelInfo | None":
@@ -142,15 +171,16 @@ def _rates(listed: "ModelPrice", size: int) -> dict[str, float]:
     from genai_prices.types import calc_unit_price
 
     def rate(kind: str, otherwise: float) -> float:
-        price = vars(listed).get(f"{kind}_mtok")
+        price = getattr(listed, kind, None)
         return otherwise if price is None else float(calc_unit_price(price, 1, size, 1))
 
-    uncached = rate("input", 0)
-    cache_write = rate("cache_write", uncached)
+    uncached = rate("input_mtok", 0)
+    cache_write = rate("cache_write_mtok", uncached)
     return {
         "input": uncached,
-        "cache_read": rate("cache_read", uncached),
+        "cache_read": rate("cache_read_mtok", uncached),
         "cache_write": cache_write,
-        "cache_write_1h": rate("cache_write_1h", cache_write),
-        "output": rate("output", 0),
+        "cache_write_1h": rate("cache_write_1h_mtok", cache_write),
+        "output": rate("output_mtok", 0),
+        "web_search": rate("web_searches_kcount", 0) / 1000,
     }

@@ -134,7 +134,7 @@ class Navigator:
         self.ask(
             "open",
             "Opening the session",
-            lambda _: open_ref(ref, self.options),
+            lambda _: open_ref(ref, self.options).as_it_stands(),
             lambda opened: self._enter(opened, parents),
         )
 

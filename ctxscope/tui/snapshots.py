@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ctxscope.model.document import Document
-from ctxscope.model.session import Session, Subagent
+from ctxscope.model.session import Bill, Session
 from ctxscope.model.turn import Activity, Turn
 from ctxscope.tui.read_preview import ReadCost, ReadPreview
 
@@ -15,7 +15,7 @@ class SessionSnapshot:
     is_repo_view: bool
     title: str
     turns: tuple[Turn, ...]
-    subagents: tuple[Subagent, ...]
+    bill: Bill
     warnings: tuple[str, ...]
 
 
@@ -39,7 +39,7 @@ def snapshot_session(session: Session) -> SessionSnapshot:
         is_repo_view=session.is_repo_view,
         title=session.title,
         turns=tuple(session.turns),
-        subagents=tuple(session.subagents),
+        bill=session.bill,
         warnings=tuple(session.warnings),
     )
 

@@ -8,8 +8,8 @@ from typing import Protocol
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.usage import Usage
-from ctxscope.wire.json_values import Json, as_count, as_object, as_objects, as_text
+from ctxscope.model.usage import ServiceTier, Usage
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_usage_count
 from ctxscope.wire.segments import (
     LABEL_LENGTH,
     display_text,
@@ -22,6 +22,11 @@ from ctxscope.wire.segments import (
 
 _CACHE_LIFETIME = timedelta(minutes=5)
 _LONG_CACHE_LIFETIME = timedelta(hours=1)
+_US_ONLY_FACTOR = 1.1
+_ANSWERING_PASSES = ("message", "fallback_message")
+
+TOOL_PREAMBLE_TOKENS = 400
+"""The provider adds about this much to a request with tools. See docs/agents/requests.md."""
 
 
 class Labels(Protocol):
@@ -83,6 +88,8 @@ def split(message: Json, key: str, labels: Labels) -> tuple[Segment, ...]:
             segments.append(tool_call(labels.call(block), display_text(arguments), arguments))
         elif kind == "tool_result":
             segments += _result(block, labels)
+        elif kind in ("tool_addition", "tool_removal"):
+            segments.append(_tool_change(block))
         elif role == "assistant":
             segments.append(_reply_block(block, f"{key}:{index}"))
         elif kind == "text":
@@ -100,15 +107,22 @@ def passes(usage: Json, model: str) -> tuple[tuple[Usage, ...], Usage]:
 
     With server-side iterations the top-level figures are sums, not a size.
     """
-    iterations = as_objects(usage.get("iterations")) or [usage]
-    fast = usage.get("speed") == "fast"
-    billed = tuple(
-        _pass(iteration, as_text(iteration.get("model")) or model, fast) for iteration in iterations
-    )
-    if len(billed) == 1:
-        return billed, billed[0]
-    own = [p for p, raw in zip(billed, iterations, strict=True) if raw.get("type") == "message"]
-    return billed, own[-1] if own else _pass(usage, model, fast)
+    iterations = as_objects(usage.get("iterations"))
+    if not iterations:
+        only = _with_searches(_pass(usage, usage, model), usage)
+        return (only,), only
+    fell_back = any(iteration.get("type") == "fallback_message" for iteration in iterations)
+    billed = []
+    own = None
+    for iteration in iterations:
+        one_pass = _pass(iteration, usage, as_text(iteration.get("model")) or model)
+        if iteration.get("type") in _ANSWERING_PASSES or len(iterations) == 1:
+            own = one_pass
+        # A model that declines before it writes anything is not paid.
+        if one_pass.output or not fell_back or iteration is iterations[-1]:
+            billed.append(one_pass)
+    billed[-1] = _with_searches(billed[-1], usage)
+    return tuple(billed), own or _pass(usage, usage, model)
 
 
 def size(usage: Json) -> int:
@@ -116,25 +130,37 @@ def size(usage: Json) -> int:
     if usage.get("iterations"):
         return passes(usage, "")[1].input
     return (
-        as_count(usage.get("input_tokens"))
-        + as_count(usage.get("cache_read_input_tokens"))
-        + as_count(usage.get("cache_creation_input_tokens"))
+        as_usage_count(usage.get("input_tokens"))
+        + as_usage_count(usage.get("cache_read_input_tokens"))
+        + as_usage_count(usage.get("cache_creation_input_tokens"))
     )
 
 
-def _pass(usage: Json, model: str, fast: bool) -> Usage:
-    written = as_count(usage.get("cache_creation_input_tokens"))
+def _with_searches(one_pass: Usage, usage: Json) -> Usage:
+    searches = as_usage_count(as_object(usage.get("server_tool_use")).get("web_search_requests"))
+    return replace(one_pass, web_searches=searches) if searches else one_pass
+
+
+def _tier(usage: Json) -> ServiceTier:
+    if usage.get("speed") == "fast":
+        return ServiceTier.FAST
+    return ServiceTier.BATCH if usage.get("service_tier") == "batch" else ServiceTier.STANDARD
+
+
+def _pass(usage: Json, whole_request: Json, model: str) -> Usage:
+    written = as_usage_count(usage.get("cache_creation_input_tokens"))
     by_lifetime = as_object(usage.get("cache_creation"))
-    for_an_hour = min(as_count(by_lifetime.get("ephemeral_1h_input_tokens")), written)
+    for_an_hour = min(as_usage_count(by_lifetime.get("ephemeral_1h_input_tokens")), written)
     return Usage(
         model=model,
-        uncached=as_count(usage.get("input_tokens")),
-        cache_read=as_count(usage.get("cache_read_input_tokens")),
+        uncached=as_usage_count(usage.get("input_tokens")),
+        cache_read=as_usage_count(usage.get("cache_read_input_tokens")),
         cache_write=written,
         cache_write_1h=for_an_hour,
         cache_lifetime=_LONG_CACHE_LIFETIME if for_an_hour else _CACHE_LIFETIME,
-        output=as_count(usage.get("output_tokens")),
-        fast=fast,
+        output=as_usage_count(usage.get("output_tokens")),
+        tier=_tier(whole_request),
+        region_factor=_US_ONLY_FACTOR if whole_request.get("inference_geo") == "us" else 1,
     )
 
 
@@ -152,6 +178,23 @@ def _schema(tool: Json) -> Segment:
     )
 
 
+def _tool_change(block: Json) -> Segment:
+    """Label a tool that a message adds or removes. Without a definition, it is only named."""
+    tool = as_object(block.get("tool"))
+    if definition := as_object(tool.get("definition")):
+        return _schema(definition)
+    name = one_line(as_text(tool.get("name")))
+    change = "added" if block.get("type") == "tool_addition" else "removed"
+    return Segment(
+        id=f"tool-{change}:{name}",
+        kind=Kind.TOOLS,
+        label=f"Tool {change}: {name}",
+        origin=Origin.AGENT,
+        text=display_text(tool),
+        changes_tools=True,
+    )
+
+
 def _result(block: Json, labels: Labels) -> Iterator[Segment]:
     call = labels.call(block)
     if block.get("is_error"):
@@ -161,7 +204,7 @@ def _result(block: Json, labels: Labels) -> Iterator[Segment]:
         if inner.get("type") == "text":
             yield from one_string(labels.result(well_formed(as_text(inner.get("text"))), own))
         else:
-            yield _other(inner, own)
+            yield replace(_other(inner, own), changes_tools=inner.get("type") == "tool_reference")
 
 
 def _reply_block(block: Json, id_: str) -> Segment:

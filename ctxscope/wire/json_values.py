@@ -69,6 +69,13 @@ def as_count(value: object) -> int:
     return int(value) if isinstance(value, _NUMBERS) and 0 <= value < _MAX_COUNT else 0
 
 
+def as_usage_count(value: object) -> int:
+    """Read a usage figure, which some gateways write as a string of digits."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < len(str(_MAX_COUNT)) else 0
+    return int(value) if isinstance(value, _NUMBERS) and 0 <= value < _MAX_COUNT else 0
+
+
 def as_time(value: object) -> datetime | None:
     try:
         time = datetime.fromisoformat(as_text(value))

@@ -204,7 +204,8 @@ def _other(content: Json, like: Segment) -> Segment:
     if kind == "input_image":
         url = content.get("image_url")
         data = (as_text(url) or as_text(as_object(url).get("url"))).partition("base64,")[2]
-        return image(data, replace(like, label=like.label or "Image"))
+        detail = as_text(content.get("detail") or as_object(url).get("detail"))
+        return image(data, replace(like, label=like.label or "Image"), detail)
     if kind == "encrypted_content":
         return replace(
             like,

@@ -3,7 +3,9 @@
 import base64
 import io
 import re
+import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from ctxscope.model.enums import Action, Kind, Origin
@@ -13,6 +15,7 @@ from ctxscope.wire.json_values import Json, to_display_json
 
 LABEL_LENGTH = 80
 
+_MOST_PDF_BYTES_UNPACKED = 64 << 20
 _PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 
 
@@ -57,15 +60,19 @@ def tool_result(call: ToolCall) -> Segment:
     )
 
 
-def image(base64: str, like: Segment) -> Segment:
-
+def image(base64: str, like: Segment, detail: str = "") -> Segment:
     extent = image_size(base64)
     name = "Image {}×{}".format(*extent) if extent else "Image"
-    return replace(like, label=like.label or name, block_type=BlockType.IMAGE, extent=extent)
+    return replace(
+        like,
+        label=like.label or name,
+        block_type=BlockType.IMAGE,
+        extent=extent,
+        image_detail=detail,
+    )
 
 
 def pdf(base64: str, like: Segment) -> Segment:
-
     extent = (pdf_pages(base64),)
     return replace(like, label=like.label or "PDF", block_type=BlockType.PDF, extent=extent)
 
@@ -83,8 +90,17 @@ def image_size(data: str) -> tuple[int, ...]:
 
 
 def pdf_pages(data: str) -> int:
-    """Count the pages of a base64 PDF. One whose page list is compressed counts as one page."""
-    return len(_PDF_PAGE.findall(_decode(data))) or 1
+    """Count the pages of a base64 PDF, whose page objects may lie in compressed streams."""
+    content = _decode(data)
+    pages = len(_PDF_PAGE.findall(content))
+    room = _MOST_PDF_BYTES_UNPACKED
+    for piece in content.split(b"/ObjStm")[1:]:
+        stream = piece.partition(b"stream")[2].lstrip(b"\r\n")
+        with suppress(zlib.error):
+            objects = zlib.decompressobj().decompress(stream, max(room, 1))
+            pages += len(_PDF_PAGE.findall(objects))
+            room -= len(objects)
+    return pages or 1
 
 
 def _decode(data: str) -> bytes:

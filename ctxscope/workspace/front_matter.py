@@ -19,7 +19,7 @@ class FrontMatter(NamedTuple):
     """This holds the block if it is not YAML even after repair."""
 
 
-def parse(text: str, *, repairs_crlf: bool = True) -> FrontMatter:
+def parse(text: str) -> FrontMatter:
     """People write `globs: *.ts`, which is not YAML, so such values are quoted for a second try."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
@@ -29,7 +29,7 @@ def parse(text: str, *, repairs_crlf: bool = True) -> FrontMatter:
     body = text[closing.end() :]
     fields = _load(block)
     if fields is None:
-        quoted = _FIELD.sub(lambda f: _quoted(f) if repairs_crlf or not f[3] else f[0], block)
+        quoted = _FIELD.sub(_quoted, block)
         fields = _load(_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted))
     return FrontMatter({}, body, block) if fields is None else FrontMatter(fields, body)
 

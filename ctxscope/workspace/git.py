@@ -18,6 +18,9 @@ class GitError(CtxscopeError):
 def run(root: Path, *arguments: str) -> bytes:
     import subprocess
 
+    # Windows would otherwise run a git.exe that lies in the current folder. It reads this variable
+    # from the process that starts git, so setting it for git alone would do nothing.
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     # A repository's own configuration can name a file-system monitor, which git would start.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
     environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}

@@ -180,7 +180,7 @@ def test_a_thread_that_is_not_there_is_named(reader, path):
 
 
 def test_a_plan_sends_the_instruction_file_under_its_path(plan):
-    (file,) = (s for s in segments_of(plan.messages(FirstInput())) if RULE in s.text)
+    file, *_ = (s for s in segments_of(plan.messages(FirstInput())) if RULE in s.text)
     assert (file.kind, file.path in PROJECT) == (Kind.INSTRUCTIONS, True)
     assert RULE in json.dumps(plan.request(FirstInput()))
 

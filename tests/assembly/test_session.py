@@ -64,7 +64,7 @@ def test_unlogged_text_sits_after_the_step_that_brought_it(tmp_path):
     sizes = [size + extra for size, extra in zip(counted, [9000, 9000, 9110, 9110], strict=True)]
     parts = load(steps_log(model, sizes), tmp_path).document().parts
     unseen = [(at, p.tokens, p.entered) for at, p in enumerate(parts) if p.kind == "unseen"]
-    assert unseen == [(0, 9000, 1), (6, 110, 3)]
+    assert unseen == [(0, 400, 1), (1, 8600, 1), (7, 110, 3)]
 
 
 def test_model_switch_starts_the_reckoning_afresh(tmp_path):
@@ -72,7 +72,8 @@ def test_model_switch_starts_the_reckoning_afresh(tmp_path):
     log.model = "claude-opus-4-6"
     log.reply("ok", usage=usage(9_000))
     document = load(log, tmp_path).document()
-    assert only(document, kind="unseen").tokens == 9_000 - document.counted
+    assert document.kinds["unseen"] == 9_000 - document.counted
+    assert all(part.is_unseen_head for part in document.parts if part.kind == "unseen")
 
 
 def test_counting_more_than_reported_warns_and_rescales_nothing(tmp_path):

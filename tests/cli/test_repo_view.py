@@ -168,7 +168,7 @@ def test_every_agents_view_is_set_side_by_side(repo):
         "claude-code": ["CLAUDE.md"],
         "codex": ["AGENTS.md"],
         "gemini-cli": [],
-        "cursor": ["AGENTS.md"],
+        "cursor": ["AGENTS.md", "CLAUDE.md"],
     }
     row = next(
         line for line in run("show", repo, "--agent", "all").out.splitlines() if RULE in line

@@ -97,6 +97,7 @@ def test_a_config_above_the_repository_is_not_used(tmp_path):
     assert load.find_config(committed(tmp_path / "repo", {})) is None
 
 
+@pytest.mark.locked_versions
 def test_the_schema_file_is_current():
     saved = Path(__file__).parents[2] / "ctxscope.schema.json"
     assert saved.read_text("utf-8") == schema_text(), "see ctxscope/budgets/schema.py"

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.conformance.rig import sandbox
+from tests.conformance.rig.clients import PINNED, PREVIOUS, installed_file
 from tests.conformance.rig.recording import Recorder
 
 
@@ -15,15 +16,17 @@ def make_recorder(tmp_path_factory):
     run_folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     give_up = pytest.fail if os.environ.get("CTXSCOPE_REQUIRE_CLIENTS") else pytest.skip
 
-    def make(agent, *, module, variable, installed):
+    def make(agent, *, module, variable, package, file, previous=False):
         if obstacle := sandbox.obstacle():
             give_up(obstacle)
-        client = os.environ.get(variable) or installed
+        installed = installed_file(PREVIOUS if previous else PINNED, package, file)
+        client = installed if previous else os.environ.get(variable) or installed
         if not client or not Path(client).is_file():
             give_up(
                 f"needs the pinned {agent} client: run `make clients` (it uses npm), "
                 f"or set {variable} to the client's native executable"
             )
-        return Recorder(module, Path(client).resolve(), run_folder / "recordings" / agent)
+        folder = run_folder / "recordings" / (f"{agent}-previous" if previous else agent)
+        return Recorder(module, Path(client).resolve(), folder)
 
     return make

@@ -82,6 +82,7 @@ OTHERS = {
     "turns": "turns demo",
     "turns-count": f"turns {SESSION} --count",
     "sessions": "sessions --all",
+    "doctor": "doctor",
     "check": "check --base main",
     "check-log": "check demo",
     "handoff": "handoff demo",

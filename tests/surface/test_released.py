@@ -49,6 +49,7 @@ def test_released_action_inputs_are_still_taken():
     assert set(RELEASED["action"]) <= set(inventory.action_inputs())
 
 
+@pytest.mark.locked_versions
 def test_published_schema_is_up_to_date():
     assert json.loads(schema_text()) == SCHEMA, "run `make schemas`"
 

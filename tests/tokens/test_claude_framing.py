@@ -5,7 +5,8 @@ import pytest
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
-from ctxscope.tokens.framing.claude import CLAUDE_3, ClaudeSizer, image_tokens
+from ctxscope.tokens.framing import images
+from ctxscope.tokens.framing.claude import CLAUDE_3, ClaudeSizer
 
 WORDS = SimpleNamespace(
     basis=Basis.COUNTED, caveat=lambda text: None, count_embedded=lambda text, *_: len(text.split())
@@ -58,4 +59,4 @@ def test_clients_words_take_the_slack_of_a_split_string():
     [((28, 28), 5), ((1000, 750), 976), ((20_000, 10), 60), ((9000, 9000), 1525)],
 )
 def test_image_costs_its_patches_after_shrinking(size, tokens):
-    assert image_tokens(*size) == tokens
+    assert images.claude_tokens(size, images.BEFORE_OPUS_4_7) == tokens

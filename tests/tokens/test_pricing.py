@@ -5,7 +5,7 @@ from itertools import product
 import genai_prices
 import pytest
 
-from ctxscope.model.usage import Prices, Usage
+from ctxscope.model.usage import Prices, ServiceTier, Usage
 from ctxscope.tokens import pricing
 from tests.tokens.support import in_new_process
 
@@ -21,9 +21,14 @@ TIMES = [
 ]
 
 
-def usage_of(model, size=50_000, fast=False):
+def cost(usage, when, overrides):
+    prices = pricing.prices(usage, when, overrides)
+    return prices and prices.cost(usage)
+
+
+def usage_of(model, size=50_000, tier=ServiceTier.STANDARD):
     cached = {"cache_read": size - 9000, "cache_write": 8000, "cache_write_1h": 3000}
-    return Usage(model=model, uncached=1000, output=700, fast=fast, **cached)
+    return Usage(model=model, uncached=1000, output=700, tier=tier, **cached)
 
 
 def their_cost(usage, when, provider=None, context=None):
@@ -62,7 +67,7 @@ def their_cost(usage, when, provider=None, context=None):
 def test_costs_equal_the_librarys_across_dates_and_tiers(model, provider):
     for when, size in product(TIMES, (10_000, 200_000, 200_001, 272_000, 272_001)):
         usage = usage_of(model, size)
-        assert pricing.cost(usage, when, {}) == their_cost(usage, when, provider), (when, size)
+        assert cost(usage, when, {}) == their_cost(usage, when, provider), (when, size)
 
 
 @pytest.mark.parametrize(
@@ -70,14 +75,14 @@ def test_costs_equal_the_librarys_across_dates_and_tiers(model, provider):
     [("claude-opus-5-5", {"speed": "fast"}), ("gpt-5.5", {"service_tier": "priority"})],
 )
 def test_fast_mode_costs_more(model, context):
-    fast = pricing.cost(usage_of(model, fast=True), NOVEMBER, {})
+    fast = cost(usage_of(model, tier=ServiceTier.FAST), NOVEMBER, {})
     assert fast == their_cost(usage_of(model), NOVEMBER, context=context)
-    assert fast > pricing.cost(usage_of(model), NOVEMBER, {})
+    assert fast > cost(usage_of(model), NOVEMBER, {})
 
 
 def test_a_turn_with_no_time_has_todays_price():
     usage = usage_of("claude-opus-4-6", 300_000)
-    assert pricing.cost(usage, None, {}) == their_cost(usage, None)
+    assert cost(usage, None, {}) == their_cost(usage, None)
 
 
 @pytest.mark.parametrize(
@@ -97,8 +102,8 @@ def test_a_window_is_found_under_any_spelling(model):
 @pytest.mark.parametrize("model", ["", "home-made", "<synthetic>", "claude-\ud83d"])
 def test_an_unknown_model_has_no_window_or_price(model):
     assert pricing.window(model) is None
-    assert pricing.cost(usage_of(model), NOVEMBER, {}) is None
-    assert pricing.cost(usage_of(model), NOVEMBER, {"input": 1}) is None
+    assert cost(usage_of(model), NOVEMBER, {}) is None
+    assert cost(usage_of(model), NOVEMBER, {"input": 1}) is None
 
 
 def test_an_override_replaces_one_rate():
@@ -115,7 +120,7 @@ def test_input_and_output_suffice_for_an_unknown_model():
 
 def test_a_warm_run_imports_the_list_only_when_its_version_is_new():
     ask = (
-        "[[pricing.window(m), pricing.cost(Usage(model=m, output=9), datetime(2026, 5, 1), {})]"
+        "[[pricing.window(m), repr(pricing.prices(Usage(model=m), datetime(2026, 5, 1), {}))]"
         " for m in ('gpt-5', 'home-made')]"
     )
     setup = "from datetime import datetime\n"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import Fidelity, Kind, Origin, WindowSource
+from ctxscope.model.session import Bill
 from ctxscope.model.turn import Activity, Turn
 
 RULES = "# Billing\nRun `make check` first.\n\n## Money\nRound half to even.\n"
@@ -77,7 +78,7 @@ class FakeSession:
     is_repo_view = False
 
     def __init__(self, parts=billing_parts, length=30, title="Fix the invoices", **fields):
-        self.ref, self.title, self.subagents, self.warnings = "fake", title, [], []
+        self.ref, self.title, self.bill, self.warnings = "fake", title, Bill(), []
         self.length = self.logged = length
         self.asked, self.threads = [], set()
         self.gate = threading.Event()

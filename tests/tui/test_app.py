@@ -6,7 +6,7 @@ from textual import events
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.session import Subagent
+from ctxscope.model.session import Bill, Subagent
 from ctxscope.model.turn import Activity
 from ctxscope.tui.widgets.document_map import DocumentMap
 from ctxscope.tui.widgets.timeline import Timeline
@@ -175,7 +175,7 @@ async def test_a_log_that_cannot_be_polled_is_reported_once():
 async def test_log_text_is_never_markup_or_an_escape(size):
     odd = "[/b][red]\x1b[2J\x9b\u202e$x"
     session = FakeSession(lambda _: [part(odd, text=odd)], title=odd, model=odd, agent=odd)
-    session.warnings, session.subagents = [odd], [Subagent(ref=odd, label=odd)]
+    session.warnings, session.bill = [odd], Bill(subagents=(Subagent(ref=odd, label=odd),))
     session.activity = lambda _: Activity(prompt=odd, text=odd)
     async with using(session, size, notices=(odd,)) as user:
         for key in ("y", "enter", "/", ":", "a", "i"):

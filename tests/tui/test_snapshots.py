@@ -30,6 +30,9 @@ def pressing(keys):
     return run
 
 
+pytestmark = pytest.mark.locked_versions
+
+
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_screen_looks_as_it_did(snap_compare, scene, size):
     app = app_on(FakeSession(), turn=16)

@@ -1,9 +1,11 @@
 import os
+import subprocess
 
 import pytest
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.workspace import git as questions
+from ctxscope.workspace.git import run as run_git
 from ctxscope.workspace.tree import Tree
 from tests.support.repositories import committed, git, write
 
@@ -72,3 +74,17 @@ def test_missing_revision_explains_a_shallow_clone(root, tmp_path):
         questions.merge_base(tmp_path / "shallow", "HEAD~1")
     with pytest.raises(CtxscopeError, match="is not in the repository"):
         Tree(root, revision="--output=x")
+
+
+def test_git_is_never_looked_for_in_the_current_folder_on_windows(tmp_path, monkeypatch):
+    variable = "NoDefaultCurrentDirectoryInExePath"
+    monkeypatch.delenv(variable, raising=False)
+    seen = []
+
+    def start(command, **_):
+        seen.append(os.environ.get(variable))
+        return subprocess.CompletedProcess(command, 0, b"")
+
+    monkeypatch.setattr(subprocess, "run", start)
+    run_git(tmp_path, "status")
+    assert seen == ["1"]

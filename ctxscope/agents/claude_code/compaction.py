@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code import facts, models
 from ctxscope.agents.claude_code.labels.attachments import PREAMBLE, SENT_AT_START, SKILL_BODY
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.model.compaction import (
@@ -15,11 +15,7 @@ from ctxscope.model.compaction import (
 )
 from ctxscope.model.document import Part, segment_id
 from ctxscope.model.enums import Kind
-from ctxscope.wire.json_values import as_count
-
-_OUTPUT_RESERVE = 20_000
-_MARGIN = 13_000
-_SMALLEST_COMPACTION_WINDOW = 100_000
+from ctxscope.wire.json_values import as_count, as_object
 
 _USUAL_SUMMARY = 4_400
 _FILES_ATTACHED = 5
@@ -38,37 +34,57 @@ _WHY_SUMMARISED = {
 }
 
 
-def threshold(model: str, window: int, version: str, settings: Settings) -> int | None:
-    if settings.is_on("DISABLE_AUTO_COMPACT") or settings.is_on("DISABLE_COMPACT"):
+def threshold(
+    model: str, window: int, version: str, settings: Settings, logged_window: int = 0
+) -> int | None:
+    """`logged_window` is the window at which the client's `/context` said that it compacts."""
+    is_off = settings.is_on("DISABLE_AUTO_COMPACT") or settings.is_on("DISABLE_COMPACT")
+    if is_off or settings.value("autoCompactEnabled") is False:
         return None
-    chosen = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") or as_count(
-        settings.value("autoCompactWindow")
-    )
-    if chosen:
-        window = min(window, max(int(chosen), _SMALLEST_COMPACTION_WINDOW))
+    percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
+    if chosen := logged_window or _chosen_window(model, settings):
+        window = min(window, max(chosen, facts.SMALLEST_COMPACTION_WINDOW))
     elif models.compacts_only_on_error(model, window, version):
         return None
-    output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS") or _OUTPUT_RESERVE
-    usable = window - min(output, _OUTPUT_RESERVE)
-    percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
-    size = int(min(usable - _MARGIN, usable * percent / 100))
+    elif not percent and models.native_window(model):
+        is_early = facts.COMPACTS_LONG_WINDOWS_EARLY.holds(version)
+        window = min(window, facts.LONG_COMPACTION_WINDOW) if is_early else window
+    reserves = (tokens for since, tokens in facts.OUTPUT_RESERVES if since.holds(version))
+    reserve = next(reserves, facts.OUTPUT_RESERVES[-1][1])
+    usable = window - min(settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS") or reserve, reserve)
+    size = int(min(usable - facts.MARGIN, usable * (percent or 100) / 100))
     return size if size > 0 else None
+
+
+def _chosen_window(model: str, settings: Settings) -> int:
+    """In each file, a model's own setting replaces the general one. `auto` asks for the default."""
+    if chosen := settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW"):
+        return int(chosen)
+    name = models.canonical_name(model)
+    for layer in settings.layers:
+        by_model = as_object(layer.get("modelSettings"))
+        own = (as_object(v) for key, v in by_model.items() if models.canonical_name(key) == name)
+        for table in (*own, layer):
+            if "autoCompactWindow" in table:
+                return as_count(table["autoCompactWindow"])
+    return 0
 
 
 def compaction_plan(
     parts: Sequence[Part], reply_and_results: Sequence[Part], version: str
 ) -> CompactionPlan:
     has_earlier_round = any(part.role == "assistant" for part in parts)
-    keeps_round = has_earlier_round and models.keeps_last_round(version)
+    keeps_round = has_earlier_round and facts.KEEPS_LAST_ROUND.holds(version)
     kept, replaced = (
         (reply_and_results, parts) if keeps_round else ((), [*parts, *reply_and_results])
     )
+    files = _named_files if facts.ONLY_NAMES_FILES_AFTER_COMPACTING.holds(version) else _files
     returning = {
         part_fate.part.id: part_fate
         for part_fate in (
             *_sent_at_start(replaced),
             *_skills(replaced, kept),
-            *_files(replaced, kept),
+            *files(replaced, kept),
         )
     }
     part_fates = [returning.get(part.id) or _default_fate(part) for part in replaced]
@@ -117,6 +133,11 @@ def _skills(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
         why = f"Its first {length:,} characters are sent again." if is_cut else SENT_AGAIN
         tokens_after = part.tokens * length // max(len(part.text), 1)
         yield PartFate(part=part, fate=Fate.RELOADED, why=why, tokens_after=tokens_after)
+
+
+def _named_files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:
+    why = f"No file comes back. The agent only names {_FILES_ATTACHED} of them, to read again."
+    return (PartFate.summarised(part, why) for part in parts if part.kind is Kind.FILES)
 
 
 def _files(parts: Sequence[Part], kept: Sequence[Part]) -> Iterator[PartFate]:

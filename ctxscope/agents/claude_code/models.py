@@ -1,78 +1,87 @@
-"""This module says what the client does differently between models, and between versions."""
+"""This module looks a model up in `facts`, however its name is spelled."""
 
 import re
-from enum import Enum, auto
+from functools import lru_cache
 
-DEFAULT_MODEL = "claude-opus-5-5"
-STANDARD_WINDOW = 200_000
-LONG_WINDOW = 1_000_000
+from ctxscope.agents.claude_code import facts
+from ctxscope.agents.claude_code.facts import Generation, MessageLayout
+from ctxscope.agents.claude_code.settings import Settings
+from ctxscope.model.usage import Prices, ServiceTier, Usage
+from ctxscope.wire.json_values import as_text
+
 LONG_SUFFIX = "[1m]"
 
 _GENERATION = re.compile(r"claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?")
-_KEEPS_THINKING_FROM = (2, 0, 37)
-_RECENT = (2, 1, 300)
-"""Behaviour that was only observed in the current client is taken to start here."""
-
-
-class MessageLayout(Enum):
-    """The layout says where the client's own notices go."""
-
-    SYSTEM_ROLE = auto()
-    """They go in messages with the role `system`."""
-    FOLDED = auto()
-    """They go in user messages, inside a tool result where there is one."""
+_NOT_CLAUDE = (9, 9)
+"""The client treats a model that it does not know as its newest."""
 
 
 def generation(model: str) -> tuple[int, int] | None:
     """Return (4, 5) for `claude-sonnet-4-5-20250929`, and None for a model that is not Claude."""
-    found = _GENERATION.search(model.lower())
+    found = _GENERATION.search(_without_alias(model))
     return (int(found[1]), int(found[2] or 0)) if found else None
 
 
+def canonical_name(model: str) -> str:
+    """Return a model's name without its date, its `[1m]`, or what Bedrock and Vertex add."""
+    found = _GENERATION.search(_without_alias(model))
+    return found[0].replace(".", "-") if found else model.lower().removesuffix(LONG_SUFFIX)
+
+
+def asks_for_long_window(model: str) -> bool:
+    return model.lower().endswith(LONG_SUFFIX)
+
+
+def chosen_model(settings: Settings) -> str:
+    """Return the model that a new session starts with."""
+    chosen = (settings.variable("ANTHROPIC_MODEL") or as_text(settings.value("model"))).strip()
+    name = chosen.lower().removesuffix(LONG_SUFFIX)
+    alias = {"": "default", "opusplan": "sonnet"}.get(name, name)
+    if alias not in facts.ALIASES:
+        return chosen
+    model = settings.variable(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or facts.ALIASES[alias]
+    return model + LONG_SUFFIX if asks_for_long_window(chosen) else model
+
+
 def message_layout(model: str) -> MessageLayout:
-    known = generation(model)
-    return MessageLayout.FOLDED if known and known < (4, 8) else MessageLayout.SYSTEM_ROLE
+    return _facts_of(model).layout
 
 
 def native_window(model: str) -> int | None:
-    known = generation(model)
-    if known is None:
-        return None
-    return LONG_WINDOW if known >= (4, 7) else STANDARD_WINDOW
+    return _facts_of(model).window if generation(model) else None
 
 
 def characters_a_token(model: str) -> int:
-    """Return the client's own rough measure, by which it sets its caps."""
-    return 4 if (generation(model) or (9, 9)) < (4, 7) else 3
+    return _facts_of(model).characters_a_token
 
 
 def forgets_thinking(model: str, version: str) -> bool:
     """Say whether the API drops earlier thinking at each prompt. Later clients ask it not to."""
-    known = generation(model) or (9, 9)
+    known = generation(model) or _NOT_CLAUDE
     is_old = known < (4, 5) or (known == (4, 5) and "opus" not in model)
-    return is_old and () < _numbers(version) < _KEEPS_THINKING_FROM
+    return is_old and not facts.KEEPS_THINKING.holds(version)
 
 
 def compacts_only_on_error(model: str, window: int, version: str) -> bool:
     """Say whether the client waits for the API to refuse a request, and has no threshold."""
-    known = generation(model) or (9, 9)
-    is_old = known <= (4, 5) or (known == (4, 6) and window > STANDARD_WINDOW)
-    return is_old and _is_recent(version)
+    is_long = window > facts.STANDARD_WINDOW
+    if not facts.OLD_MODELS_WAIT_FOR_AN_ERROR.holds(version):
+        return is_long and facts.HAS_NO_LONG_THRESHOLD.holds(version)
+    known = generation(model) or _NOT_CLAUDE
+    return known <= (4, 5) or (known == (4, 6) and is_long)
 
 
-def drops_blank_text(version: str) -> bool:
-    """Say whether a reply's blank text blocks are left out when it is sent again."""
-    return _is_recent(version)
+def unlisted_prices(usage: Usage) -> Prices | None:
+    prices = facts.UNLISTED_PRICES.get(canonical_name(usage.model))
+    is_fast = usage.tier is ServiceTier.FAST
+    return prices.times(facts.FAST_MODE_FACTOR) if prices and is_fast else prices
 
 
-def keeps_last_round(version: str) -> bool:
-    """Say whether a compaction leaves the last reply and its results as they were."""
-    return _is_recent(version)
+def _without_alias(model: str) -> str:
+    return facts.ALIASES.get(model.lower().removesuffix(LONG_SUFFIX), model.lower())
 
 
-def _is_recent(version: str) -> bool:
-    return not version or _numbers(version) >= _RECENT
-
-
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d{1,9}", version)))
+@lru_cache(maxsize=256)
+def _facts_of(model: str) -> Generation:
+    known = generation(model) or _NOT_CLAUDE
+    return next(row for row in facts.GENERATIONS if known >= row.first)

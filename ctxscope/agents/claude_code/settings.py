@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.wire.json_values import Json, as_object, parse
+from ctxscope.workspace.paths import git_root
 from ctxscope.workspace.tree import Tree
 
 _MANAGED_FOLDERS = {
@@ -29,12 +30,18 @@ class Settings:
     def __init__(self, directory: str | None, tree: Tree | None = None) -> None:
         names = ("settings.json", "settings.local.json") if directory else ()
         files = [Path(directory or "", ".claude", name) for name in names]
+        root = tree.root if tree else directory and git_root(Path(directory))
+        if root and Path(directory or "") != root:
+            # Of the root's settings, only the local ones apply in a subfolder.
+            files.append(Path(root, ".claude", "settings.local.json"))
         if not (tree and tree.project_only):
             user = config_folder()
             managed = managed_folder()
-            files = [user / "settings.json", *files, managed / "managed-settings.json"]
+            drop_ins = sorted((managed / "managed-settings.d").glob("[!.]*.json"))
+            files = [user / "settings.json", *files, managed / "managed-settings.json", *drop_ins]
         self.files = {file: read_object(file, tree) for file in files}
-        self._layers = list(reversed(self.files.values()))
+        self.layers = list(reversed(self.files.values()))
+        """The strongest comes first."""
         self._environment = tree.environment if tree else os.environ
 
     def value(self, key: str) -> object:
@@ -42,7 +49,7 @@ class Settings:
 
     def values(self, key: str) -> list[object]:
         """List what each file says, the strongest first. The client merges lists and tables."""
-        return [layer[key] for layer in self._layers if key in layer]
+        return [layer[key] for layer in self.layers if key in layer]
 
     def table(self, key: str) -> Json:
         return {k: v for table in reversed(self.values(key)) for k, v in as_object(table).items()}

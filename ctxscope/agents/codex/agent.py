@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import Agent, Log, LogStore, StoredLog
-from ctxscope.agents.codex import settings
+from ctxscope.agents.codex import facts, settings
 from ctxscope.agents.codex.log import locations
 from ctxscope.agents.planning import Plan, Planner
 from ctxscope.model.session import Progress
@@ -35,7 +35,10 @@ class _Logs(LogStore):
 
 class _Planner(Planner):
     marker_files = (".codex", "AGENTS.override.md")  # Other agents read AGENTS.md too.
-    default_model = settings.DEFAULT_MODEL
+    default_model = facts.DEFAULT_MODEL
+
+    def chosen_model(self, tree: Tree, directory: Path) -> str:
+        return settings.Settings(tree, directory).model
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.codex.planning.plan import CodexPlan
@@ -43,4 +46,4 @@ class _Planner(Planner):
         return CodexPlan(tree, directory, model)
 
 
-CODEX = Agent("codex", _Logs(), _Planner())
+CODEX = Agent("codex", _Logs(), _Planner(), newest_tested=facts.NEWEST_TESTED)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ctxscope.agents.codex import facts
 from ctxscope.agents.codex.labels.instructions import NAME
 from ctxscope.agents.codex.labels.messages import SKILL_BODY
 from ctxscope.agents.codex.settings import Settings
@@ -18,16 +19,15 @@ from ctxscope.model.document import Part
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.wire.json_values import as_count
 
-_COMPACTS_AT_PERCENT = 90
 _PROMPTS_KEPT = 64_000
 _PROMPTS_KEPT_BY_OTHER_PROVIDERS = 20_000
-_USUAL_SUMMARY = 2_000
-"""This is an allowance and not a measurement, because OpenAI's summaries are encrypted."""
+_USUAL_SUMMARY = 3_000
+"""OpenAI's summaries are encrypted. This is the median growth in unseen tokens at 13 real ones."""
 _CONTEXT_KINDS = (Kind.INSTRUCTIONS, Kind.REMINDERS, Kind.SKILLS, Kind.TOOLS)
 
 
 def threshold(window: int, settings: Settings) -> int:
-    usual = window * _COMPACTS_AT_PERCENT // 100
+    usual = window * facts.COMPACTS_AT_PERCENT // 100
     return min(as_count(settings.values.get("model_auto_compact_token_limit")) or usual, usual)
 
 

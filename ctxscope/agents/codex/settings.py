@@ -1,19 +1,15 @@
-"""This module finds Codex's folder, the configuration in force, and each model's window."""
+"""This module finds Codex's folder and the configuration in force."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from ctxscope.agents.codex import facts
 from ctxscope.model.document import Window
 from ctxscope.model.enums import WindowSource
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.wire.json_values import Json, as_count, as_object, as_texts
+from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_texts
 from ctxscope.workspace.tree import Tree
-
-DEFAULT_MODEL = "gpt-6.1-sol"
-
-_USUAL_WINDOW = 272_000
-_WINDOWS = {"gpt-6.1-terra": 500_000}
 
 
 def home(environment: Mapping[str, str] = os.environ) -> Path:
@@ -45,7 +41,21 @@ class Settings:
 
     def window(self, model: str) -> Window:
         chosen = as_count(self.values.get("model_context_window"))
-        return Window(chosen or _WINDOWS.get(model, _USUAL_WINDOW), WindowSource.AGENT)
+        known = facts.of_model(model)
+        return Window(
+            min(chosen, known.largest_window or chosen) or known.window, WindowSource.AGENT
+        )
+
+    @property
+    def model(self) -> str:
+        profile = as_object(
+            as_object(self.values.get("profiles")).get(as_text(self.values.get("profile")))
+        )
+        return as_text(profile.get("model") or self.values.get("model")) or facts.DEFAULT_MODEL
+
+    @property
+    def lists_skill_descriptions(self) -> bool:
+        return as_object(self.values.get("features")).get("omit_skill_descriptions") is False
 
 
 def _is_marked(tree: Tree, folder: Path, marker: str) -> bool:

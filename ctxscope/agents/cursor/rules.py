@@ -17,6 +17,7 @@ from ctxscope.workspace import front_matter, globs
 from ctxscope.workspace.tree import Tree
 
 _RULES = ".cursor/rules"
+_ROOT_FILES = ("AGENTS.md", "CLAUDE.md", ".cursorrules")
 _FIELD = re.compile(r"^(\w+):(.*)", re.MULTILINE)
 
 
@@ -54,7 +55,7 @@ class Rules:
         return sorted({*tree.down_to(self._directory), *owners})
 
     def _in(self, folder: Path) -> Iterator[Rule]:
-        for name in ("AGENTS.md", ".cursorrules") if folder == self._tree.root else ("AGENTS.md",):
+        for name in _ROOT_FILES if folder == self._tree.root else ("AGENTS.md",):
             if (text := self._tree.read(folder / name)) is not None:
                 yield self._unconditional(folder / name, text, folder)
         for file in sorted(self._tree.walk(folder / _RULES)):

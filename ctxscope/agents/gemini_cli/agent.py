@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import Agent, Log, LogStore, StoredLog
+from ctxscope.agents.gemini_cli import facts
 from ctxscope.agents.gemini_cli.log import locations
 from ctxscope.agents.planning import Plan, Planner
 from ctxscope.model.session import Progress
-from ctxscope.wire.json_values import Json
+from ctxscope.wire.json_values import Json, as_objects
 from ctxscope.workspace.tree import Tree
 
 
@@ -24,6 +25,10 @@ class _Logs(LogStore):
     def recognises(self, record: Json) -> bool:
         return "projectHash" in record or "$set" in record or record.get("type") == "gemini"
 
+    def lookalike(self, record: Json) -> str | None:
+        messages = [record, *as_objects(record.get("messages"))]
+        return "a Qwen Code log" if any(m.get("type") == "qwen" for m in messages) else None
+
     def open(self, log: Path, progress: Progress) -> Log:
         from ctxscope.agents.gemini_cli.log.reader import GeminiLog
 
@@ -32,7 +37,20 @@ class _Logs(LogStore):
 
 class _Planner(Planner):
     marker_files = ("GEMINI.md", ".gemini")
-    default_model = "gemini-3.1-pro-preview"
+    default_model = facts.DEFAULT_MODEL
+
+    def chosen_model(self, tree: Tree, directory: Path) -> str:
+        from ctxscope.agents.gemini_cli.planning.context import PlanContext
+
+        named = tree.environment.get("GEMINI_MODEL") or PlanContext(tree, directory).settings.value(
+            "model", "name"
+        )
+        # Aliases such as `auto` leave the choice to the client.
+        return (
+            named
+            if isinstance(named, str) and named.startswith(("gemini-", "gemma-"))
+            else self.default_model
+        )
 
     def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
         from ctxscope.agents.gemini_cli.planning.plan import GeminiPlan
@@ -40,4 +58,4 @@ class _Planner(Planner):
         return GeminiPlan(tree, directory, model)
 
 
-GEMINI_CLI = Agent("gemini-cli", _Logs(), _Planner())
+GEMINI_CLI = Agent("gemini-cli", _Logs(), _Planner(), newest_tested=facts.NEWEST_TESTED)

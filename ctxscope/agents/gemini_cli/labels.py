@@ -16,6 +16,7 @@ from ctxscope.workspace.paths import ProjectPaths, recorded_path
 SESSION_CONTEXT = "session-context"
 DISCOVERED = "discovered"
 CLEARED = "<tool_output_masked>"
+COLLAPSED = "\n... [Tool output collapsed from previous turn: "
 DISCOVERY_START = "\n\n--- Newly Discovered Project Context ---\n"
 DISCOVERY_END = "\n--- End Project Context ---"
 
@@ -85,6 +86,8 @@ class GeminiLabels(gemini.Labels):
         if text.startswith(CLEARED):
             label = f"Cleared: {own.label}"
             return [replace(own, kind=Kind.TOOL_OUTPUT, label=label, path=None, text=text)]
+        if COLLAPSED in text[-200:]:
+            return [replace(own, label=f"Collapsed: {own.label}", text=text)]
         at = text.rfind(DISCOVERY_START) if text.endswith(DISCOVERY_END) else -1
         written, added = (text, "") if at < 0 else (text[:at], text[at:])
         if own.call and own.path:

@@ -1,8 +1,9 @@
-"""This module reads the client's settings, its window, and the size at which it compresses."""
+"""This module reads the client's settings, and gives its window."""
 
 import re
 from pathlib import Path
 
+from ctxscope.agents.gemini_cli import facts
 from ctxscope.agents.gemini_cli.log import locations
 from ctxscope.model.document import Window
 from ctxscope.model.enums import WindowSource
@@ -10,8 +11,6 @@ from ctxscope.wire.json_values import Json, as_object, parse
 from ctxscope.workspace.tree import Tree
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_WINDOW = 1_048_576
-_GEMMA_WINDOW = 256_000
 
 
 class Settings:
@@ -38,4 +37,5 @@ class Settings:
 
 
 def window(model: str) -> Window:
-    return Window(_GEMMA_WINDOW if model.startswith("gemma-4") else _WINDOW, WindowSource.AGENT)
+    special = (size for prefix, size in facts.WINDOWS_BY_PREFIX.items() if model.startswith(prefix))
+    return Window(next(special, facts.WINDOW), WindowSource.AGENT)

@@ -13,6 +13,9 @@ class _Logs(LogStore):
     def recognises(self, record: Json) -> bool:
         return validation.body_in(record) is not None
 
+    def lookalike(self, record: Json) -> str | None:
+        return validation.lookalike(record)
+
     def open(self, log: Path, progress: Progress) -> Log:
         from ctxscope.agents.request.bodies import FileBodies
         from ctxscope.agents.request.log import RequestLog

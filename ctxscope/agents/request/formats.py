@@ -19,7 +19,7 @@ _PREAMBLE = Segment(
     origin=Origin.AGENT,
     text="",
     block_type=BlockType.SIZED,
-    extent=(400,),  # The median in recorded exchanges; docs/agents/requests.md has the spread.
+    extent=(anthropic.TOOL_PREAMBLE_TOKENS,),
 )
 
 

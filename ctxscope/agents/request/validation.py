@@ -7,6 +7,15 @@ from ctxscope.wire.json_values import Json, as_object, as_objects
 CONVERSATION_KEYS = ("messages", "contents", "input")
 _ENVELOPES = ("body", "params", "request")
 """The providers' batch files put each request under one of these keys."""
+_SAVED_PROMPT_KEYS = {"system_prompt", "systemPrompt"}
+_TRACE_KEYS = {
+    "model_parameters",
+    "modelParameters",
+    "invocation_params",
+    "optional_params",
+    "prompt_tokens",
+    "promptTokens",
+}
 _ITEM_KEYS = {"role", "parts", "call_id"}
 _TEXT_OR_OBJECTS = ("system", "instructions", "content", "parts")
 
@@ -15,6 +24,19 @@ def body_in(record: Json) -> Json | None:
     """Return the request that a record is, or wraps."""
     candidates = (record, *(as_object(record.get(key)) for key in _ENVELOPES))
     return next(filter(_is_body, candidates), None)
+
+
+def lookalike(record: Json) -> str | None:
+    """Other programs save messages beside tools or a prompt that no request has in that place."""
+    if not _is_body(record):
+        return None
+    if any({"modelInfo", "metrics"} & item.keys() for item in as_objects(record.get("messages"))):
+        return "a Cline session"
+    if _SAVED_PROMPT_KEYS & record.keys():
+        return "a session that another agent saved, such as Cline"
+    if _TRACE_KEYS & record.keys():
+        return "a tracing tool's record of a request"
+    return None
 
 
 def conversation_key(body: Json) -> str:

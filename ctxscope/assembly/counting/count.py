@@ -72,6 +72,11 @@ class UnseenTracker:
         else:
             self._shrink(-change)
 
+    def keep_only_head(self, turn: int) -> None:
+        head = self.entries[0].tokens if self.entries else 0
+        self.entries = [UnseenTokens(turn, 0, head)] if head else []
+        self._total = head
+
     def _shrink(self, excess: int) -> None:
         """Take from the newest entries first, since their text is the likeliest to have left."""
         while len(self.entries) > 1 and self.entries[-1].tokens <= excess:
@@ -87,6 +92,8 @@ class CountedRequest:
         self._replay = Replay()
         self._unseen = UnseenTracker()
         self._turn: Turn | None = None
+        self._reporting_model: str | None = None
+        """This model reported the unseen tokens. It is None if a compaction came after it."""
         self.head = CountedMessage(*self._replay.head, ())
         self.messages: list[CountedMessage] = []
         self._head_tokens = 0
@@ -104,13 +111,22 @@ class CountedRequest:
             self.messages.append(CountedMessage(message, entered, sizes))
             self._tokens_before.append(self._tokens_before[-1] + total)
 
-        # Another model has another hidden prefix, and a compaction drops what was unseen.
-        if turn.compacted or (self._turn and self._turn.model != turn.model):
-            self._unseen = UnseenTracker()
-        if turn.reported is not None:
-            self._unseen.add(turn.turn, len(self.messages), turn.reported - self.counted)
+        self._reconcile(turn)
         self._turn = turn
         return kept
+
+    def _reconcile(self, turn: Turn) -> None:
+        """A turn with no usage keeps its parent's unseen tokens, less those that were compacted."""
+        if turn.compacted:
+            self._reporting_model = None
+            if self._turn and self._turn.reported is None:
+                self._unseen = UnseenTracker()
+            self._unseen.keep_only_head(turn.turn)
+        if turn.reported is not None:
+            if turn.model != self._reporting_model:  # Another model has another hidden prefix.
+                self._unseen = UnseenTracker()
+            self._unseen.add(turn.turn, len(self.messages), turn.reported - self.counted)
+            self._reporting_model = turn.model
 
     @property
     def counted(self) -> int:
@@ -118,9 +134,12 @@ class CountedRequest:
 
     @property
     def unseen(self) -> list[UnseenTokens]:
-        if not self._turn or self._turn.reported is None:
-            return []
         return [entry for entry in self._unseen.entries if entry.tokens]
+
+    @property
+    def assumed_unseen(self) -> int:
+        is_reported = self._turn and self._turn.reported is not None
+        return 0 if is_reported else sum(entry.tokens for entry in self.unseen)
 
     def start_of(self, message: int) -> int:
         """Return how many tokens come before the message at this position."""
@@ -134,6 +153,9 @@ def count_request(
     """Advance from the last compaction, or from the start, to a turn."""
     request = CountedRequest(counter)
     turns = steps.since_compaction(turn.turn)
+    if turns[0].parent and all(earlier.reported is None for earlier in turns):
+        # Only the turns before the compaction can tell how much is unseen.
+        turns = steps.since_compaction(turns[0].parent) + turns
     for done, earlier in enumerate(turns):
         progress("Counting", done, len(turns))
         request.advance(earlier, steps.step(earlier.turn))

@@ -5,20 +5,36 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ctxscope.assembly.counting.count import CountedMessage, CountedRequest, UnseenTokens
 from ctxscope.model.basis import Basis
-from ctxscope.model.document import UNSEEN_HEAD_ID, Part, part_id, segment_id
+from ctxscope.model.document import (
+    UNSEEN_HEAD_ID,
+    UNSEEN_PIECE_PREFIX,
+    Part,
+    UnseenPiece,
+    part_id,
+    segment_id,
+)
 from ctxscope.model.enums import Kind, Origin
-from ctxscope.model.segment import Segment
+from ctxscope.model.segment import BlockType, Segment
 from ctxscope.tokens.framing.base import SegmentSize
+
+_THINKING = (BlockType.THINKING, BlockType.HIDDEN_THINKING)
 
 
 def lay_out(
-    request: CountedRequest, first_turn: int, carried: Mapping[str, int], basis: Basis
+    request: CountedRequest,
+    first_turn: int,
+    carried: Mapping[str, int],
+    unseen_basis: Basis,
+    head_pieces: Sequence[UnseenPiece],
 ) -> list[Part]:
     """`carried` says when each part that outlived the compaction at `first_turn` entered."""
     layout = _Layout(_newest_prompt_id(request.messages))
     for item in _in_order(request):
-        if isinstance(item, UnseenTokens):
-            layout.add_unseen(item, has_head=bool(request.head.sizes), tokenizer_basis=basis)
+        if isinstance(item, UnseenTokens) and item.messages_before:
+            label = f"Unlogged text that arrived on turn {item.turn}"
+            layout.add_unseen(f"unseen:{item.turn}", label, item.turn, item.tokens, unseen_basis)
+        elif isinstance(item, UnseenTokens):
+            layout.add_unseen_head(item, head_pieces, bool(request.head.sizes), unseen_basis)
         elif carried and first_turn in item.entered:
             entered = [
                 carried.get(segment.id, turn) if turn == first_turn else turn
@@ -63,6 +79,8 @@ def make_part(
         call=segment.call,
         trigger=segment.trigger,
         file_text=segment.file_text,
+        is_thinking=segment.block_type in _THINKING,
+        changes_tools=segment.changes_tools,
     )
 
 
@@ -84,17 +102,26 @@ class _Layout:
                 make_part(segment, id_, message.role, turn, self._start, size, self._prompt_id)
             )
 
-    def add_unseen(self, unseen: UnseenTokens, *, has_head: bool, tokenizer_basis: Basis) -> None:
-        if unseen.messages_before:
-            id_ = f"unseen:{unseen.turn}"
-            label = f"Unlogged text that arrived on turn {unseen.turn}"
-        elif has_head:
-            id_ = UNSEEN_HEAD_ID
+    def add_unseen_head(
+        self, unseen: UnseenTokens, pieces: Sequence[UnseenPiece], has_head: bool, basis: Basis
+    ) -> None:
+        """Name each piece that fits. None is scaled, so the rest stays unnamed."""
+        rest = unseen.tokens
+        label = "System prompt, tools and other unlogged text"
+        for piece in pieces:
+            if 0 < piece.tokens <= rest:
+                is_all = piece.tokens == unseen.tokens
+                id_ = UNSEEN_HEAD_ID if is_all else UNSEEN_PIECE_PREFIX + piece.name
+                self.add_unseen(id_, piece.label, unseen.turn, piece.tokens, Basis.ESTIMATED)
+                rest -= piece.tokens
+                basis = Basis.ESTIMATED
+                label = "Other unlogged text at the start" if piece.name == "system" else label
+        if has_head:
             label = "Unlogged text at the start, such as the provider's own"
-        else:
-            id_ = UNSEEN_HEAD_ID
-            label = "System prompt, tools and other unlogged text"
-        is_exact = tokenizer_basis is Basis.COUNTED
+        if rest:
+            self.add_unseen(UNSEEN_HEAD_ID, label, unseen.turn, rest, basis)
+
+    def add_unseen(self, id_: str, label: str, entered: int, tokens: int, basis: Basis) -> None:
         self._append(
             Part(
                 id=id_,
@@ -103,10 +130,10 @@ class _Layout:
                 path=None,
                 role=None,
                 origin=Origin.AGENT,
-                entered=unseen.turn,
+                entered=entered,
                 start=self._start,
-                tokens=unseen.tokens,
-                basis=Basis.REPORTED if is_exact else Basis.ESTIMATED,
+                tokens=tokens,
+                basis=basis,
                 text="",
             )
         )

@@ -42,7 +42,7 @@ class Replay:
         return kept
 
     def entered(self) -> dict[str, int]:
-        """Return return the earliest turn of each id."""
+        """Return the earliest turn of each id."""
         return {id_: turns[0] for id_, turns in _turns_by_id([self.head, *self.messages]).items()}
 
 

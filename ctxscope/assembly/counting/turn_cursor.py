@@ -68,7 +68,7 @@ class TurnCursor:
 
     @property
     def size(self) -> int:
-        return max(self._request.counted, self.turn.reported or 0)
+        return max(self._request.counted + self._request.assumed_unseen, self.turn.reported or 0)
 
     def kinds(self) -> Counter[Kind]:
         prompt_id = self._newest_prompt_id()

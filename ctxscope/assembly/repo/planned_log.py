@@ -23,13 +23,19 @@ class PlannedLog(Log):
     """`head` holds the vendor's tools and system prompt, if one of the user's logs had them."""
 
     def __init__(
-        self, planner: Planner, tree: Tree, directory: Path, options: Options, head: Message | None
+        self,
+        planner: Planner,
+        tree: Tree,
+        directory: Path,
+        model: str,
+        options: Options,
+        head: Message | None,
     ) -> None:
         self._planner = planner
         self.directory = directory
         self._options = options
         self._head = head
-        self._model = options.model or planner.default_model
+        self._model = model
         self.paths = tree.paths
         self.turns = [Turn(turn=1, parent=None, model=self._model)]
         self._use(tree)

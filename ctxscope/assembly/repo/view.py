@@ -17,7 +17,7 @@ from ctxscope.model.enums import Kind
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Segment
 from ctxscope.model.setup import OnDemand, Setup
-from ctxscope.model.text import well_formed
+from ctxscope.model.text import one_line, well_formed
 from ctxscope.workspace.tree import Tree
 
 _LOGS_TRIED_FOR_A_HEAD = 12
@@ -78,10 +78,10 @@ def open_repo(directory: Path, options: Options, tree: Tree | None = None) -> Re
     directory = directory.resolve()
     tree = tree or options.tree_around(directory)
     name, planner = _choose(tree, directory, options.agent)
-    model = options.model or planner.default_model
+    model = options.model or one_line(planner.chosen_model(tree, directory))
     head = None if tree.project_only else _logged_head(name, model, options)
     options = replace(options, prompt=options.prompt and well_formed(options.prompt))
-    return RepoView(ref, name, PlannedLog(planner, tree, directory, options, head), options)
+    return RepoView(ref, name, PlannedLog(planner, tree, directory, model, options, head), options)
 
 
 def open_for_every_agent(directory: Path, options: Options) -> list[RepoView]:

@@ -39,7 +39,7 @@ def command(
       ctxscope compaction demo@12 --all
       ctxscope compaction --pin "the staging database is read-only"
     """
-    session = opened.session
+    session = opened.as_it_stands().session
     document = opened.document()
     result = forecast(session, document, track_directives(session, document.turn, pins))
     emit(

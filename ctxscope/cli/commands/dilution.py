@@ -42,7 +42,7 @@ def command(
       ctxscope dilution demo@30
       ctxscope dilution --pin "amounts are in cents"
     """
-    session = opened.session
+    session = opened.as_it_stands().session
     document = opened.document()
     result = measure_dilution(session, document, track_directives(session, document.turn, pins))
     emit(

@@ -34,4 +34,4 @@ def command(opened: OpenedSession, options: Options, output: OutputOptions) -> N
 
     from ctxscope.tui.app import run
 
-    run(opened, options, PROGRESS.hand_over)
+    run(opened.as_it_stands(), options, PROGRESS.hand_over)

@@ -71,10 +71,11 @@ def command(
 def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: bool) -> None:
     session = opened.session
     document = opened.document()
+    compactions = session.compactions(document.turn) + document.compacted_since
     emit(
         output,
         partial(build.show, document, with_text=with_text),
-        lambda render: report(document, session.title, session.compactions(document.turn), render),
+        lambda render: report(document, session.title, compactions, render),
         document.warnings,
         opened,
     )

@@ -46,5 +46,5 @@ def _of_event() -> str:
 
 
 def _of_ref(ref: str, window: int | None = None) -> str:
-    session, turn, _ = open_ref(ref, Options(window=window, sizes_only=True))
+    session, turn, _ = open_ref(ref, Options(window=window, sizes_only=True)).as_it_stands()
     return statusline.line(session.document(turn)) if session.has_turns else statusline.NO_TURN

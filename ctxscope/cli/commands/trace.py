@@ -59,7 +59,7 @@ def command(
     _refuse_stray_words(text)
     if text and ref is None and is_reference(text):
         text, ref = None, text
-    opened = open_turn(ref, turn, options)
+    opened = open_turn(ref, turn, options).as_it_stands()
     if text is not None and pins:
         raise click.UsageError("--pin adds to the list of rules, so leave out TEXT or --pin")
     session = opened.session

@@ -6,8 +6,10 @@ import click
 
 from ctxscope.analysis.turns import summarise_turns
 from ctxscope.assembly import discovery
+from ctxscope.assembly.billing import unpriced_warnings
 from ctxscope.assembly.open import LAST_TURN, OpenedSession
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.session import compacted_since_warning
 from ctxscope.cli.options import (
     TAKES_NEGATIVE_TURNS,
     json_output,
@@ -43,7 +45,11 @@ def command(
     summaries = summarise_turns(session, counts, grep, options.progress)
     tokenizer = session.tokenizer() if counts else None
     basis = tokenizer.basis if tokenizer else None
-    refs = [child.ref for child in session.subagents]
+    bill = session.bill
+    refs = [child.ref for child in bill.subagents]
+    warnings = [*session.warnings, *bill.warnings, *unpriced_warnings(bill.unpriced)]
+    if session.ends_on_compaction:
+        warnings.append(compacted_since_warning(len(session.turns)))
     named_turn = None if opened.turn == LAST_TURN else opened.turn
     emit(
         output,
@@ -56,6 +62,6 @@ def command(
             named_turn,
             render,
         ),
-        [*session.warnings, *(tokenizer.caveats if tokenizer else ())],
+        [*warnings, *(tokenizer.caveats if tokenizer else ())],
         opened,
     )

@@ -29,34 +29,45 @@ def report(
     yield Paragraph(
         f"{subject} {numbers.plural(len(summaries), 'session')}.", Tone.STRONG, public=True
     )
+    has_subagents = any(summary.bill.subagents for summary in summaries)
     columns = [
         Column("session"),
         Column("updated", public=True),
         number_column("turns"),
         number_column("peak"),
         number_column("cost"),
+        *([number_column("in subagents", min_width=100)] if has_subagents else []),
         Column("project" if everywhere else "branch", min_width=80),
         Column("title", Align.FIT),
     ]
-    rows = [_row(summary, short_refs[summary.ref], everywhere) for summary in summaries]
+    rows = [
+        _row(summary, short_refs[summary.ref], everywhere, has_subagents) for summary in summaries
+    ]
     yield from (Gap(), Table(columns, rows), Gap())
+    is_partial = any(summary.bill.unpriced and summary.bill.total for summary in summaries)
     yield Paragraph(
         "Peak is the largest context that the provider reported, in tokens. "
-        "Costs are at API prices, without subagents.",
+        "Costs are at API prices, and include subagents."
+        + (" A + marks a cost that leaves out turns with no known price." if is_partial else ""),
         Tone.MUTED,
         public=True,
     )
     yield Hint("Open the first", wording.command(short_refs[summaries[0].ref]))
 
 
-def _row(summary: SessionSummary, ref: str, everywhere: bool) -> Row:
+def _row(summary: SessionSummary, ref: str, everywhere: bool, has_subagents: bool) -> Row:
+    bill = summary.bill
+    in_subagents = (
+        numbers.dollars(bill.total - (bill.own or 0)) if bill.subagents and bill.total else ""
+    )
     place = PurePath(summary.cwd or "").name if everywhere else summary.git_branch or ""
     return [
         Span(ref, Tone.STRONG),
         f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-",
         f"{summary.turns:,}",
         "-" if summary.peak is None else numbers.rounded(summary.peak),
-        numbers.dollars(summary.cost),
+        numbers.dollars(bill.total) + ("+" if bill.unpriced and bill.total else ""),
+        *([in_subagents] if has_subagents else []),
         Span(shorten(place, _LONGEST_PLACE), Tone.MUTED),
         summary.title,
     ]

@@ -47,6 +47,8 @@ def report(
     yield Paragraph(wording.room_left(document), public=True)
     if not document.is_repo_view:  # Nobody has typed anything there yet.
         yield Paragraph(wording.authorship(document), public=True)
+    if thinking := document.thinking:
+        yield Paragraph(_thinking(thinking, document), public=True)
     yield from (Gap(), _kinds(document))
     yield Heading("Largest parts", public=True)
     yield _largest(document, largest(document, _LARGEST_SHOWN))
@@ -55,6 +57,14 @@ def report(
     if compactions:
         purpose = f"The session was compacted {wording.times(compactions)}. See what that dropped"
         yield Hint(purpose, wording.command("compaction", *wording.ref_words(document, options)))
+
+
+def _thinking(parts: Sequence[Part], document: Document) -> str:
+    tokens = sum(part.tokens for part in parts)
+    return (
+        f"The history includes {numbers.tokens(tokens, basis_of(parts))} tokens of the model's "
+        f"thinking, which is {numbers.share(tokens, document.size)} of the context."
+    )
 
 
 def _kinds(document: Document) -> Table:

@@ -69,11 +69,14 @@ def _totals(session: Session) -> Iterator[str]:
     peak = max(turns, key=lambda turn: turn.reported or 0, default=None)
     if peak and peak.reported:
         yield f"The context was largest on turn {peak.turn:,}, with {peak.reported:,} tokens."
-    if costs := [turn.cost for turn in turns if turn.cost is not None]:
-        without = ", without its subagents" if session.subagents else ""
-        yield f"The session cost {numbers.dollars(sum(costs))} at API prices{without}."
-    if unpriced := sorted({turn.model for turn in turns if turn.reported and turn.cost is None}):
-        yield f"No price is known for {wording.and_list(unpriced)}; give one with --price."
+    bill = session.bill
+    if bill.total is not None:
+        at_least = "at least " if bill.unpriced else ""
+        of_subagents = numbers.dollars(bill.total - (bill.own or 0))
+        share = f", of which its subagents cost {of_subagents}" if bill.subagents else ""
+        yield f"The session cost {at_least}{numbers.dollars(bill.total)} at API prices{share}."
+    if unreported := sum(turn.reported is None for turn in turns):
+        yield f"The log has no usage for {numbers.plural(unreported, 'turn')}."
 
 
 def _columns(count_basis: Basis | None) -> list[Column]:
@@ -147,12 +150,21 @@ def _largest_miss(turns: Sequence[Turn], options: RenderOptions) -> Iterator[Hin
 
 
 def _subagents(session: Session, refs: Mapping[str, str]) -> Iterator[Block]:
-    if not session.subagents:
+    subagents = session.bill.subagents
+    if not subagents:
         return
-    count = numbers.plural(len(session.subagents), "subagent")
-    yield Heading(f"This session started {count}. Each has its own context and cost.", public=True)
-    rows: list[Row] = [[refs[child.ref], child.label] for child in session.subagents]
-    yield Table([Column("session"), Column("task", Align.FIT)], rows)
-    yield Hint(
-        "See the first one's turns", wording.command("turns", refs[session.subagents[0].ref])
-    )
+    count = numbers.plural(len(subagents), "subagent")
+    yield Heading(f"This session started {count}. Each has its own context.", public=True)
+    rows: list[Row] = [
+        [
+            refs[child.ref],
+            f"{child.turns:,}",
+            "-" if child.peak is None else numbers.rounded(child.peak),
+            numbers.dollars(child.cost),
+            child.label,
+        ]
+        for child in subagents
+    ]
+    figures = map(number_column, ("turns", "peak", "cost"))
+    yield Table([Column("session"), *figures, Column("task", Align.FIT)], rows)
+    yield Hint("See the first one's turns", wording.command("turns", refs[subagents[0].ref]))

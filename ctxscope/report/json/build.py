@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ctxscope.analysis.trace.follow import Trace, TracePoint
     from ctxscope.analysis.turns import TurnSummary
     from ctxscope.assembly.chat_template import TemplatedPrompt
+    from ctxscope.assembly.doctor import AgentHealth
     from ctxscope.budgets.verdicts import CheckResult, RuleVerdict, Verdict
     from ctxscope.model.document import Document, Part, Section
     from ctxscope.model.session import Session, SessionSummary
@@ -57,6 +58,8 @@ def show(document: Document, *, with_text: bool = False) -> types.Document:
         "counted": document.counted,
         "kinds": document.kinds,
         "origins": document.origins,
+        "client_version": document.client_version,
+        "thinking": sum(part.tokens for part in document.thinking),
         "parts": [_part(part, with_text) for part in document.parts],
         "on_demand": [
             {
@@ -148,7 +151,17 @@ def turns(session: Session, rows: Sequence[TurnSummary], count_basis: Basis | No
         "source": session.ref,
         "basis": count_basis or Basis.REPORTED,
         "turns": [_turn(row) for row in rows],
-        "subagents": [{"ref": child.ref, "label": child.label} for child in session.subagents],
+        "total_cost": _dollars(session.bill.total),
+        "subagents": [
+            {
+                "ref": child.ref,
+                "label": child.label,
+                "turns": child.turns,
+                "peak": child.peak,
+                "cost": _dollars(child.cost),
+            }
+            for child in session.bill.subagents
+        ],
     }
 
 
@@ -188,7 +201,8 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
                 "updated": _time(summary.updated),
                 "turns": summary.turns,
                 "peak": summary.peak,
-                "cost": _dollars(summary.cost),
+                "cost": _dollars(summary.bill.own),
+                "total_cost": _dollars(summary.bill.total),
             }
             for summary in summaries
         ],
@@ -518,3 +532,38 @@ def _dollars(cost: float | None) -> float | None:
 
 def _time(time: datetime | None) -> str | None:
     return time.isoformat().replace("+00:00", "Z") if time else None
+
+
+def doctor(agents: Sequence[AgentHealth], version: str, python: str, system: str) -> types.Doctor:
+    return {
+        "version": version,
+        "python": python,
+        "system": system,
+        "agents": list(map(_agent_health, agents)),
+    }
+
+
+def _agent_health(health: AgentHealth) -> types.AgentHealth:
+    from ctxscope.report.commands.doctor import problems
+
+    return {
+        "agent": health.agent,
+        "sessions": health.sessions,
+        "versions": health.sorted_versions,
+        "newest_tested": health.newest_tested,
+        "logs_read": health.logs_read,
+        "logs_unreadable": health.logs_unreadable,
+        "fidelity": dict(health.fidelity),
+        "unknown_records": dict(health.unknown_records),
+        "unpriced_models": sorted(health.unpriced_models),
+        "compactions": [
+            {"predicted": check.predicted, "actual": check.actual} for check in health.compactions
+        ],
+        "integrations": [
+            {"kind": found.kind, "set_up": found.is_set_up, "fault": found.fault}
+            for found in health.integrations
+        ],
+        "hook_runs": health.hook_runs.succeeded,
+        "hook_failures": health.hook_runs.failed,
+        "problems": list(problems(health)),
+    }

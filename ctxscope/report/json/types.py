@@ -7,6 +7,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
+from ctxscope.agents.base import IntegrationKind
 from ctxscope.analysis.advice.finding import Severity
 from ctxscope.analysis.diff import ChangeKind
 from ctxscope.analysis.dilution import DirectiveState
@@ -107,6 +108,10 @@ class Document(_DocumentFields):
     """The agent compacts at this size. It is null if the agent has no threshold."""
     counted: int
     """This is the sum of all parts except the unseen ones."""
+    client_version: str | None
+    """This version of the agent wrote the turn. A repo view follows this version."""
+    thinking: int
+    """This many of the tokens of `history` are the model's thinking."""
     kinds: dict[Kind, int]
     origins: dict[Origin, int]
     parts: list[Part]
@@ -151,6 +156,10 @@ class Turn(TypedDict):
 class Subagent(TypedDict):
     ref: str
     label: str
+    turns: int
+    peak: int | None
+    cost: float | None
+    """This includes the subagents that it started in turn."""
 
 
 class Turns(TypedDict):
@@ -159,6 +168,8 @@ class Turns(TypedDict):
     basis: Basis
     """This is the basis of `counted` with `--count`, and `reported` otherwise."""
     turns: list[Turn]
+    total_cost: float | None
+    """This covers every turn that has a price, and the subagents."""
     subagents: list[Subagent]
 
 
@@ -174,6 +185,9 @@ class Session(TypedDict):
     turns: int
     peak: int | None
     cost: float | None
+    """This leaves out the subagents."""
+    total_cost: float | None
+    """This includes them."""
 
 
 class Sessions(TypedDict):
@@ -517,6 +531,46 @@ class Tokens(TypedDict):
     notes: list[str]
 
 
+class CompactionCheck(TypedDict):
+    predicted: int | None
+    actual: int
+    """The agent compacted by itself at this size."""
+
+
+class Integration(TypedDict):
+    kind: IntegrationKind
+    set_up: bool
+    fault: str | None
+    """This says why it cannot work."""
+
+
+class AgentHealth(TypedDict):
+    """All figures but `sessions` describe the agent's most recent logs."""
+
+    agent: str
+    sessions: int
+    versions: list[str]
+    newest_tested: str | None
+    logs_read: int
+    logs_unreadable: int
+    fidelity: dict[Fidelity, int]
+    """This counts a sample of each log's turns."""
+    unknown_records: dict[str, int]
+    unpriced_models: list[str]
+    compactions: list[CompactionCheck]
+    integrations: list[Integration]
+    hook_runs: int
+    hook_failures: int
+    problems: list[str]
+
+
+class Doctor(TypedDict):
+    version: str
+    python: str
+    system: str
+    agents: list[AgentHealth]
+
+
 OUTPUTS = {
     "show": Document,
     "show-all-agents": AgentViews,
@@ -532,5 +586,6 @@ OUTPUTS = {
     "cat": Document,
     "cat-template": TemplatedPrompt,
     "tokens": Tokens,
+    "doctor": Doctor,
 }
 """The schema defines each output under its name here."""

@@ -46,6 +46,10 @@ class MessageSizer(ABC):
         ]
         if hidden and (tokens := self._hidden_thinking(message, counts)) is not None:
             self._share_out(tokens, hidden, message, counts)
+        for at, segment in enumerate(message.segments):
+            if segment.unlogged_wording:
+                wording = segment.unlogged_wording.in_vocabulary(self.tokenizer.name)
+                counts[at] = SegmentSize(max(counts[at].tokens + wording, 0), Basis.ESTIMATED)
         return counts
 
     @abstractmethod

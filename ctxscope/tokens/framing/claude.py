@@ -3,14 +3,15 @@
 The constants were fitted to the usage in public logs; docs/reference/methods.md has the method.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import INSTRUCTION_KINDS
 from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.tokens.framing import images
 from ctxscope.tokens.framing.base import MessageSizer, Overheads, SegmentSize
+from ctxscope.tokens.framing.images import ClaudeImageLimit
 from ctxscope.tokens.tokenizers.base import TAGS, Edges
 
 
@@ -28,8 +29,11 @@ class Framing:
     call_group: int
     grouped_call: int
     result_group: int
+    image_limit: ClaudeImageLimit
     grouped_result: int = 22
     thinking: int = 15
+    opening_call: int = 0
+    """A call takes this much more if it is the first thing after the user's text."""
     error: int = 8
     empty_lone_result: int = 14
     empty_grouped_result: int = 6
@@ -38,11 +42,15 @@ class Framing:
 CLAUDE_3 = Framing(
     user_turn=5, reply_text=1, unbilled_reply=2, argument=15,
     lone_call=33, lone_result=12, call_group=18, grouped_call=16, result_group=12,
+    image_limit=images.BEFORE_OPUS_4_7,
 )  # fmt: skip
+
+OPUS_4_6 = replace(CLAUDE_3, opening_call=1)
 
 CLAUDE_4_7_AT_LAUNCH = Framing(
     user_turn=9, reply_text=1, unbilled_reply=3, argument=19,
     lone_call=39, lone_result=12, call_group=19, grouped_call=20, result_group=13,
+    image_limit=images.FROM_OPUS_4_7,
 )  # fmt: skip
 
 CLAUDE_4_7 = replace(
@@ -57,11 +65,6 @@ _EDGES = {BlockType.RESULT: ('">', "</"), BlockType.THINKING: (">\n", "\n</")}
 _TEXT_EDGES = {"assistant": (": ", "\n<"), "user": (">", "\n<")}
 
 
-_PATCH = 28
-_LONGEST_EDGE = 1568
-_MOST_PATCHES = 1568
-_IMAGE_TAGS = 4
-
 _SIGNATURE_SLOPE = 0.281
 _SIGNATURE_OFFSET = 63
 
@@ -70,10 +73,17 @@ _SIGNATURE_OFFSET = 63
 class ClaudeSizer(MessageSizer):
     framing: Framing
 
+    def measure(self, message: Message) -> list[SegmentSize]:
+        sizes = super().measure(message)
+        if message.answers_text and sizes and message.segments[0].block_type is BlockType.CALL:
+            sizes[0] = sizes[0].plus(self.framing.opening_call)
+        return sizes
+
     def _special(self, segment: Segment) -> SegmentSize | None:
         match segment.block_type:
             case BlockType.IMAGE:
-                return SegmentSize(image_tokens(*segment.extent), Basis.ESTIMATED)
+                tokens = images.claude_tokens(segment.extent, self.framing.image_limit)
+                return SegmentSize(tokens, Basis.ESTIMATED)
             case BlockType.HIDDEN_THINKING:
                 guess = round(sum(segment.extent) * _SIGNATURE_SLOPE - _SIGNATURE_OFFSET)
                 return SegmentSize(max(guess, 0), Basis.ESTIMATED)
@@ -148,15 +158,3 @@ class ClaudeSizer(MessageSizer):
         )
         shown += 0 if BlockType.CALL in block_types else self.framing.unbilled_reply
         return output - shown if (output := reply.output_tokens) and output >= shown else None
-
-
-def image_tokens(width: int = _LONGEST_EDGE, height: int = _LONGEST_EDGE) -> int:
-    """An image costs one token a patch after it is shrunk. One of unknown size costs the most."""
-    longest = max(width, height)
-    for edge in range(min(longest, _LONGEST_EDGE), 0, -1):
-        across, down = (
-            math.ceil(max(round(side * edge / longest), 1) / _PATCH) for side in (width, height)
-        )
-        if across * down <= _MOST_PATCHES:
-            return across * down + _IMAGE_TAGS
-    return _IMAGE_TAGS

@@ -3,12 +3,12 @@
 They also stand in for providers whose own are not known, whose counts are estimates anyway.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxscope.model.basis import Basis
 from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.tokens.framing import images
 from ctxscope.tokens.framing.base import MessageSizer, Overheads, SegmentSize
 
 _MESSAGE = 4
@@ -20,21 +20,18 @@ _FREE_FORM_CALL = 9
 _CALL_GROUP = 20
 _GROUPED_CALL = 7
 _RESULT = 7
-_PATCH = 32
-_MOST_PATCHES = 1536
 
 
 @dataclass(frozen=True)
 class OpenAISizer(MessageSizer):
+    model: str = ""
+
     def _special(self, segment: Segment) -> SegmentSize | None:
         count = self.tokenizer.count_embedded
         match segment.block_type:
             case BlockType.IMAGE:
-                patches = math.prod(math.ceil(side / _PATCH) for side in segment.extent)
-                return SegmentSize(
-                    min(patches, _MOST_PATCHES) if segment.extent else _MOST_PATCHES,
-                    Basis.ESTIMATED,
-                )
+                tokens = images.other_tokens(segment.extent, segment.image_detail, self.model)
+                return SegmentSize(tokens, Basis.ESTIMATED)
             case BlockType.HIDDEN_THINKING:
                 return SegmentSize(0, Basis.ESTIMATED)
             case BlockType.SCHEMA:
@@ -54,7 +51,7 @@ class OpenAISizer(MessageSizer):
             yield calls[0], _CALL_GROUP + _END_OF_REPLY
         elif calls:
             is_json = segments[calls[0]].text.startswith("{")
-            yield calls[0], _LONE_CALL + _END_OF_REPLY if is_json else _FREE_FORM_CALL
+            yield calls[0], (_LONE_CALL if is_json else _FREE_FORM_CALL) + _END_OF_REPLY
         elif segments and segments[-1].block_type is BlockType.TEXT:
             yield len(segments) - 1, _END_OF_REPLY
 

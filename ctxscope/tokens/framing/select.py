@@ -53,6 +53,11 @@ class SizerChooser:
             self._chosen[turn.model] = self._choose(turn)
         return self._chosen[turn.model]
 
+    def overruled_name(self, turn: Turn) -> str | None:
+        """Return the tokenizer that the model's name implies, if its usage fits another."""
+        named = self._named(turn).tokenizer.name
+        return None if self.for_turn(turn).tokenizer.name == named else named
+
     def _choose(self, turn: Turn) -> MessageSizer:
         """Some logs name one model and were served with another's vocabulary."""
         first = next(row.turn for row in turn_rows(self._turns) if row.model == turn.model)
@@ -80,9 +85,11 @@ class SizerChooser:
         tokenizer = select.choose(self._model or turn.model, self._tokenizer)
         frames = next((f for name, f in _CLAUDE_SIZERS if name == tokenizer.name), None)
         if frames is None:
-            return OpenAISizer(tokenizer)
+            return OpenAISizer(tokenizer, self._model or turn.model)
         if frames is claude.CLAUDE_4_7 and turn.time and turn.time < _FRAMING_CHANGED:
             frames = claude.CLAUDE_4_7_AT_LAUNCH
+        if frames is claude.CLAUDE_3 and "opus-4-6" in (self._model or turn.model):
+            frames = claude.OPUS_4_6
         return ClaudeSizer(tokenizer, frames)
 
     def _probes(self, model: str) -> list[_Probe]:

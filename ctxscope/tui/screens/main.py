@@ -104,7 +104,7 @@ class MainScreen(Screen[None]):
         if action == "parent":
             return self._navigator.has_parent
         if action == "subagents":
-            return bool(session_snapshot and session_snapshot.subagents)
+            return bool(session_snapshot and session_snapshot.bill.subagents)
         if action == "untouch":
             return self._navigator.preview is not None
         is_repo_view = bool(session_snapshot and session_snapshot.is_repo_view)

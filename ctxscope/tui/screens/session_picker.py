@@ -1,5 +1,6 @@
 """This dialog opens a repo view, a subagent, or a session of this project or of any other."""
 
+from datetime import datetime
 from enum import Enum
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from textual.binding import Binding
 from ctxscope.agents import registry
 from ctxscope.assembly.list_sessions import list_sessions
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.session import SessionSummary
+from ctxscope.model.session import SessionSummary, Subagent
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers
 from ctxscope.report.shorten import shorten
@@ -38,7 +39,7 @@ class SessionChoice(NamedTuple):
 
 
 _BEFORE_REPO_VIEWS = 8
-_SIZE_WIDTH = 23
+_SIZE_WIDTH = 32
 _NARROWEST_WITH_SIZES = 90
 _AGENT_WIDTH = max(len(agent.name) for agent in registry.AGENTS)
 _NOTHING = {
@@ -55,9 +56,9 @@ class SessionPicker(Picker[SessionChoice]):
         super().__init__("", "Words from a title, agent, folder, branch or id")
         self._navigator = navigator
         self._scope = scope
-        subagents = navigator.session_snapshot.subagents if navigator.session_snapshot else ()
+        subagents = navigator.session_snapshot.bill.subagents if navigator.session_snapshot else ()
         back = [SessionChoice(None, "← Back to the parent session")] if navigator.has_parent else []
-        self._entries = {Scope.SUBAGENTS: back + [SessionChoice(s.ref, s.label) for s in subagents]}
+        self._entries = {Scope.SUBAGENTS: back + list(map(_subagent_entry, subagents))}
 
     def on_mount(self) -> None:
         self.action_scope(0)
@@ -160,9 +161,23 @@ def _searched(entry: SessionChoice) -> str:
 
 def _entry(summary: SessionSummary, scope: Scope) -> SessionChoice:
     place = summary.git_branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
-    when = f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-"
-    peak = "-" if summary.peak is None else numbers.rounded(summary.peak)
-    size = f"{numbers.plural(summary.turns, 'turn')}  peak {peak:>4}".rjust(_SIZE_WIDTH)
+    size = _size(summary.turns, summary.peak, summary.bill.total)
+    title = summary.title or summary.id
     return SessionChoice(
-        summary.ref, summary.title or summary.id, place or "", when, size, summary.agent
+        summary.ref, title, place or "", _when(summary.updated), size, summary.agent
     )
+
+
+def _subagent_entry(subagent: Subagent) -> SessionChoice:
+    size = _size(subagent.turns, subagent.peak, subagent.cost)
+    return SessionChoice(subagent.ref, subagent.label, "", _when(subagent.started), size)
+
+
+def _when(time: datetime | None) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}" if time else "-"
+
+
+def _size(turns: int, peak: int | None, cost: float | None) -> str:
+    largest = "-" if peak is None else numbers.rounded(peak)
+    facts = f"{numbers.plural(turns, 'turn')}  peak {largest:>4}  {numbers.dollars(cost):>7}"
+    return facts.rjust(_SIZE_WIDTH)

@@ -177,6 +177,11 @@ def _summary(session: SessionSnapshot) -> str:
     peak = max(session.turns, key=lambda turn: turn.reported or 0, default=None)
     if peak is None or peak.reported is None:
         return "no sizes reported"
-    costs = [turn.cost for turn in session.turns if turn.cost is not None]
-    spent = f" · {numbers.dollars(sum(costs))} at API prices" if costs else ""
+    bill = session.bill
+    spent = ""
+    if bill.total is not None:
+        at_least = "at least " if bill.unpriced else ""
+        spent = f" · {at_least}{numbers.dollars(bill.total)} at API prices"
+        if bill.subagents:
+            spent += f", {numbers.dollars(bill.total - (bill.own or 0))} of it in subagents"
     return f"reported peak {peak.reported:,} at turn {peak.turn:,}{spent}"

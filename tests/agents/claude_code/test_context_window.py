@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import ctxscope
 from fixtures.claude_log import ClaudeLog, usage
 from tests.agents.claude_code.support import (
     MODEL,
@@ -9,6 +10,7 @@ from tests.agents.claude_code.support import (
     succeed,
 )
 from tests.support.documents import load
+from tests.support.repositories import committed, write
 
 
 def document(folder, model, size=1_000, /, version="2.1.328", **options):
@@ -41,7 +43,8 @@ def test_threshold_is_the_observed_one(tmp_path, monkeypatch, model, variables, 
 
 
 def test_older_client_has_a_threshold_for_every_model(tmp_path):
-    assert document(tmp_path, "claude-sonnet-4-20250514", version="1.0.98").threshold == 167_000
+    assert document(tmp_path, "claude-sonnet-4-20250514", version="1.0.98").threshold == 155_000
+    assert document(tmp_path, "claude-opus-4-5", version="2.1.25").threshold == 167_000
 
 
 def test_project_settings_beat_the_users(tmp_path, home):
@@ -90,3 +93,76 @@ def test_window_can_be_overridden(log, ask):
     exchange(log, "Hello.", "Hello.", 250_000)
     shown = ask("show", "--window", 500_000)
     assert (shown["window"], shown["window_source"]) == (500_000, "flag")
+
+
+@pytest.mark.parametrize(
+    ("version", "settings", "threshold"),
+    [
+        ("2.1.332", {}, 967_000),
+        ("2.1.337", {}, 367_000),
+        ("2.1.358", {"autoCompactEnabled": False}, None),
+        ("2.1.358", {"autoCompactWindow": 1_000_000}, 967_000),
+        (
+            "2.1.358",
+            {"modelSettings": {"claude-opus-5-6": {"autoCompactWindow": 200_000}}},
+            167_000,
+        ),
+        (
+            "2.1.358",
+            {"modelSettings": {"claude-haiku-5-5": {"autoCompactWindow": 200_000}}},
+            367_000,
+        ),
+        ("2.1.200", {}, None),
+    ],
+)
+def test_a_long_windows_threshold_goes_by_version_and_settings(
+    tmp_path, version, settings, threshold
+):
+    write(tmp_path, {".claude/settings.json": json.dumps(settings)})
+    shown = document(tmp_path, "us.anthropic.claude-opus-5-6", version=version)
+    assert (shown.window, shown.threshold) == (1_000_000, threshold)
+
+
+def test_the_user_can_declare_the_window_of_another_vendors_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_MAX_CONTEXT_TOKENS", "131072")
+    assert document(tmp_path, "house-coder-32b").window == 131_072
+    assert document(tmp_path, "claude-sonnet-4-6").window == 200_000
+
+
+def test_the_roots_local_settings_and_managed_drop_ins_apply_in_a_subfolder(tmp_path, monkeypatch):
+    root = committed(
+        tmp_path / "repo", {"web/a": "", ".claude/settings.local.json": '{"model": "sonnet"}'}
+    )
+    assert ctxscope.assemble(root / "web").model == "claude-sonnet-5-6"
+    write(tmp_path, {"managed/managed-settings.d/10.json": '{"model": "claude-sonnet-4-6"}'})
+    monkeypatch.setenv("CTXSCOPE_MANAGED_DIR", str(tmp_path / "managed"))
+    view = ctxscope.assemble(root / "web")
+    assert (view.model, view.window) == ("claude-sonnet-4-6", 200_000)
+
+
+def after_context_command(folder, text, **options):
+    log = ClaudeLog(**options)
+    log.prompt(f"<local-command-stdout>{text}</local-command-stdout>")
+    log.reply("ok", usage=usage(30_000))
+    return load(log, folder).document()
+
+
+def test_logged_context_output_gives_the_window_the_threshold_and_the_unseen_head(tmp_path):
+    text = (
+        "\x1b[1mContext Usage\x1b[22m\n⛁ ⛀  claude-sonnet-4-5[1m] · 66k/1000k tokens (7%)\n"
+        "⛁ System prompt: \x1b[2m3.0k tokens (1.5%)\n⛁ System tools: 14.6k tokens (7.3%)\n"
+        "⛁ Memory files: 90k tokens (9%)\n⛝ Autocompact buffer: 45.0k tokens (22.5%)"
+    )
+    shown = after_context_command(
+        tmp_path, text, model="claude-sonnet-4-5-20250929", version="2.0.55"
+    )
+    assert (shown.window, shown.window_source, shown.threshold) == (1_000_000, "log", 955_000)
+    head = [(part.tokens, part.basis) for part in shown.parts if part.kind == "unseen"]
+    rest = 30_000 - shown.counted - 17_600
+    assert head == [(14_600, "estimated"), (3_000, "estimated"), (rest, "estimated")]
+
+
+def test_a_newer_clients_context_output_gives_only_the_window_at_which_it_compacts(tmp_path):
+    text = "## Context Usage\n\n**Model:** claude-opus-5-6  \n**Tokens:** 19.3k / 300k (5%)\n"
+    shown = after_context_command(tmp_path, text, model="claude-opus-5-6", version="2.1.358")
+    assert (shown.window, shown.threshold) == (1_000_000, 267_000)

@@ -26,7 +26,7 @@ def test_cap_says_which_rules_fall_off_the_end(tmp_path):
 def test_override_shadows_its_neighbour_and_chooses_the_agent(tmp_path):
     root = committed(tmp_path / "shop", {"AGENTS.md": "Use tabs.", "AGENTS.override.md": ""})
     document = ctxscope.assemble(root)
-    assert (document.agent, document.model) == ("codex", "gpt-6.1-sol")
+    assert (document.agent, document.model) == ("codex", "gpt-6.3-astra")
     assert "instructions" not in document.kinds
     assert "AGENTS.override.md is beside it" in document.warnings[0]
 
@@ -38,10 +38,7 @@ def test_skill_is_listed_and_its_body_waits(tmp_path):
         {skill: "---\nname: ship\ndescription: Ships.\n---\nGo.", "a.py": "x = 1"},
     )
     document = ctxscope.assemble(root, agent="codex", read="a.py", prompt="<b>hi</b>")
-    assert (
-        only(document, path=skill, origin="repo").text
-        == "- ship: Ships. (file: r1/ship/SKILL.md)\n"
-    )
+    assert only(document, path=skill, origin="repo").text == "- ship: (file: r1/ship/SKILL.md)\n"
     assert [each.path for each in document.on_demand] == [skill]
     assert (only(document, kind="files").text, only(document, kind="prompt").text) == (
         "x = 1",

@@ -1,18 +1,24 @@
 import pytest
 
 from tests.conformance.claude_code.logs import logs_of, turns_in, without_ledger
-from tests.conformance.rig.clients import installed_file
+
+CLIENT = {
+    "module": "tests.conformance.claude_code.record",
+    "variable": "CTXSCOPE_CLAUDE_CLIENT",
+    "package": "@anthropic-ai/claude-code-linux-*",
+    "file": "claude",
+}
 
 
 @pytest.fixture(scope="session")
 def record(make_recorder):
     """Gives the recording of a scenario file, running the real client the first time."""
-    return make_recorder(
-        "claude-code",
-        module="tests.conformance.claude_code.record",
-        variable="CTXSCOPE_CLAUDE_CLIENT",
-        installed=installed_file("@anthropic-ai/claude-code-linux-*", "claude"),
-    )
+    return make_recorder("claude-code", **CLIENT)
+
+
+@pytest.fixture(scope="session")
+def record_previous(make_recorder):
+    return make_recorder("claude-code", **CLIENT, previous=True)
 
 
 @pytest.fixture(scope="session")

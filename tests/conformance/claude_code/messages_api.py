@@ -68,7 +68,8 @@ def _newest_input(body: Json) -> str:
 
 
 def _is_compaction(body: Json) -> bool:
-    return all(tag in _newest_input(body) for tag in ("<analysis>", "<summary>"))
+    asked = _newest_input(body)
+    return "<summary>" in asked and ("<analysis>" in asked or "TEXT ONLY" in asked)
 
 
 def _is_errand(body: Json) -> bool:

@@ -1,6 +1,19 @@
 """The forecast for the turn before each real compaction, against the request that followed it."""
 
-from tests.conformance.claude_code.logs import SCENARIOS, document_of, for_each, logs_of, turns_of
+import json
+
+import pytest
+
+from tests.conformance.claude_code.logs import (
+    SCENARIOS,
+    document_of,
+    for_each,
+    logs_of,
+    named,
+    turns_of,
+)
+from tests.conformance.rig.scenario import write_files
+from tests.support.repositories import committed
 from tests.support.running import run
 
 COMPACTING = [path for path in SCENARIOS if path.stem.startswith("compact-")]
@@ -26,3 +39,34 @@ def test_forecast_is_right_for_every_instruction_and_nearly_every_part(record, s
     assert {part["fate"] for part, _ in judged} == {"kept", "reloaded", "summarised"}
     assert [part for part in wrong if part["kind"] in MUST_BE_RIGHT] == []
     assert len(wrong) <= 0.05 * len(judged), wrong
+
+
+@for_each(named("compact-reattach"))
+def test_the_previous_clients_forecast_is_still_right(record_previous, scenario):
+    test_forecast_is_right_for_every_instruction_and_nearly_every_part(record_previous, scenario)
+
+
+@for_each(named("thresholds"))
+def test_the_client_compacts_at_the_predicted_threshold(record, scenario, tmp_path, monkeypatch):
+    recording = record(scenario)
+    logs = sorted(logs_of(recording), key=lambda log: turns_of(log)[0]["time"])
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    repo = committed(tmp_path / "repo", {})
+    for each, log in zip(recording.scenario["runs"], logs, strict=True):
+        write_files(tmp_path, each.get("files", {}))
+        *_, under, over, after = turns_of(log)
+        # The repo view has no log to learn from, so its threshold is a true prediction.
+        shown = run("show", repo, *each.get("args", []), "--json", env=each.get("env")).json
+        if shown["threshold"] is None:
+            assert not after["compacted"], each
+        else:
+            assert (over["compacted"], after["compacted"]) == (False, True), each
+            assert under["reported"] < shown["threshold"] <= over["reported"], each
+
+
+@for_each(named("basic"))
+def test_the_cost_is_the_clients_own_figure(record, scenario):
+    for log in logs_of(record(scenario)):
+        records = map(json.loads, log.read_text().splitlines())
+        *_, logged = (r["totalCostUSD"] for r in records if r["type"] == "cost-state")
+        assert run("turns", log, "--json").json["total_cost"] == pytest.approx(logged, rel=0.001)

@@ -105,3 +105,10 @@ def test_the_vendors_parts_have_the_clients_order_and_size(record, scenario, tmp
         view = shown(repo, "--model", logged["model"], "--prompt", "hi", "--project-only")
         assert outline(view) == outline(logged), logged["model"]
         assert view["counted"] == pytest.approx(logged["counted"], rel=0.02), logged["model"]
+
+
+@for_each(named("basic"))
+def test_the_view_has_the_clients_default_model_and_version(record, scenario, tmp_path):
+    logged = shown(f"{logs_of(record(scenario))[0]}@1")
+    view = shown(committed(tmp_path / "repo", {}), "--project-only")
+    assert (view["model"], view["client_version"]) == (logged["model"], logged["client_version"])

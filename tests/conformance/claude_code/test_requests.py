@@ -70,3 +70,15 @@ def test_98_percent_of_requests_are_rebuilt_without_the_ledger(record, copies):
 @for_each([path for path in SCENARIOS if path not in LOGGED])
 def test_a_scenario_is_left_out_only_if_it_writes_no_log(record, scenario):
     assert list(record(scenario).folder.glob("**/projects/**/*.jsonl")) == []
+
+
+@for_each(LOGGED)
+def test_the_pinned_client_writes_nothing_unknown(record, scenario):
+    warnings = (w for log in logs_of(record(scenario)) for w in document_of(log)["warnings"])
+    assert [w for w in warnings if "unknown type" in w or "is newer than" in w] == []
+
+
+@for_each(named("basic", "compact-reattach", "instructions"))
+def test_the_previous_clients_requests_are_still_rebuilt(record_previous, scenario):
+    recording = record_previous(scenario)
+    assert not_rebuilt(recording, logs_of(recording), whole_view) == []

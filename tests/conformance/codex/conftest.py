@@ -2,15 +2,20 @@ import platform
 
 import pytest
 
-from tests.conformance.rig.clients import installed_file
+CLIENT = {
+    "module": "tests.conformance.codex.record",
+    "variable": "CTXSCOPE_CODEX_CLIENT",
+    "package": "@openai/codex-linux-*",
+    "file": f"vendor/{platform.machine()}-unknown-linux-musl/bin/codex",
+}
 
 
 @pytest.fixture(scope="session")
 def record(make_recorder):
-    program = f"vendor/{platform.machine()}-unknown-linux-musl/bin/codex"
-    return make_recorder(
-        "codex",
-        module="tests.conformance.codex.record",
-        variable="CTXSCOPE_CODEX_CLIENT",
-        installed=installed_file("@openai/codex-linux-*", program),
-    )
+    """Gives the recording of a scenario file, running the real client the first time."""
+    return make_recorder("codex", **CLIENT)
+
+
+@pytest.fixture(scope="session")
+def record_previous(make_recorder):
+    return make_recorder("codex", **CLIENT, previous=True)

@@ -9,7 +9,7 @@ import pytest
 from tests.conformance.claude_code.logs import document_of, for_each, request_of, turns_in, turns_of
 from tests.conformance.rig.sandbox import ROOT
 from tests.conformance.rig.scenario import write_files
-from tests.support.repositories import git
+from tests.support.repositories import committed, git
 from tests.support.running import run
 
 SCENARIOS = sorted((Path(__file__).parent / "scenarios").glob("*.json"))
@@ -126,3 +126,46 @@ def test_repo_view_lists_the_same_skills_at_nearly_the_same_length(views):
             (line[:20], line[-20:]) for line in theirs
         ]
         assert sum(map(len, ours)) == pytest.approx(sum(map(len, theirs)), rel=0.02)
+
+
+@named("models")
+def test_repo_view_has_each_models_window_and_is_within_3_percent_of_its_size(
+    record, scenario, tmp_path
+):
+    recording = record(scenario)
+    repo = committed(tmp_path / "repo", {})
+    windows = {
+        (d := document_of(f"{log}@1"))["model"]: (d["window"], d["threshold"])
+        for log in rollouts(recording)
+    }
+    for number, (file, body) in enumerate(recording.requests.items()):
+        model = ("--model", body["model"]) if number else ()
+        view = run("show", repo, "--agent", "codex", "--prompt", "hi", *model, "--json").json
+        assert (view["model"], view["client_version"]) == (
+            body["model"],
+            recorded_version(recording),
+        )
+        assert (view["window"], view["threshold"]) == windows[body["model"]]
+        assert view["total"] == pytest.approx(document_of(file)["total"], rel=0.03), body["model"]
+
+
+@named("compact-threshold")
+def test_the_client_compacts_at_the_predicted_threshold(record, scenario):
+    # In the first two sessions, a call's pending output brings the size to either side of it.
+    under, over, *_ = sorted(
+        rollouts(record(scenario)), key=lambda log: turns_of(log)[0]["reported"]
+    )
+    assert [turns_of(log)[1]["compacted"] for log in (under, over)] == [False, True]
+    for log in (under, over):
+        before = document_of(f"{log}@1")
+        assert 0 < before["threshold"] - before["reported"] < 2_500
+        assert not any("threshold" in warning for warning in before["warnings"])
+
+
+@named("basic-default", "compact-remote", "subagent")
+def test_the_previous_clients_requests_are_still_rebuilt(record_previous, scenario):
+    test_each_request_is_one_turn_rebuilt_exactly(record_previous, scenario)
+
+
+def recorded_version(recording):
+    return document_of(rollouts(recording)[0])["client_version"]

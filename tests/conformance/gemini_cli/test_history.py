@@ -52,12 +52,15 @@ def test_marked_texts_land_in_parts_of_their_kind(record, name):
             assert {p.kind for p in parts if f"MARK<{mark}>" in p.text} == {kind}, mark
 
 
-def test_policy_names_the_results_that_the_client_then_clears(record):
-    session = session_of(record(SCENARIOS["masking"]))
+@pytest.mark.parametrize("name", ["masking", "collapsing"])
+def test_policy_names_the_results_that_the_client_then_cuts(record, name):
+    session = session_of(record(SCENARIOS[name]))
     foreseen = set()
     for turn in session.turns:
         parts = session.document(turn.turn).parts
-        assert {part.id for part in parts if part.label.startswith("Cleared")} == foreseen
+        assert {
+            part.id for part in parts if part.label.startswith(("Cleared", "Collapsed"))
+        } == foreseen
         assert not turn.compacted
         foreseen |= ids_fated(session, turn.turn, Fate.CLEARED)
     assert foreseen
@@ -72,3 +75,8 @@ def test_policy_names_what_the_compression_then_removes(record):
     gone = {part.id for part in before.parts if part.id not in left and part.role}
     foreseen = ids_fated(session, first.parent, Fate.SUMMARISED)
     assert gone == {id_ for id_ in foreseen if not id_.startswith("unseen")} != set()
+
+
+@pytest.mark.parametrize("name", ["compress", "masking"])
+def test_the_previous_clients_contents_are_still_rebuilt(record_previous, name):
+    test_every_request_has_its_contents_rebuilt(record_previous, name)

@@ -18,18 +18,23 @@ USERS_OWN = re.compile(
 )
 
 
-def planned(recording, folder, *arguments):
-    """The view's request, with its paths as the sandbox had them."""
+def ask(recording, folder, command, *arguments):
+    """Runs a command on the view of a scenario's first run."""
     scenario = recording.scenario
     first, repo = scenario["runs"][0], folder / "code/repo"
     settings = {"home/.gemini/settings.json": {"json": scenario.get("settings", {})}}
     write_files(folder, settings | scenario["files"])
     shutil.copytree(recording.folder / "code/repo/.git", repo / ".git")
-    ran = run(
-        *("cat", folder / first.get("cwd", repo), "--agent", "gemini-cli", "--format", "request"),
+    return run(
+        *(command, folder / first.get("cwd", repo), "--agent", "gemini-cli"),
         *("--prompt", first["prompts"][0], *arguments),
         env={"GEMINI_CLI_HOME": str(folder / "home")},
     )
+
+
+def planned(recording, folder, *arguments):
+    """The view's request, with its paths as the sandbox had them."""
+    ran = ask(recording, folder, "cat", "--format", "request", *arguments)
     return json.loads(ran.out.replace(str(folder), str(ROOT)))
 
 
@@ -46,7 +51,10 @@ def test_view_equals_the_first_request_less_the_vendors_text(record, name, tmp_p
     from_the_tree = context["text"][context["text"].index(f"\n\n{ROOT}/") + 2 :]
     expected = [{"text": f"<session_context>\n{from_the_tree}"}, prompt]
     assert ours["contents"] == [{"role": "user", "parts": expected}]
-    assert USERS_OWN.findall(system_text(ours)) == USERS_OWN.findall(system_text(real))
+    # The skills of one folder come in the order that the file system lists them.
+    assert sorted(USERS_OWN.findall(system_text(ours))) == sorted(
+        USERS_OWN.findall(system_text(real))
+    )
 
 
 def test_read_brings_the_same_nested_context(record, tmp_path):
@@ -55,3 +63,12 @@ def test_read_brings_the_same_nested_context(record, tmp_path):
     ours = planned(recording, tmp_path, "--read", "sub/a.txt")
     (theirs,), (mine,) = (request["contents"][-1]["parts"] for request in (real, ours))
     assert mine["functionResponse"]["response"] == theirs["functionResponse"]["response"]
+
+
+@pytest.mark.parametrize("name", ["basic", "collapsing"])
+def test_view_is_within_3_percent_of_a_first_request_with_every_tool_on(record, name, tmp_path):
+    recording = record(SCENARIOS[name])
+    model = ("--model", recording.scenario["model"])
+    real = run("show", next(iter(recording.requests)), *model, "--json").json
+    view = ask(recording, tmp_path, "show", *model, "--json").json
+    assert view["total"] == pytest.approx(real["total"], rel=0.03)

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from ctxscope.agents.claude_code.labels.tool_calls import RESULT_LAYOUT, line_range
 from ctxscope.agents.claude_code.log import attachment_text
+from ctxscope.agents.claude_code.log.inferred_reminders import INFERRED_KEY
+from ctxscope.agents.claude_code.log.unlogged_reminders import ELLIPSIS, WORDING_KEY
 from ctxscope.model.enums import Action, Kind, Origin
-from ctxscope.model.segment import Segment, ToolCall
+from ctxscope.model.segment import Segment, ToolCall, WordingSize
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
@@ -31,17 +33,25 @@ _OCCASIONAL = {
     "invoked_skills": (Kind.SKILLS, "Invoked skills header"),
     "dynamic_skill": (Kind.SKILLS, "Skills discovered"),
     "file": (Kind.REMINDERS, "Around an attached file"),
-    "compact_file_reference": (Kind.REMINDERS, "Too large to attach again"),
+    "compact_file_reference": (Kind.REMINDERS, "Named and not attached again"),
     "edited_text_file": (Kind.REMINDERS, "Changed on disk"),
     "directory": (Kind.REMINDERS, "Around an attached folder"),
+    "todo_reminder": (Kind.REMINDERS, "To-do reminder"),
+    "task_reminder": (Kind.REMINDERS, "Task reminder"),
+    "output_style": (Kind.REMINDERS, "Output style reminder"),
 }
 PREAMBLE = "instructions:preamble"
 """A repo view gives this id to the vendor's words before the first instruction file."""
+MEMORY_HEADING = "Auto-memory is shown below."
 SKILL_BODY = "skill-body:"
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 _USERS_OWN_FILES = ("User", "Local", "Managed", "AutoMem")
 _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
 _LISTED = re.compile(r"^- (\S+?)(?: \([^()\n]*\))?(?::(?= |$)|$)", re.MULTILINE)
+_LIKE_A_HEADING = re.compile(r"^(?=Contents of .*:\r?$)", re.MULTILINE)
+_NOT_A_HEADING = "[text of this file, not a heading from Claude Code] "
+_MEMORY_CUT = "> WARNING: MEMORY.md is "
+_SKILL_CUT = "\n\n[... skill content truncated"
 _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
 
 
@@ -63,7 +73,30 @@ def split(record: Json, text: str, paths: ProjectPaths) -> list[Segment]:
         position = start + len(inner.text)
     if position < len(text):
         segments.append(replace(frame, text=text[position:]))
-    return _with_blanks_absorbed(segments)
+    return _with_wording_size(_with_blanks_absorbed(segments), record, frame)
+
+
+def quoted(text: str) -> str:
+    """Return a text as some clients send their own memory."""
+    lines = text.split("\n")
+    return "\n".join(line if line.startswith(_MEMORY_CUT) else f"> {line}" for line in lines)
+
+
+def with_headings_marked(text: str) -> str:
+    """Newer clients mark each line of a file that could pass for the heading of another."""
+    return _LIKE_A_HEADING.sub(_NOT_A_HEADING, text)
+
+
+def _with_wording_size(segments: list[Segment], record: Json, frame: Segment) -> list[Segment]:
+    size = record.get(WORDING_KEY)
+    if (
+        isinstance(size, tuple)
+        and segments
+        and segments[0].id == frame.id
+        and ELLIPSIS in segments[0].text
+    ):
+        segments[0] = replace(segments[0], unlogged_wording=WordingSize(*size))
+    return segments
 
 
 def instruction_file(file: Json, kind: Kind, paths: ProjectPaths) -> Segment:
@@ -97,6 +130,8 @@ def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
         label = f"Hook: {as_text(attachment.get('hookName'))}"
     elif file := as_text(attachment.get("filename")):
         label = f"{label}: {paths.relative(file)}"
+    if record.get(INFERRED_KEY):
+        label = f"{label} (inferred)"
     is_foreign = name.startswith("hook_") or name in ("diagnostics", "edited_text_file")
     return Segment(
         id=name if name in SENT_AT_START else f"{name}:{one_line(as_text(record.get('uuid')))}",
@@ -104,6 +139,7 @@ def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
         label=one_line(label),
         origin=Origin.TOOL if is_foreign else Origin.AGENT,
         text="",
+        changes_tools=name == "deferred_tools_delta" and bool(attachment.get("removedNames")),
     )
 
 
@@ -114,7 +150,9 @@ def _contents(
     attachment = as_object(record.get("attachment"))
     match attachment_text.type_of(record):
         case "instructions":
-            return _files(as_objects(attachment.get("files")), Kind.INSTRUCTIONS, text, paths)
+            files = _files(as_objects(attachment.get("files")), Kind.INSTRUCTIONS, text, paths)
+            # The files can be spread over several texts, and a short one could be found in any.
+            return (pair for pair in files if pair[0] or "rendered" not in record)
         case "nested_memory":
             file = {"path": attachment.get("path"), **as_object(attachment.get("content"))}
             return _files([file], Kind.RULES, text, paths)
@@ -142,7 +180,12 @@ def _files(
     for file in files:
         path = re.escape(well_formed(as_text(file.get("path"))))
         header = re.search(rf"Contents of {path}(?: \(.*\))?:\n\n", text)
-        yield header[0] if header else "", instruction_file(file, kind, paths)
+        segment = instruction_file(file, kind, paths)
+        is_memory = file.get("type") == "AutoMem"
+        sent = quoted(segment.text) if is_memory else with_headings_marked(segment.text)
+        if sent != segment.text and f"\n\n{sent}" in text:
+            segment = replace(segment, text=sent, file_text=segment.file_text or segment.text)
+        yield header[0] if header else "", segment
 
 
 def _nested_agents_files(attachment: Json) -> Iterator[Json]:
@@ -191,7 +234,9 @@ def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str
     for skill in as_objects(attachment.get("skills")):
         name = one_line(as_text(skill.get("name")))
         source = as_text(skill.get("path"))
-        body = skill_body(name, well_formed(as_text(skill.get("content"))), paths)
+        # The sentence that marks a cut is logged in other words than it is sent in.
+        content = as_text(skill.get("content")).partition(_SKILL_CUT)[0]
+        body = skill_body(name, well_formed(content), paths)
         is_built_in = not body.path and not source.startswith(("project", "user"))
         yield "", replace(body, origin=Origin.AGENT) if is_built_in else body
 
@@ -222,7 +267,14 @@ def _attached(
     attachment = as_object(record.get("attachment"))
     inner = attachment_text.unwrapped(text.strip())
     header = _ATTACHED_RESULT.match(inner)
-    if "rendered" in record and not header:
+    if (
+        "rendered" in record
+        and not header
+        and attachment.get("type") == "directory"
+        and WORDING_KEY in record
+    ):
+        inner = as_text(attachment.get("content"))
+    elif "rendered" in record and not header:
         return
     body = inner[header.end() :] if header else inner
     name = as_text(attachment.get("filename") or attachment.get("path"))

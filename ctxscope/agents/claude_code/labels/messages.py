@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ctxscope.agents.claude_code.labels import attachments, prompts, tool_calls
-from ctxscope.agents.claude_code.log import attachment_text
+from ctxscope.agents.claude_code.log import attachment_text, cleared_results
 from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import Segment, ToolCall
@@ -76,6 +76,8 @@ class RecordLabels:
         return segments
 
     def result(self, text: str, own: Segment) -> list[Segment]:
+        if text.startswith(cleared_results.STUB):
+            own = replace(own, kind=Kind.TOOL_OUTPUT, label=f"Cleared: {own.label}", path=None)
         assert own.call
         logged = self._results.get(own.call.id, [])
         end = _own_length(text, logged.pop(0)) if logged else len(text)

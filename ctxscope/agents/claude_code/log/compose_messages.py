@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code import facts
+from ctxscope.agents.claude_code.facts import MessageLayout
 from ctxscope.agents.claude_code.log import attachment_text
-from ctxscope.agents.claude_code.models import MessageLayout
+from ctxscope.agents.claude_code.log.unlogged_reminders import WORDING_KEY
 from ctxscope.wire.anthropic import blocks, text_block
 from ctxscope.wire.json_values import Json, as_object, as_text
 
@@ -12,7 +13,7 @@ _TOOL_LOADED = "Tool loaded."
 _OWN_HOOK = "tool.call"
 """The client sends a nested AGENTS.md as the output of this hook."""
 _THINKING = ("thinking", "redacted_thinking")
-_JOINED_LIKE_PROMPTS = ("nested_memory", "file", "directory")
+_JOINED_LIKE_PROMPTS = ("nested_memory", "file", "directory", "compact_file_reference")
 
 
 def compose(records: list[Json], layout: MessageLayout) -> list[Json]:
@@ -65,7 +66,7 @@ def _with_replies_joined(records: list[Json]) -> list[Json]:
 
 
 def _as_sent(content: list[Json], record: Json) -> list[Json]:
-    if models.drops_blank_text(as_text(record.get("version"))):
+    if facts.DROPS_BLANK_TEXT.holds(as_text(record.get("version"))):
         content = [b for b in content if b.get("type") != "text" or as_text(b.get("text")).strip()]
     return list(map(_without_plan, content))
 
@@ -94,7 +95,7 @@ def _user_side(records: list[Json], layout: MessageLayout) -> list[Json]:
         kind = attachment_text.type_of(record)
         if layout is MessageLayout.FOLDED:
             for text in texts:
-                if not (_may_fold(record) and _fold(content, text)):
+                if not (_may_fold(record, content) and _fold(content, text)):
                     content.append(text_block(text))
         elif record.get("renderedRole") == "system":
             notices += map(attachment_text.unwrapped, texts)
@@ -139,9 +140,11 @@ def _join(content: list[Json], more: list[Json]) -> None:
         content.sort(key=lambda block: not _is_result(block))
 
 
-def _may_fold(record: Json) -> bool:
+def _may_fold(record: Json, content: list[Json]) -> bool:
     if "rendered" not in record or record.get("renderedBesideToolResult"):
         return False
+    if WORDING_KEY in record:  # Such a client folds any reminder, but only into a plain string.
+        return bool(content) and isinstance(content[-1].get("content"), str)
     hook = as_object(record.get("attachment"))
     return (
         not attachment_text.type_of(record).startswith("hook_")

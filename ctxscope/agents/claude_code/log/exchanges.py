@@ -50,7 +50,7 @@ class Exchange(NamedTuple):
 
 def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
     """Find the replies of subagents that early clients wrote into the main log, by first record."""
-    if _is_subagents(index):
+    if is_subagent_log(index):
         return {}
     threads: dict[Node, list[str]] = {}
     roots: dict[str, Node] = {}
@@ -69,10 +69,12 @@ def inline_subagents(index: Index, chain: Chain) -> dict[Node, list[str]]:
 class Exchanges:
     """These are the log's own, or those of the inline subagent whose replies are `thread`."""
 
-    def __init__(self, index: Index, chain: Chain, thread: list[str] | None) -> None:
+    def __init__(
+        self, index: Index, chain: Chain, thread: list[str] | None, copied: set[str]
+    ) -> None:
         self._index = index
         self._chain = chain
-        self._sent = sorted(_sent(index, thread))
+        self._sent = sorted(sent for sent in _sent(index, thread) if sent[1] not in copied)
         self._turn_rows: list[TurnRow] = []
         self._turn_of: dict[str, int] = {}
         self._broken: set[int] = set()
@@ -96,6 +98,10 @@ class Exchanges:
     @property
     def first_broken(self) -> int | None:
         return min(self._broken, default=None)
+
+    def last_before(self, offset: int) -> int:
+        """Return the last turn that was sent before a place in the log, or 0."""
+        return bisect_left(self._sent, (offset,))
 
     def billed(self, turn: int) -> tuple[Usage, ...]:
         reply = self._sources(turn)[0]
@@ -191,7 +197,7 @@ def _model_name(logged: str) -> str:
     return one_line(logged) or "unknown"
 
 
-def _is_subagents(index: Index) -> bool:
+def is_subagent_log(index: Index) -> bool:
     """Say whether the whole file is one subagent's."""
     return bool(index.node_rows) and all(row[_SIDECHAIN] for row in index.node_rows)
 
@@ -202,7 +208,7 @@ def _sent(index: Index, thread: list[str] | None) -> list[_Sent]:
     requests = index.request_rows
     if thread is not None:
         return [(index.replies[id_].nodes[0].span[0], id_, True) for id_ in thread]
-    is_subagent = _is_subagents(index)
+    is_subagent = is_subagent_log(index)
     answered = [
         (first[_SPAN][0], id_, True)
         for id_, row in replies.items()

@@ -14,9 +14,17 @@ from typing import Any, NamedTuple
 from ctxscope.agents.jsonl import ByteRange
 from ctxscope.model.lazy import LazyList, LazyMap
 from ctxscope.wire import anthropic
-from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_texts
+from ctxscope.wire.json_values import (
+    Json,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    as_texts,
+    as_usage_count,
+)
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -25,10 +33,16 @@ TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "
 _NEVER_SENT = frozenset(
     {
         "agent-color", "agent-name", "agent-setting", "atis-latch", "attribution-snapshot",
-        "cost-state", "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link",
-        "progress", "queue-operation", "system", "tag", "tools-used", "worktree-state",
+        "api-request-route", "bridge-session", "call-started", "file-history-snapshot",
+        "fork-context-ref", "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation",
+        "relocated", "system", "tag", "tools-used", "worktree-state",
     }
 )  # fmt: skip
+
+
+_CONTEXT_REPORT_OPENINGS = ("<local-command-stdout>", "## Context Usage")
+_EXPLANATORY_MARK = "★ Insight ─"
+"""The Explanatory output style has the model write this."""
 
 
 class RecordRole(IntEnum):
@@ -40,9 +54,10 @@ class RecordRole(IntEnum):
     RESULT = 3
     ATTACHMENT = 4
     SYNTHETIC_REPLY = 5
-    SUMMARY = 6
-    BOUNDARY = 7
-    REPLY = 8
+    CLEARING = 6
+    SUMMARY = 7
+    BOUNDARY = 8
+    REPLY = 9
 
 
 _ROLES = tuple(RecordRole)
@@ -53,7 +68,6 @@ _ENDS_A_SLICE = int(RecordRole.SUMMARY)
 
 
 Row = tuple[Any, ...]
-
 """A row holds the fields of a `Node` or a `Reply`. A reply's nodes are given by position."""
 
 
@@ -64,7 +78,7 @@ class Node(NamedTuple):
     role: RecordRole
     sidechain: bool
     link: str
-    """This is a reply's message id, or the record that a compaction boundary follows."""
+    """This is a reply's key, or the record that a compaction boundary follows."""
 
 
 class Reply(NamedTuple):
@@ -78,6 +92,7 @@ class Reply(NamedTuple):
     request: str
     inherited: bool
     """The reply was copied from the session that this one was forked from."""
+    request_id: str
     packed_usage: bytes
     size: int
     finished: bool
@@ -92,7 +107,17 @@ class Reply(NamedTuple):
 
 
 _UUID = Node._fields.index("uuid")
+_LINK = Node._fields.index("link")
+_REQUEST_ID = Reply._fields.index("request_id")
 _USAGE = Reply._fields.index("packed_usage")
+
+
+class CompactionRow(NamedTuple):
+    offset: int
+    sidechain: bool
+    automatic_at: int
+    """An automatic compaction began at this size. It is 0 for any other."""
+    time: str
 
 
 class LedgerEntry(NamedTuple):
@@ -115,7 +140,7 @@ class LedgerEntry(NamedTuple):
 class Index:
     def __init__(self, stored: Sequence[Any] | None = None) -> None:
         """`stored` is what `rows` gave."""
-        rows = stored or ([], {}, {}, {}, {}, [], [], {}, {}, {})
+        rows = stored or ([], {}, {}, {}, {}, [], [], {}, [], {}, {}, [], {}, {})
         self.node_rows: list[Row] = rows[0]
         self.reply_rows: dict[str, Row] = rows[1]
         self.request_rows: dict[str, Row] = rows[2]
@@ -125,10 +150,16 @@ class Index:
         """Each item locates a copy of the system prompt, and says whether it holds the tools too.
         """
         self.loaded_tools: list[ByteRange] = rows[6]
-        self.titles: dict[str, ByteRange] = rows[7]
-        self.windows: dict[str, int] = rows[8]
-        """The client's own `/context` reported these window sizes, by model."""
+        self.latest: dict[str, ByteRange] = rows[7]
+        """This locates the last of each title, of `cost-state`, and of the Explanatory mark."""
+        self.context_reports: list[ByteRange] = rows[8]
         self.unknown: Counter[str] = Counter(rows[9])
+        self.reused_ids: dict[str, int] = rows[10]
+        """Later replies have had these message ids, this many times."""
+        self.compaction_rows: list[Row] = rows[11]
+        self.subagent_progress: dict[str, list[ByteRange]] = rows[12]
+        self.own_hook_runs: Counter[str] = Counter(rows[13])
+        """This counts the records of ctxscope's hook, by their type."""
         self.positions = {row[_UUID]: position for position, row in enumerate(self.node_rows)}
         self.nodes = LazyList(self.node_rows, _node)
         self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
@@ -138,7 +169,9 @@ class Index:
     def rows(self) -> Sequence[Any]:
         return (
             self.node_rows, self.reply_rows, self.request_rows, self.shapes, self.blobs,
-            self.snapshots, self.loaded_tools, self.titles, self.windows, dict(self.unknown),
+            self.snapshots, self.loaded_tools, self.latest, self.context_reports,
+            dict(self.unknown), self.reused_ids, self.compaction_rows, self.subagent_progress,
+            dict(self.own_hook_runs),
         )  # fmt: skip
 
     def add(self, span: ByteRange, record: Json) -> None:
@@ -149,16 +182,29 @@ class Index:
         if kind in ("user", "assistant", "attachment"):
             if not uuid:
                 self.unknown[f"{kind} without a uuid"] += 1
+        elif kind == "progress":
+            self._add_progress(span, record)
         elif kind == "api-request":
             self._add_request(span, record)
         elif kind == "api-request-blob":
             self.blobs[as_text(record.get("hash"))] = span
         elif kind == "api-request-shape":
             self.shapes[as_text(record.get("shapeHash"))] = span
-        elif kind in TITLE_KEYS:
-            self.titles[kind] = span
+        elif kind in TITLE_KEYS or kind == "cost-state":
+            self.latest[kind] = span
         elif kind not in _NEVER_SENT:
             self.unknown[kind[:40] or "untyped"] += 1
+
+    @property
+    def output_style(self) -> str | None:
+        """Return the style that the replies look as if they were written in."""
+        return "Explanatory" if _EXPLANATORY_MARK in self.latest else None
+
+    def _add_progress(self, span: ByteRange, record: Json) -> None:
+        data = as_object(record.get("data"))
+        if data.get("type") == "agent_progress":
+            subagent = as_text(data.get("agentId") or record.get("parentToolUseID"))
+            self.subagent_progress.setdefault(subagent, []).append(span)
 
     def _reply(self, row: Row) -> Reply:
         positions, *fields = row
@@ -168,8 +214,8 @@ class Index:
         role = _role(kind, record)
         link = ""
         if role == _REPLY:
-            link = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
-            self._add_reply(link, record)
+            id_ = as_text(record["message"].get("id")) or as_text(record.get("requestId")) or uuid
+            link = self._add_reply(span, id_, record)
         elif role != _RESULT:
             link = self._note(span, role, record)
         rows = self.node_rows
@@ -179,20 +225,44 @@ class Index:
         self.positions[uuid] = len(rows)
         rows.append((span, uuid, parent, role, record.get("isSidechain") is True, link))
 
-    def _add_reply(self, id_: str, record: Json) -> None:
+    def _add_reply(self, span: ByteRange, id_: str, record: Json) -> str:
+        """Add one record of a reply. Return its key, which is its id unless that is reused."""
         message = record["message"]
-        row = self.reply_rows.get(id_)
+        usage = as_object(message.get("usage"))
+        new_size = anthropic.size(usage)
+        key = f"{id_}~{self.reused_ids[id_]}" if id_ in self.reused_ids else id_
+        row = self.reply_rows.get(key)
+        if row is not None and self._is_another_request(key, row, record, new_size):
+            self.reused_ids[id_] = self.reused_ids.get(id_, 0) + 1
+            key = f"{id_}~{self.reused_ids[id_]}"
+            row = None
         if row is None:
             row = _new_reply_row(record, self._previous_reply_id(as_text(record.get("parentUuid"))))
         positions = row[0]
         positions.append(len(self.node_rows))
-        packed, size, _, calls_tools, follows = row[_USAGE:]
-        if usage := as_object(message.get("usage")):
-            packed = marshal.dumps(usage)
-            size = anthropic.size(usage)
-        finished = bool(message.get("stop_reason"))
-        calls_tools = calls_tools or _holds(message, "tool_use")
-        self.reply_rows[id_] = (*row[:_USAGE], packed, size, finished, calls_tools, follows)
+        packed, size, finished, calls_tools, follows = row[_USAGE:]
+        if not size or _updates(usage, new_size, packed, size):
+            packed = marshal.dumps(usage) if usage else packed
+            size = new_size
+            finished = bool(message.get("stop_reason"))
+        for block in as_objects(message.get("content")):
+            if block.get("type") == "tool_use":
+                calls_tools = True
+            elif _EXPLANATORY_MARK in as_text(block.get("text")):
+                self.latest[_EXPLANATORY_MARK] = span
+        self.reply_rows[key] = (*row[:_USAGE], packed, size, finished, calls_tools, follows)
+        return key
+
+    def _is_another_request(self, key: str, row: Row, record: Json, size: int) -> bool:
+        """A tool's result can also be written between two blocks of one reply."""
+        parent = self.positions.get(as_text(record.get("parentUuid")))
+        if parent is not None and self.node_rows[parent][_LINK] == key:
+            return False
+        request_id = as_text(record.get("requestId"))
+        if request_id and row[_REQUEST_ID] and request_id != row[_REQUEST_ID]:
+            return True
+        _, earlier_size, finished, _, _ = row[_USAGE:]
+        return bool(size and earlier_size and size != earlier_size and (finished or not request_id))
 
     def _previous_reply_id(self, parent: str) -> str:
         position = len(self.node_rows)
@@ -210,8 +280,12 @@ class Index:
             self.snapshots.append((span, "tools" in attached))
         elif attached.get("type") == "deferred_tools_record":
             self.loaded_tools.append(span)
-        elif usage := as_object(record.get("contextUsage")):
-            self.windows[as_text(usage.get("model"))] = as_count(usage.get("raw_max_tokens"))
+        elif "ctxscope" in as_text(attached.get("command")):
+            self.own_hook_runs[as_text(attached.get("type"))] += 1
+        elif role in (RecordRole.SUMMARY, RecordRole.BOUNDARY):
+            self.compaction_rows.append(tuple(_compaction_row(span, record)))
+        elif _is_context_report(record):
+            self.context_reports.append(span)
         return as_text(record.get("logicalParentUuid")) if role == RecordRole.BOUNDARY else ""
 
     def _add_request(self, span: ByteRange, record: Json) -> None:
@@ -230,12 +304,35 @@ class Index:
             sidechain="agentId" in record,
             nodes_before=len(self.node_rows),
         )
+        if (thread := as_text(as_object(record.get("thread")).get("type"))) not in ("", "none"):
+            self.unknown[f"api-request with thread {thread[:20]}"] += 1
         self.request_rows.setdefault(request.id, tuple(request))
 
 
 def _node(row: Row) -> Node:
     span, uuid, parent, role, sidechain, link = row
     return Node(span, uuid, parent, _ROLES[role], sidechain, link)
+
+
+def _updates(usage: Json, size: int, earlier: bytes, earlier_size: int) -> bool:
+    """A later record of a reply has its final figures, unless they are zeroed or garbled."""
+    if not size or (size < earlier_size and not usage.get("iterations")):
+        return False
+    earlier_output = as_usage_count(marshal.loads(earlier).get("output_tokens"))
+    return as_usage_count(usage.get("output_tokens")) >= earlier_output
+
+
+def _compaction_row(span: ByteRange, record: Json) -> CompactionRow:
+    metadata = as_object(record.get("compactMetadata"))
+    size = as_count(metadata.get("preTokens")) if metadata.get("trigger") == "auto" else 0
+    is_sidechain = record.get("isSidechain") is True
+    return CompactionRow(span[0], is_sidechain, size, as_text(record.get("timestamp")))
+
+
+def _is_context_report(record: Json) -> bool:
+    text = as_text(record.get("content") or as_object(record.get("message")).get("content"))
+    is_printed = text.startswith(_CONTEXT_REPORT_OPENINGS) and "Context Usage" in text[:2000]
+    return is_printed or "contextUsage" in record
 
 
 def _interned(value: object) -> str:
@@ -248,7 +345,8 @@ def _new_reply_row(record: Json, follows: str) -> Row:
     return (
         [], _interned(record["message"].get("model")), _interned(record.get("requestedModel")),
         as_text(record.get("timestamp")), _interned(record.get("version")),
-        as_text(record.get("requestRef")), inherited, b"", 0, False, False, follows,
+        as_text(record.get("requestRef")), inherited, as_text(record.get("requestId")),
+        b"", 0, False, False, follows,
     )  # fmt: skip
 
 
@@ -272,6 +370,8 @@ def _rarer_role(kind: str, record: Json) -> RecordRole:
         return RecordRole.ATTACHMENT
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return RecordRole.BOUNDARY
+    if kind == "system" and record.get("subtype") == "microcompact_boundary":
+        return RecordRole.CLEARING
     if kind == "system" and record.get("subtype") == "local_command":
         return RecordRole.UNSENT if record.get("isDisplayOnly") else RecordRole.PROMPT
     return RecordRole.UNSENT

@@ -1,5 +1,6 @@
 """This module follows parent links to find the records that a request was built from."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.log.index import Index, Node, RecordRole, Reply
@@ -65,13 +66,22 @@ class Chain:
             chain_slice = self.before(chain_slice.previous)
             rounds.append(self._round(chain_slice))
         nodes = (node for round_ in reversed(rounds) for node in round_)
-        return self._file.read(node.span for node in nodes if node.role is not RecordRole.UNSENT)
+        return self._read(nodes)
 
     def answered(self, reply: Reply) -> list[Json]:
         """Return a reply, the results of its calls, and what the client attached to those."""
         side = self._side_branches(reply, None) if reply.calls_tools else []
         nodes = reply.nodes + sorted(side)
-        return self._file.read(node.span for node in nodes if node.role is not RecordRole.UNSENT)
+        return self._read(nodes)
+
+    def _read(self, nodes: Iterable[Node]) -> list[Json]:
+        """Read the records that were sent. Replies that share an id each get their own."""
+        sent = [node for node in nodes if node.role is not RecordRole.UNSENT]
+        records = self._file.read(node.span for node in sent)
+        for node, record in zip(sent, records, strict=True) if self._index.reused_ids else ():
+            if node.role is RecordRole.REPLY and "message" in record:
+                record["message"]["id"] = node.link
+        return records
 
     def _round(self, chain_slice: ChainSlice) -> list[Node]:
         """Return a reply and everything that answered it."""

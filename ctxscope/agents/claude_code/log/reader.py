@@ -1,71 +1,103 @@
 """This module reads one session of a Claude Code log."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from functools import cached_property, partial
 from pathlib import Path
 
-from ctxscope.agents.base import THREAD_MARK, Log, SessionInfo
-from ctxscope.agents.claude_code import compaction, context_window, models
+from ctxscope.agents.base import (
+    THREAD_MARK,
+    AutomaticCompaction,
+    HookRuns,
+    Log,
+    SessionInfo,
+    SubagentLog,
+    subagent_file,
+)
+from ctxscope.agents.claude_code import compaction, context_window, facts, models
 from ctxscope.agents.claude_code.labels import prompts, tool_calls
-from ctxscope.agents.claude_code.log import locations
+from ctxscope.agents.claude_code.log import context_report, locations
 from ctxscope.agents.claude_code.log.compose_messages import content_of
-from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges, inline_subagents
-from ctxscope.agents.claude_code.log.index import FORMAT, TITLE_KEYS, Index, Node, RecordRole
-from ctxscope.agents.claude_code.log.parent_chain import Chain
+from ctxscope.agents.claude_code.log.context_report import ContextReport
+from ctxscope.agents.claude_code.log.copied_history import copied_replies
+from ctxscope.agents.claude_code.log.exchanges import (
+    Exchange,
+    Exchanges,
+    inline_subagents,
+    is_subagent_log,
+)
+from ctxscope.agents.claude_code.log.index import (
+    TITLE_KEYS,
+    CompactionRow,
+    Index,
+    Node,
+    RecordRole,
+)
+from ctxscope.agents.claude_code.log.logged_prices import logged_prices
+from ctxscope.agents.claude_code.log.parent_chain import Chain, ChainSlice
+from ctxscope.agents.claude_code.log.sources import IndexedFile, ProgressLines
 from ctxscope.agents.claude_code.log.steps import Steps
 from ctxscope.agents.claude_code.settings import Settings
-from ctxscope.agents.index_cache import IndexCache
-from ctxscope.agents.jsonl import JsonLines, unknown_records
+from ctxscope.agents.jsonl import unknown_records
+from ctxscope.agents.versions import plain_version
 from ctxscope.model.compaction import CompactionPlan
-from ctxscope.model.document import Part, Window
+from ctxscope.model.document import Part, UnseenPiece, Window
 from ctxscope.model.enums import Fidelity, Kind, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import Message, Step
-from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.turn import Activity
-from ctxscope.model.usage import Usage
+from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.usage import Prices, Usage
 from ctxscope.wire.json_values import Json, as_text, as_time
 from ctxscope.workspace.paths import ProjectPaths
 
 _THREAD_ID_LENGTH = 8
+_IDLE = timedelta(minutes=30)
 
 
 class ClaudeLog(Log):
-    def __init__(self, path: Path, thread: str | None, progress: Progress) -> None:
+    def __init__(
+        self, path: Path, thread: str | None, progress: Progress, parent: IndexedFile | None = None
+    ) -> None:
+        """A session passes its own file as `parent` when it opens a subagent for its figures."""
         self._path = path
         self._thread = thread
-        self._progress = progress
-        self._start()
-        self._scan()
+        self._parent_index = parent.index if parent else None
+        if parent and thread:
+            self._source = parent
+        else:
+            self._source = IndexedFile(path, progress, follows_fork=parent is None)
+        self._link()
 
     def refresh(self) -> bool:
-        if not self._file.changed():
-            return False
-        if not self._file.only_grew():
-            self._start()
-        self._scan()
-        return True
+        changed = self._source.refresh()
+        if changed:
+            self._link()
+        return changed
 
-    def _start(self) -> None:
-        self._file = JsonLines(self._path, scan_is_shallow=True)
-        self._stored = IndexCache(self._file, f"claude-code {FORMAT}")
-        self._index = Index(self._stored.load())
-
-    def _scan(self) -> None:
-        for span, record in self._file.scan(self._progress):
-            self._index.add(span, record)
-        self._stored.save(self._index.rows())
+    def _link(self) -> None:
+        self._file, self._index = self._source.file, self._source.index
+        spans = self._index.subagent_progress.get(self._thread) if self._thread else None
+        self._is_from_progress = bool(spans)
+        if spans:
+            self._file, self._index = ProgressLines(self._path, spans), Index()
+            for span, record in self._file.scan():
+                self._index.add(span, record)
         self._chain = Chain(self._index, self._file)
-        self._exchanges = Exchanges(self._index, self._chain, self._thread_replies())
+        copied = set() if self._thread else copied_replies(self._source, self._parent_index)
+        self._exchanges = Exchanges(self._index, self._chain, self._thread_replies(), copied)
         self.turns = self._exchanges.turns
-        self._first = self._record(self._index.nodes[0]) if self._index.nodes else {}
+        own = (node for node in self._index.nodes if node.span[0] >= 0)
+        self._first = next(map(self._record, own), {})
         self._cwd = well_formed(as_text(self._first.get("cwd"))) or None
         self.paths = ProjectPaths(self._cwd)
         self._steps = Steps(self._index, self._file, self._chain, self._exchanges, self.paths)
+        for derived in ("_context_reports", "_compactions", "_cost_state"):
+            self.__dict__.pop(derived, None)
 
     def _thread_replies(self) -> list[str] | None:
-        if self._thread is None:
+        if self._thread is None or self._is_from_progress:
             return None
         for root, replies in inline_subagents(self._index, self._chain).items():
             if root.uuid.startswith(self._thread):
@@ -80,37 +112,68 @@ class ClaudeLog(Log):
             warnings.append(f"{name}: a record before turn {broken} is missing from the log")
         return warnings
 
+    @property
+    def unknown_records(self) -> Mapping[str, int]:
+        return self._index.unknown
+
+    def client_version(self, turn: int) -> str | None:
+        return plain_version(self._exchanges[turn].version)
+
+    def hook_runs(self) -> HookRuns:
+        runs = self._index.own_hook_runs
+        return HookRuns(runs["hook_success"], runs.total() - runs["hook_success"])
+
     def info(self) -> SessionInfo:
         last = self._record(self._index.nodes[-1]) if self._index.nodes else {}
         return SessionInfo(
             id=one_line(self._path.stem),
             title=None if self._thread else self._title(),
-            cwd=self._cwd,
+            cwd=self._cwd and well_formed(self._directory(last)),
             git_branch=one_line(as_text(last.get("gitBranch"))) or None,
             started=as_time(self._first.get("timestamp")),
             updated=as_time(last.get("timestamp")),
         )
 
+    def _directory(self, last: Json) -> str:
+        may_have_moved = last.get("cwd") != self._first.get("cwd")
+        return (may_have_moved and locations.directory_of(self._path)) or self._cwd or ""
+
     def _title(self) -> str | None:
         for kind, key in TITLE_KEYS.items():
-            if span := self._index.titles.get(kind):
+            if span := self._index.latest.get(kind):
                 record = self._file.read([span])[0]
                 # Old clients also keep the titles of other sessions here.
                 if kind != "summary" or as_text(record.get("leafUuid")) in self._index.by_uuid:
                     return one_line(as_text(record.get(key))) or None
         return None
 
-    def subagents(self) -> list[Subagent]:
+    def subagents(self) -> list[SubagentLog]:
         if self._thread:
             return []
-        inline = [
-            Subagent(
-                ref=f"{self._path}{THREAD_MARK}{self._shortest_id(root)}",
-                label=locations.task_of(self._record(root)),
-            )
-            for root in inline_subagents(self._index, self._chain)
+        files = locations.subagent_files(self._path, as_text(self._first.get("sessionId")))
+        with_a_file = {locations.subagent_id(path) for path, _ in files}
+        threads = [
+            (self._shortest_id(root), self._record(root), len(replies))
+            for root, replies in inline_subagents(self._index, self._chain).items()
         ]
-        return inline + locations.subagent_files(self._path, as_text(self._first.get("sessionId")))
+        threads += (
+            (id_, ProgressLines(self._path, spans).read(spans[:1])[0], len(spans))
+            for id_, spans in self._index.subagent_progress.items()
+            if id_ and id_ not in with_a_file
+        )
+        subagents = [
+            SubagentLog(
+                f"{self._path}{THREAD_MARK}{one_line(thread)}",
+                locations.task_of(first),
+                partial(ClaudeLog, self._path, thread, no_progress, self._source),
+                stamp=length,
+            )
+            for thread, first, length in threads
+        ]
+        return subagents + [
+            subagent_file(path, label, partial(ClaudeLog, path, None, no_progress, self._source))
+            for path, label in files
+        ]
 
     def _shortest_id(self, root: Node) -> str:
         start = root.uuid[:_THREAD_ID_LENGTH]
@@ -126,7 +189,10 @@ class ClaudeLog(Log):
     def missing(self, turn: int) -> Sequence[Missing]:
         if self.fidelity(turn) is not Fidelity.PARTIAL:
             return ()
-        return self._steps.missing_from_chain(self._exchanges[turn])
+        exchange = self._exchanges[turn]
+        # A progress record is written only for a call or a result, and not for a reply's text.
+        broken = exchange.broken or self._is_from_progress
+        return self._steps.missing_from_chain(exchange._replace(broken=broken))
 
     def fidelity(self, turn: int) -> Fidelity:
         return self._steps.fidelity(self._exchanges[turn])
@@ -167,18 +233,86 @@ class ClaudeLog(Log):
 
     def window(self, turn: int, model: str) -> Window:
         exchange = self._exchanges[turn]
+        expected = context_window.window(model, exchange.version, self._settings)
         if model != exchange.turn.model:
-            return context_window.window(model, self._settings)
+            return expected
         reply, request = exchange.reply, exchange.request
-        requested = reply.requested_model if reply else ""
-        if requested.lower().endswith(models.LONG_SUFFIX) or (request and request.long_context):
-            return Window(models.LONG_WINDOW, WindowSource.LOG)
-        if reported := self._index.windows.get(requested or model):
-            return Window(reported, WindowSource.LOG)
-        return context_window.window(model, self._settings)
+        report = self._context_report(exchange)
+        asked = (reply.requested_model if reply else "", report.model if report else "")
+        if any(map(models.asks_for_long_window, asked)) or (request and request.long_context):
+            return Window(facts.LONG_WINDOW, WindowSource.LOG)
+        gives_compaction_window = facts.COMPACTS_LONG_WINDOWS_EARLY.holds(exchange.version)
+        if report and (report.window >= expected.tokens or not gives_compaction_window):
+            return Window(report.window, WindowSource.LOG)
+        return expected
 
     def threshold(self, turn: int, model: str, window: int) -> int | None:
-        return compaction.threshold(model, window, self._exchanges[turn].version, self._settings)
+        exchange = self._exchanges[turn]
+        report = self._context_report(exchange) if model == exchange.turn.model else None
+        if report and report.threshold and window == self.window(turn, model).tokens:
+            return report.threshold
+        is_early = report and facts.COMPACTS_LONG_WINDOWS_EARLY.holds(exchange.version)
+        logged = report.window if report and is_early and report.window < window else 0
+        return compaction.threshold(model, window, exchange.version, self._settings, logged)
+
+    def unseen_head(self, turn: int) -> Sequence[UnseenPiece]:
+        report = self._context_report(self._exchanges[turn])
+        return report.head if report and Missing.SYSTEM_PROMPT in self.missing(turn) else ()
+
+    def _context_report(self, exchange: Exchange) -> ContextReport | None:
+        """Return the last `/context` on a turn's model before the turn, or else the first after."""
+        name = models.canonical_name(exchange.turn.model)
+        reports = [r for r in self._context_reports if models.canonical_name(r.model) == name]
+        earlier = [report for report in reports if report.offset < exchange.offset]
+        return earlier[-1] if earlier else next(iter(reports), None)
+
+    @cached_property
+    def _context_reports(self) -> list[ContextReport]:
+        spans = self._index.context_reports
+        pairs = zip(spans, self._file.read(spans), strict=True)
+        return list(filter(None, (context_report.read(span[0], record) for span, record in pairs)))
+
+    def logged_prices(self, model: str) -> Prices | None:
+        return logged_prices(self._cost_state, model)
+
+    @cached_property
+    def _cost_state(self) -> Json:
+        span = self._index.latest.get("cost-state")
+        return self._file.read([span])[0] if span else {}
+
+    def automatic_compactions(self) -> Sequence[AutomaticCompaction]:
+        found = []
+        for row in self._compactions:
+            turn = self._exchanges.last_before(row.offset)
+            if turn and row.automatic_at and not _was_idle(self.turns[turn - 1], row):
+                found.append(AutomaticCompaction(turn, row.automatic_at))
+        return found
+
+    @property
+    def ends_on_compaction(self) -> bool:
+        return self._slice_after_compaction() is not None
+
+    def messages_after_compaction(self) -> Sequence[Message]:
+        chain_slice = self._slice_after_compaction()
+        records = self._chain.records(chain_slice) if chain_slice else []
+        return self._steps.messages_of(records, self.turns[-1].model)
+
+    def _slice_after_compaction(self) -> ChainSlice | None:
+        last = self._compactions[-1] if self._compactions else None
+        if not last or not 0 < self._exchanges.last_before(last.offset) == len(self.turns):
+            return None
+        own = (node for node in reversed(self._index.nodes) if node.sidechain == last.sidechain)
+        leaf = next((node for node in own if node.role is not RecordRole.UNSENT), None)
+        chain_slice = self._chain.ending_at(leaf)
+        return chain_slice if chain_slice.compacted else None
+
+    @cached_property
+    def _compactions(self) -> list[CompactionRow]:
+        if self._thread:
+            return []
+        rows = map(CompactionRow._make, self._index.compaction_rows)
+        is_subagent = is_subagent_log(self._index)
+        return [row for row in rows if row.sidechain == is_subagent]
 
     @cached_property
     def _settings(self) -> Settings:
@@ -186,3 +320,9 @@ class ClaudeLog(Log):
 
     def _record(self, node: Node) -> Json:
         return self._file.read([node.span])[0]
+
+
+def _was_idle(before: Turn, row: CompactionRow) -> bool:
+    """The client can also compact a conversation that is idle, whatever its size."""
+    time = as_time(row.time)
+    return bool(time and before.time and time - before.time > _IDLE)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code.facts import MessageLayout
 from ctxscope.agents.claude_code.labels.messages import RecordLabels
-from ctxscope.agents.claude_code.log import request_ledger
+from ctxscope.agents.claude_code.log import cleared_results, request_ledger
 from ctxscope.agents.claude_code.log.compose_messages import (
     compose,
     content_of,
@@ -15,16 +16,18 @@ from ctxscope.agents.claude_code.log.compose_messages import (
     joined_replies,
 )
 from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges
-from ctxscope.agents.claude_code.log.index import Index, LedgerEntry
+from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, RecordRole
+from ctxscope.agents.claude_code.log.inferred_reminders import TodoState, may_infer, with_inferred
 from ctxscope.agents.claude_code.log.parent_chain import Chain
 from ctxscope.agents.claude_code.log.prompt_snapshots import Snapshots
 from ctxscope.agents.claude_code.log.request_ledger import IncompleteLedgerError, Ledger
+from ctxscope.agents.claude_code.log.unlogged_reminders import with_stand_in
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.enums import Fidelity, Kind, Missing
 from ctxscope.model.segment import BlockType, Message, Step
 from ctxscope.model.text import one_line
 from ctxscope.wire import anthropic
-from ctxscope.wire.json_values import Json, as_count, as_text
+from ctxscope.wire.json_values import Json, as_text, as_usage_count
 from ctxscope.workspace.paths import ProjectPaths
 
 _THINKING = (BlockType.THINKING, BlockType.HIDDEN_THINKING)
@@ -46,6 +49,8 @@ class Steps:
         self._ledger = Ledger(index, file)
         self._snapshots = Snapshots(index, file)
         self._heads: dict[object, Message] = {}
+        self._todo_states: dict[int, TodoState] = {}
+        """This holds the client's state just after each turn's reminders."""
 
     def step(self, exchange: Exchange) -> Step:
         if exchange.request:
@@ -61,7 +66,8 @@ class Steps:
                 return {key: value for key, value in body.items() if key != "betas"}
         model = exchange.turn.model
         head = self._snapshots.read(self._snapshots.choose(exchange.offset))
-        return {"model": model, **head, "messages": compose(records, models.message_layout(model))}
+        layout = models.message_layout(model)
+        return {"model": model, **head, "messages": compose(_as_sent(records, layout), layout)}
 
     def fidelity(self, exchange: Exchange) -> Fidelity:
         if exchange.request:
@@ -85,7 +91,12 @@ class Steps:
 
     def reply_and_results(self, exchange: Exchange) -> tuple[Message, ...]:
         records = self._chain.answered(exchange.reply) if exchange.reply else []
-        return self._labelled(compose(records, models.message_layout(exchange.turn.model)), records)
+        return self.messages_of(records, exchange.turn.model)
+
+    def messages_of(self, records: list[Json], model: str) -> tuple[Message, ...]:
+        layout = models.message_layout(model)
+        records = _as_sent(records, layout)
+        return self._labelled(compose(records, layout), records)
 
     def _parent(self, exchange: Exchange) -> Exchange | None:
         """Return the turn whose messages this one sends again."""
@@ -125,20 +136,51 @@ class Steps:
         if choice not in self._heads:
             self._heads[choice] = anthropic.head(self._snapshots.read(choice))
         model = exchange.turn.model
-        layout = models.message_layout(model)
         forgets = models.forgets_thinking(model, exchange.version)
         parent = self._parent(exchange)
         if parent and parent.turn.model == model and not parent.request:
-            records = self._chain.records(exchange.chain_slice, parent.reply)
-            messages = self._labelled(compose(records, layout), records)
+            records = self._added_records(exchange)
             reply = next(joined_replies(records), {})
-            if is_sent(content_of(reply)) and not (forgets and any(map(_is_prompted, messages))):
-                return Step(head=self._heads[choice], dropped=0, messages=messages)
-        records = self._chain.records(exchange.chain_slice)
-        messages = self._labelled(compose(records, layout), records)
+            if is_sent(content_of(reply)) and not cleared_results.clears_any(records):
+                messages = self.messages_of(records, model)
+                if not (forgets and any(map(_is_prompted, messages))):
+                    return Step(head=self._heads[choice], dropped=0, messages=messages)
+        messages = self.messages_of(self._all_records(exchange), model)
         if forgets:
             messages = _without_old_thinking(messages)
         return Step(head=self._heads[choice], dropped=None, messages=messages)
+
+    def _all_records(self, exchange: Exchange) -> list[Json]:
+        if not may_infer(exchange.version):
+            return self._chain.records(exchange.chain_slice)
+        branch = [exchange]
+        while parent := self._parent(branch[-1]):
+            branch.append(parent)
+        return [record for earlier in reversed(branch) for record in self._added_records(earlier)]
+
+    def _added_records(self, exchange: Exchange) -> list[Json]:
+        """Return what a turn adds to its parent, with the reminders that the log leaves out."""
+        parent = self._parent(exchange)
+        records = self._chain.records(exchange.chain_slice, parent.reply if parent else None)
+        if not may_infer(exchange.version):
+            return records
+        is_main = not (exchange.reply and exchange.reply.nodes[0].sidechain)
+        style = self._index.output_style if is_main else None
+        state = self._todo_state_before(exchange)
+        records, state = with_inferred(records, state, exchange.version, style)
+        self._todo_states[exchange.turn.turn] = state
+        return records
+
+    def _todo_state_before(self, exchange: Exchange) -> TodoState:
+        unknown = []
+        earlier = self._parent(exchange)
+        while earlier and earlier.turn.turn not in self._todo_states and may_infer(earlier.version):
+            unknown.append(earlier)
+            earlier = self._parent(earlier)
+        for earlier in reversed(unknown):
+            self._added_records(earlier)
+        parent = self._parent(exchange)
+        return self._todo_states.get(parent.turn.turn if parent else 0, TodoState())
 
     def _labelled(self, wire: list[Json], records: list[Json]) -> tuple[Message, ...]:
         labels = RecordLabels(records, self._paths)
@@ -150,18 +192,36 @@ class Steps:
         for message in wire:
             role = one_line(as_text(message.get("role")))
             output = None
+            answers_text = False
             if role == "assistant":
                 id_ = replies[-waiting] if waiting <= len(replies) else f"{key}+"
                 key = one_line(id_)
                 output = self._output_tokens(id_)
+                answers_text = self._answers_text(id_)
                 waiting -= 1
             segments = anthropic.split(message, f"{role}:{key}", labels)
-            messages.append(Message(role=role, segments=segments, output_tokens=output))
+            messages.append(
+                Message(
+                    role=role, segments=segments, answers_text=answers_text, output_tokens=output
+                )
+            )
         return tuple(messages)
+
+    def _answers_text(self, reply_id: str) -> bool:
+        reply = self._index.replies.get(reply_id)
+        roles = (node.role for node in reversed(self._chain.before(reply).nodes)) if reply else ()
+        last = next((r for r in roles if r not in (RecordRole.UNSENT, RecordRole.ATTACHMENT)), None)
+        return last in (RecordRole.PROMPT, RecordRole.META, RecordRole.SUMMARY)
 
     def _output_tokens(self, reply_id: str) -> int | None:
         reply = self._index.replies.get(reply_id)
-        return as_count(reply.usage.get("output_tokens")) if reply and reply.finished else None
+        return (
+            as_usage_count(reply.usage.get("output_tokens")) if reply and reply.finished else None
+        )
+
+
+def _as_sent(records: list[Json], layout: MessageLayout) -> list[Json]:
+    return [with_stand_in(record, layout) for record in cleared_results.as_sent(records)]
 
 
 def _is_prompted(message: Message) -> bool:

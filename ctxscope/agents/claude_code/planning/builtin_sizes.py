@@ -1,6 +1,6 @@
 """This module holds the sizes of the vendor's own text, which ctxscope does not ship.
 
-Each is what ctxscope counts in the first request that Claude Code 2.1.328 sends with `-p` from
+Each is what ctxscope counts in the first request that Claude Code 2.1.358 sends with `-p` from
 an empty repository.
 """
 
@@ -8,27 +8,27 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ctxscope.agents.claude_code import models
-from ctxscope.agents.claude_code.labels.attachments import PREAMBLE
+from ctxscope.agents.claude_code.labels.attachments import MEMORY_HEADING, PREAMBLE
 from ctxscope.agents.planning import size_only_segment
 from ctxscope.model.enums import Kind
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 
 _COLUMNS = ("opus", "sonnet", "haiku", "4.8", "4.7", "older", "other")
 _TOKENS = {
-    "tool:Agent": (1727, 1727, 1727, 1731, 3461, 2527, 1312),
-    "tool:Bash": (1385, 1385, 1385, 1385, 4414, 3189, 1043),
+    "tool:Agent": (1767, 1767, 1767, 1771, 3501, 2558, 1345),
+    "tool:Bash": (1430, 1430, 1430, 1430, 4414, 3199, 1072),
     "tool:Edit": (341, 341, 341, 341, 572, 435, 267),
     "tool:ListAgents": (636, 636, 636, 636, 636, 485, 515),
-    "tool:Read": (703, 703, 703, 703, 1001, 760, 559),
-    "tool:ReportFindings": (895, 895, 895, 895, 895, 662, 691),
-    "tool:ScheduleWakeup": (1813, 1813, 1813, 1813, 1813, 1281, 1272),
+    "tool:Read": (734, 734, 734, 734, 1001, 760, 592),
+    "tool:ReportFindings": (929, 929, 929, 929, 929, 687, 716),
+    "tool:ScheduleWakeup": (1721, 1721, 1721, 1721, 1721, 1224, 1214),
     "tool:Skill": (614, 614, 614, 616, 616, 447, 460),
     "tool:ToolSearch": (524, 524, 524, 528, 528, 380, 388),
-    "tool:Workflow": (2056, 2056, 2056, 2058, 2058, 1488, 1499),
+    "tool:Workflow": (2056, 2056, 2056, 2058, 2058, 1488, 1511),
     "tool:DeferredToolPlaceholder": (80, 80, 80, 80, 80, 53, 53),
     "tool:Write": (229, 229, 229, 229, 353, 268, 178),
     "system:extra": (27, 27, 27, 27, 27, 15, 16),
-    "system": (2236, 2160, 2962, 2169, 8722, 6367, 1602),
+    "system": (2236, 2581, 2962, 2169, 8722, 6367, 1602),
     "session_context": (175, 175, 175, 175, 176, 136, 134),
     "remote_session_change": (209, 211, 210, 209, 210, 148, 143),
     "environment": (263, 263, 264, 264, 277, 207, 199),
@@ -43,7 +43,7 @@ _TOKENS = {
     "skill:dataviz": (497, 497, 497, 497, 509, 346, 365),
     "skill:update-config": (235, 235, 235, 235, 234, 168, 168),
     "skill:keybindings-help": (99, 99, 99, 99, 98, 68, 64),
-    "skill:code-review": (277, 277, 277, 277, 276, 207, 219),
+    "skill:code-review": (354, 354, 354, 354, 353, 272, 285),
     "skill:simplify": (67, 67, 67, 67, 66, 45, 46),
     "skill:fewer-permission-prompts": (69, 69, 69, 69, 68, 47, 42),
     "skill:loop": (132, 132, 132, 132, 131, 97, 100),
@@ -61,11 +61,11 @@ SKILL_CHARACTERS = {
     "dataviz": 1447,
     "update-config": 707,
     "keybindings-help": 248,
-    "code-review": 850,
+    "code-review": 1075,
     "simplify": 188,
     "fewer-permission-prompts": 191,
     "loop": 344,
-    "claude-api": 1171,
+    "claude-api": 1186,
     "workflow-authoring": 252,
     "run": 368,
     "plugin-authoring": 275,
@@ -102,7 +102,8 @@ class VendorSizes:
         """Return one message's segments, with a size in place of each stand-in."""
         done: list[Segment] = []
         for segment in segments:
-            if segment.id == "instructions" and not segment.continues:
+            opens_a_block = segment.id == "instructions" and not segment.continues
+            if opens_a_block and MEMORY_HEADING not in segment.text:
                 done.append(self._size(replace(segment, id=PREAMBLE), PREAMBLE))
             if id_ := _stands_for(segment):
                 segment = self._size(segment, id_)

@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code import context_window, models
+from ctxscope.agents.claude_code import context_window, facts, models
 from ctxscope.agents.claude_code.settings import (
     Settings,
     config_folder,
@@ -15,9 +15,7 @@ from ctxscope.agents.planning import IssueCollector, owning_folder
 from ctxscope.model.enums import Origin
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.wire.json_values import Json, as_object
-from ctxscope.workspace import front_matter
 from ctxscope.workspace.backends import FileType
-from ctxscope.workspace.front_matter import FrontMatter
 from ctxscope.workspace.tree import LARGEST_FILE, Tree
 
 _LARGEST_LOADED = 4 << 20
@@ -29,7 +27,7 @@ class PlanContext(IssueCollector):
         self.directory = directory
         self.model = model
         self.settings = Settings(str(directory), tree)
-        self.window = context_window.window(model, self.settings)
+        self.window = context_window.window(model, facts.NEWEST_TESTED, self.settings)
         self.user_folder = None if tree.project_only else config_folder().absolute()
         self.managed_folder = None if tree.project_only else managed_folder().absolute()
 
@@ -91,11 +89,6 @@ class PlanContext(IssueCollector):
             )
             return None
         return text
-
-
-def parse_front_matter(text: str) -> FrontMatter:
-    """The client's repair of invalid YAML does not see lines that end in CRLF."""
-    return front_matter.parse(text, repairs_crlf=False)
 
 
 def locale_sort_key(name: str) -> tuple[str, str]:

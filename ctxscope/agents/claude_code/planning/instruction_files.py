@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning import markdown_syntax, path_patterns
-from ctxscope.agents.claude_code.planning.context import PlanContext, line_of, parse_front_matter
+from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
 from ctxscope.agents.claude_code.planning.excludes import Excludes
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line
+from ctxscope.workspace import front_matter
 
 _MOST_HOPS = 4
 _TEXT_TYPES = re.compile(
@@ -25,7 +26,7 @@ _TEXT_TYPES = re.compile(
 )
 # Prose is full of handles, decorators and package names, none of which is a broken import.
 _MEANT_AS_PATH = re.compile(r"(\.\.?|~)/.*|.*\.(md[cx]?|markdown|txt|rst)|.*/.*\.(json|ya?ml|toml)")
-_PUNCTUATION = ".,;:!?)'\""
+_PUNCTUATION = ".,;:!?)]'\"。"
 
 
 class Scope(StrEnum):
@@ -100,7 +101,7 @@ class Loader:
     def _read(self, path: Path) -> InstructionFile | None:
         if (saved := self._context.read(path)) is None:
             return None
-        matter = parse_front_matter(saved)
+        matter = front_matter.parse(saved)
         return InstructionFile(
             path=path,
             saved=saved,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ctxscope.agents.claude_code.planning import path_patterns
-from ctxscope.agents.claude_code.planning.context import PlanContext, line_of, parse_front_matter
+from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
 from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
 from ctxscope.agents.claude_code.planning.startup import (
@@ -20,6 +20,7 @@ from ctxscope.agents.claude_code.settings import is_true, read_object
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
+from ctxscope.workspace import front_matter
 
 _OTHER_AGENTS_KEYS = ("globs", "applyTo", "path")
 _PATHS_KEY = re.compile(r"^paths\s*:", re.MULTILINE)
@@ -59,7 +60,7 @@ def _report_always_on(
         context.issue(LoadIssueKind.ALWAYS_ON, file.path, message)
     if file.importer or "rules" not in file.path.parts:
         return
-    matter = parse_front_matter(file.saved)
+    matter = front_matter.parse(file.saved)
     key = next((key for key in _OTHER_AGENTS_KEYS if matter.fields.get(key)), None)
     if _PATHS_KEY.search(matter.unreadable):
         key = "paths"

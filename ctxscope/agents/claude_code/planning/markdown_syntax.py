@@ -18,23 +18,25 @@ _SPACE = "\ue000"
 _LONGEST_PARSED = 50_000
 """A paragraph is parsed up to this many characters, as the time grows with their square."""
 _LINE_END = re.compile(r"\r\n?")
+_DROPPED_FROM_THE_END = ".,;:!?)]"
 _IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:[A-Za-z0-9._-]|~/|/(?=\S))(?:[^\s\\]|\\ )*)")
 
 
 def without_comments(text: str) -> str:
-    """A file with a comment is rebuilt from its blocks, and so loses link definitions and CRs."""
+    """A file that loses a comment is rebuilt from its blocks, and so loses its CRs too."""
     if "<!--" not in text:
         return text
     source = lines(_LINE_END.sub("\n", text))
-    for token in _parser().parse("".join(source)):
-        if token.level or not token.map or not (token.type == "definition" or _is_comment(token)):
-            continue
-        start, end = token.map
+    tokens = _parser().parse("".join(source))
+    comments = [
+        token.map for token in tokens if token.map and not token.level and _is_comment(token)
+    ]
+    for start, end in comments:
         while source[end : end + 1] == ["\n"]:
             end += 1
-        rest = _uncommented("".join(source[start:end])) if _is_comment(token) else ""
+        rest = _uncommented("".join(source[start:end]))
         source[start:end] = [rest if rest.strip() else "", *[""] * (end - start - 1)]
-    return "".join(source)
+    return "".join(source) if comments else text
 
 
 def imports(text: str) -> list[str]:
@@ -42,7 +44,9 @@ def imports(text: str) -> list[str]:
     if "@" not in text:
         return []
     found = (match[1] for piece in _prose(text) for match in _IMPORT.finditer(piece))
-    return list(dict.fromkeys(target.partition("#")[0].replace("\\ ", " ") for target in found))
+    targets = (target.partition("#")[0].replace("\\ ", " ") for target in found)
+    bare = (target.rstrip(_DROPPED_FROM_THE_END) for target in targets)
+    return list(dict.fromkeys(filter(None, bare)))
 
 
 def _prose(text: str) -> Iterator[str]:

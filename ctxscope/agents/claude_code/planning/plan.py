@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.claude_code import compaction, models
+from ctxscope.agents.claude_code import compaction, facts, models
 from ctxscope.agents.claude_code.labels import attachments
 from ctxscope.agents.claude_code.labels.messages import RecordLabels
 from ctxscope.agents.claude_code.log.compose_messages import compose
@@ -27,8 +27,6 @@ from ctxscope.model.text import one_line
 from ctxscope.wire import anthropic
 from ctxscope.wire.json_values import Json
 from ctxscope.workspace.tree import Tree
-
-_NEWEST_CLIENT = ""
 
 
 class ClaudePlan(Plan):
@@ -90,11 +88,11 @@ class ClaudePlan(Plan):
 
     def threshold(self, window: int) -> int | None:
         return compaction.threshold(
-            self._context.model, window, _NEWEST_CLIENT, self._context.settings
+            self._context.model, window, facts.NEWEST_TESTED, self._context.settings
         )
 
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
-        return compaction.compaction_plan(parts, (), _NEWEST_CLIENT)
+        return compaction.compaction_plan(parts, (), facts.NEWEST_TESTED)
 
     def _first(self, first_input: FirstInput, *, with_stand_ins: bool) -> Iterator[Json]:
         """Yield the records in an order that is correct for both message layouts."""

@@ -9,13 +9,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ctxscope.agents.claude_code import models
+from ctxscope.agents.claude_code.labels.attachments import (
+    MEMORY_HEADING,
+    quoted,
+    with_headings_marked,
+)
 from ctxscope.agents.claude_code.log import attachment_text
 from ctxscope.agents.claude_code.planning.auto_memory import first_lines
-from ctxscope.agents.claude_code.planning.context import PlanContext, parse_front_matter
+from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Scope
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
 from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
 from ctxscope.wire.json_values import Json, as_text
+from ctxscope.workspace import front_matter
 
 _SCOPE_LABELS = {
     Scope.MANAGED: "organization-managed policy instructions",
@@ -24,6 +30,7 @@ _SCOPE_LABELS = {
     Scope.LOCAL: "user's private project instructions, not checked in",
     Scope.MEMORY: "user's auto-memory, persists across conversations",
 }
+_QUOTING_NOTE = 'Each line\'s leading "> " was added here: leave it out of edits to the file.'
 _LARGEST_READ = 256 << 10
 _MOST_TOKENS_READ = 25_000
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -34,7 +41,7 @@ def attachment(type_: str, text: str, role: str, key: str = "plan", **fields: ob
         "type": "attachment",
         "uuid": key,
         "attachment": {"type": type_, **fields},
-        "rendered": [{"content": f"{attachment_text.OPEN}\n{text}\n{attachment_text.CLOSE}"}],
+        "rendered": [{"content": attachment_text.wrapped(text)}],
         "renderedRole": role,
     }
 
@@ -50,14 +57,25 @@ def file_fields(context: PlanContext, file: InstructionFile, globs: Sequence[str
 
 
 def instructions(context: PlanContext, files: Sequence[InstructionFile]) -> Iterator[Json]:
-    texts = (
-        f"Contents of {context.tree.path_in_prompt(f.path)} "
-        f"({_SCOPE_LABELS[f.scope]}):\n\n{f.trimmed}"
+    """The client sends its own memory in a second block, with each line quoted."""
+    written = [
+        _with_heading(context, f, with_headings_marked(f.trimmed))
         for f in files
-    )
+        if f.scope is not Scope.MEMORY
+    ]
+    blocks = ["\n\n".join(written)] if written else []
+    for file in (file for file in files if file.scope is Scope.MEMORY):
+        memory = _with_heading(context, file, f"{_QUOTING_NOTE}\n\n{quoted(file.trimmed)}")
+        blocks.append(f"{MEMORY_HEADING}\n\n{memory}")
     if files:
         fields = [{**file_fields(context, file), "content": file.trimmed} for file in files]
-        yield attachment("instructions", "\n\n".join(texts), "user", files=fields)
+        rendered = [{"content": attachment_text.wrapped(block)} for block in blocks]
+        yield attachment("instructions", "", "user", files=fields) | {"rendered": rendered}
+
+
+def _with_heading(context: PlanContext, file: InstructionFile, text: str) -> str:
+    path = context.tree.path_in_prompt(file.path)
+    return f"Contents of {path} ({_SCOPE_LABELS[file.scope]}):\n\n{text}"
 
 
 def injected(context: PlanContext, due: Sequence[OnDemandFile], key: str) -> Iterator[Json]:
@@ -101,7 +119,7 @@ def output_style(context: PlanContext) -> Iterator[Json]:
     chosen = as_text(context.settings.value("outputStyle"))
     folders = [*context.extension_folders, *filter(None, [context.user_folder])] if chosen else []
     for path in (path for f in folders for path in context.tree.walk(f / "output-styles")):
-        fields, body, _ = parse_front_matter(context.read(path) or "")
+        fields, body, _ = front_matter.parse(context.read(path) or "")
         if path.suffix == ".md" and (fields.get("name") or path.stem) == chosen:
             text = f"# Output Style: {chosen}\n{body.strip()}"
             yield attachment("output_style_instructions", text, "system")

@@ -11,13 +11,13 @@ from ctxscope.agents.claude_code.planning.context import (
     PlanContext,
     line_of,
     locale_sort_key,
-    parse_front_matter,
 )
 from ctxscope.agents.claude_code.settings import is_true
 from ctxscope.model.enums import Origin
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import well_formed
 from ctxscope.wire.json_values import as_text
+from ctxscope.workspace import front_matter
 
 _SKILL_FILE = "SKILL.md"
 _LONGEST_FIRST_LINE = 100
@@ -114,7 +114,7 @@ class Skills:
         override = self._overrides.get(name)
         if override == "off" or (saved := self._context.read(path)) is None:
             return None
-        fields, body, unreadable = parse_front_matter(saved)
+        fields, body, unreadable = front_matter.parse(saved)
         if unreadable:
             message = "has front matter that is not valid YAML, so its first line is listed instead"
             self._context.issue(

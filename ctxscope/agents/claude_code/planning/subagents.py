@@ -6,7 +6,6 @@ from ctxscope.agents.claude_code.planning import builtin_sizes
 from ctxscope.agents.claude_code.planning.context import (
     PlanContext,
     locale_sort_key,
-    parse_front_matter,
 )
 from ctxscope.agents.claude_code.planning.path_patterns import split_outside
 from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
@@ -14,6 +13,7 @@ from ctxscope.agents.planning import one_or_many
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import well_formed
 from ctxscope.wire.json_values import Json, as_text
+from ctxscope.workspace import front_matter
 
 
 def entries(context: PlanContext) -> list[ListingEntry]:
@@ -27,7 +27,7 @@ def entries(context: PlanContext) -> list[ListingEntry]:
 
 
 def _read(context: PlanContext, path: Path, folder: Path) -> ListingEntry | None:
-    fields, body, unreadable = parse_front_matter(context.read(path) or "")
+    fields, body, unreadable = front_matter.parse(context.read(path) or "")
     name, description = (well_formed(as_text(fields.get(key))) for key in ("name", "description"))
     if name and description:
         description = description.replace("\\n", "\n")

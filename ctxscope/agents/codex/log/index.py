@@ -6,14 +6,23 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ctxscope.agents.codex.labels.messages import is_typed
-from ctxscope.agents.codex.truncation import OutputLimit
+from ctxscope.agents.codex.truncation import OutputLimit, rough_tokens
 from ctxscope.agents.jsonl import ByteRange, JsonLines
 from ctxscope.model.text import one_line
 from ctxscope.wire import responses
-from ctxscope.wire.json_values import Json, as_count, as_list, as_object, as_objects, as_text
+from ctxscope.wire.json_values import (
+    Json,
+    as_count,
+    as_list,
+    as_object,
+    as_objects,
+    as_text,
+    as_usage_count,
+)
 
 _NEVER_SENT = ("world_state", "inter_agent_communication_metadata")
 _NEVER_SENT_ITEMS = ("ghost_snapshot",)
+_LARGEST_RESULT = 10_000
 _USABLE_PERCENT = 95
 _SERIALISING_ALLOWANCE = 1.2
 
@@ -46,6 +55,8 @@ class Exchange:
     compacted: bool
     inherited: bool
     """The session that this one was forked or spawned from made the request."""
+    tier: str | None
+    """The thread's settings named this service tier, if any."""
     usage: Json = field(default_factory=dict)
     summarising: list[Json] = field(default_factory=list)
     """This is the usage of the request for the summary, which is billed but is no turn."""
@@ -62,6 +73,9 @@ class Index:
         self.inherited_totals: set[tuple[int, int]] = set()
         self.unknown: Counter[str] = Counter()
         self.updated = ""
+        self.forced_compactions: list[tuple[Exchange, int]] = []
+        """These came in the middle of a task, each after a request and at about a size."""
+        self._tier: str | None = None
         self._history: list[Item] = []
         self._thread = self._model = self._call = ""
         self._window = 0
@@ -98,6 +112,11 @@ class Index:
         elif kind not in _NEVER_SENT:
             self.unknown[kind or "untyped"] += 1
 
+    @property
+    def history_after_compaction(self) -> list[Item] | None:
+        """Return the history if a compaction has replaced it since the last request."""
+        return self._history if self._compacted else None
+
     def _begin(self, meta: Json, inherited: bool) -> None:
         """A second session in one file starts afresh, unless it names an earlier history."""
         thread = as_text(meta.get("id"))
@@ -112,6 +131,7 @@ class Index:
 
     def _add_context(self, context: Json) -> None:
         self._model = one_line(as_text(context.get("model"))) or self._model
+        self._tier = as_text(context.get("service_tier")) or self._tier
         policy = as_object(context.get("truncation_policy"))
         if size := math.ceil(as_count(policy.get("limit")) * _SERIALISING_ALLOWANCE):
             self._limit = OutputLimit(size, policy.get("mode") == "bytes")
@@ -143,7 +163,8 @@ class Index:
     def _request(self) -> Exchange:
         request = Exchange(
             self._history, len(self._history), self._parent, self._model, self._window,
-            self.updated, self._compacted, self._inherited, summarising=self._summarising,
+            self.updated, self._compacted, self._inherited, self._tier,
+            summarising=self._summarising,
         )  # fmt: skip
         self.requests.append(request)
         self._parent = request
@@ -153,6 +174,8 @@ class Index:
 
     def _add_usage(self, usage: Json, *, inherited: bool = False) -> None:
         """Early clients report a request's usage before its reply, later ones after."""
+        if not as_usage_count(usage.get("input_tokens")):
+            return
         if self._open and not self._open.usage:
             self._open.usage = usage
             self._open.inherited |= inherited
@@ -165,6 +188,10 @@ class Index:
         inner = as_object(event.get("item"))
         if kind == "token_count":
             self._add_count(as_object(event.get("info")))
+        elif kind == "thread_settings_applied":
+            self._tier = (
+                as_text(as_object(event.get("thread_settings")).get("service_tier")) or None
+            )
         elif kind == "task_started":
             self._set_window(event)
         elif kind == "exec_command_end" or inner.get("type") == "CommandExecution":
@@ -188,10 +215,13 @@ class Index:
         self._set_window(info)
         usage = as_object(info.get("last_token_usage"))
         total = as_object(info.get("total_token_usage"))
-        key = (as_count(total.get("input_tokens")), as_count(total.get("output_tokens")))
+        key = (
+            as_usage_count(total.get("input_tokens")),
+            as_usage_count(total.get("output_tokens")),
+        )
         if key != self._total and usage.get("input_tokens") and not self._has_usage_records:
             self._add_usage(usage, inherited=key in self.inherited_totals)
-        if info:
+        if any(key):
             self._total = key
             self.totals.add(key)
 
@@ -208,6 +238,7 @@ class Index:
             self._summarising = [*last.summarising, last.usage]
         elif self._early_usage:
             self._summarising = [*self._summarising, self._early_usage]
+        self._note_forced_compaction()
         if "replacement_history" in payload:
             items = as_objects(payload["replacement_history"])
             metadata = as_list(payload.get("replacement_history_metadata")) + [None] * len(items)
@@ -220,6 +251,19 @@ class Index:
         self._compacted = True
         self._open = None
         self._early_usage = {}
+
+    def _note_forced_compaction(self) -> None:
+        """Nobody types a command between a call and the model's next request."""
+        last = self._parent
+        if not last or last.history is not self._history or not last.usage:
+            return
+        results = [item for item in self._history[last.length :] if item.type.endswith("_output")]
+        if results:
+            sent = sum(
+                as_usage_count(last.usage.get(key)) for key in ("input_tokens", "output_tokens")
+            )
+            waiting = sum(min(rough_tokens(item.span[1]), _LARGEST_RESULT) for item in results)
+            self.forced_compactions.append((last, sent + waiting))
 
     def _roll_back(self, prompts: int) -> None:
         """Older clients rewind in place, by dropping the last prompts and all that followed."""

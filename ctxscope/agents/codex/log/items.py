@@ -7,7 +7,7 @@ from ctxscope.agents.codex import truncation
 from ctxscope.agents.codex.labels.messages import PASSTHROUGH
 from ctxscope.agents.codex.log.index import Item
 from ctxscope.wire import responses
-from ctxscope.wire.json_values import Json, as_object, as_objects, as_text
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, parse
 
 _NEEDING_OUTPUT = ("function_call", "custom_tool_call")
 
@@ -42,6 +42,22 @@ def on_the_wire(item: Json, *, inline_tools: bool, built_in_provider: bool) -> J
     return sent
 
 
+def _in_plain_text(output: object) -> object:
+    """Older clients store a patch's result as JSON, and send it as text."""
+    if not isinstance(output, str) or not output.startswith('{"output":'):
+        return output
+    try:
+        stored = as_object(parse(output.encode(errors="replace")))
+    except ValueError:
+        return output
+    metadata = as_object(stored.get("metadata"))
+    code, seconds = metadata.get("exit_code"), metadata.get("duration_seconds")
+    if not isinstance(seconds, int | float):
+        return output
+    printed = as_text(stored.get("output"))
+    return f"Exit code: {code}\nWall time: {seconds:g} seconds\nOutput:\n{printed}"
+
+
 def _stored(items: Sequence[Item]) -> Iterator[Json]:
     for file, run in groupby(items, key=lambda item: item.file):
         wanted = list(run)
@@ -54,6 +70,8 @@ def _stored(items: Sequence[Item]) -> Iterator[Json]:
             elif item.type == "compacted":
                 payload = message("user", as_text(payload.get("message")))
                 payload[PASSTHROUGH] = {"content_item_kinds": ["compaction.summary"]}
+            if item.type == "custom_tool_call_output":
+                payload = {**payload, "output": _in_plain_text(payload.get("output"))}
             if item.limit and "output" in payload:
                 payload = {**payload, "output": truncation.as_sent(payload["output"], item.limit)}
             yield payload

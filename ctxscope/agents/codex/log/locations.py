@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
 from ctxscope.agents.codex.settings import home
+from ctxscope.agents.folder_memo import once_for_each_folder
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.session import Subagent
 from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import Json, as_object, as_text
 
@@ -22,7 +22,7 @@ def id_of(rollout: Path) -> str:
 
 def meta_of(rollout: Path) -> Json:
     try:
-        first = next((record for _, record in JsonLines(rollout).scan()), {})
+        first = next(JsonLines(rollout).peek(), {})
     except CtxscopeError:
         return {}
     return as_object(first.get("payload")) if first.get("type") == "session_meta" else {}
@@ -41,27 +41,37 @@ def stored_logs() -> Iterator[StoredLog]:
 
 
 def find(thread: str, near: Path) -> Path | None:
-    return next((path for path in _around(near) if id_of(path) == thread), None)
+    return next((path for path in _within(_store_of(near)) if id_of(path) == thread), None)
 
 
-def subagents(rollout: Path, thread: str) -> list[Subagent]:
-    # Names start with the time, and a subagent starts after its parent.
-    later = (path for path in _around(rollout) if path.name[:27] >= rollout.name[:27])
-    metas = ((path, meta_of(path)) for path in sorted(later, key=lambda path: path.name))
-    return [
-        Subagent(ref=str(path), label=one_line(as_text(meta.get("agent_path"))) or id_of(path))
-        for path, meta in metas
-        if thread and parent_of(meta) == thread
-    ]
+def subagents(rollout: Path, thread: str) -> list[tuple[Path, str]]:
+    """List the rollouts that a thread started, each with a label."""
+    return _subagents_by_parent(_store_of(rollout)).get(thread, []) if thread else []
+
+
+@once_for_each_folder
+def _subagents_by_parent(store: Path) -> dict[str, list[tuple[Path, str]]]:
+    found: dict[str, list[tuple[Path, str]]] = {}
+    once_each = {id_of(path): path for path in sorted(_within(store), key=lambda path: path.name)}
+    for id_, path in once_each.items():
+        meta = meta_of(path)
+        label = one_line(as_text(meta.get("agent_path"))) or id_
+        found.setdefault(parent_of(meta), []).append((path, label))
+    return found
 
 
 def _rollouts(folder: Path) -> Iterator[Path]:
     return (path for name in _FOLDERS for path in (folder / name).rglob("rollout-*.jsonl*"))
 
 
-def _around(rollout: Path) -> Iterator[Path]:
-    """List the rollouts of the store that this one lies in, or else those beside it."""
-    inside = next(
-        (folder for folder in rollout.absolute().parents if folder.name in _FOLDERS), None
+def _store_of(rollout: Path) -> Path:
+    """Return the folder of sessions that a rollout lies in, or else its own folder."""
+    folders = (folder for folder in rollout.absolute().parents if folder.name in _FOLDERS)
+    return next(folders, rollout.parent)
+
+
+@once_for_each_folder
+def _within(store: Path) -> list[Path]:
+    return list(
+        _rollouts(store.parent) if store.name in _FOLDERS else store.glob("rollout-*.jsonl*")
     )
-    return _rollouts(inside.parent) if inside else rollout.parent.glob("rollout-*.jsonl*")

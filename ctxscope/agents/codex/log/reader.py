@@ -1,13 +1,13 @@
 """This module reads the session of one Codex rollout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from ctxscope.agents.base import Log, SessionInfo
-from ctxscope.agents.codex import compaction
+from ctxscope.agents.base import AutomaticCompaction, Log, SessionInfo, SubagentLog, subagent_file
+from ctxscope.agents.codex import compaction, facts
 from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.agents.codex.labels.messages import CodexLabels
 from ctxscope.agents.codex.log import items, locations
@@ -15,19 +15,21 @@ from ctxscope.agents.codex.log.index import Exchange, Item
 from ctxscope.agents.codex.log.rollout import Rollout
 from ctxscope.agents.codex.planning.instruction_files import load
 from ctxscope.agents.codex.settings import Settings, has_built_in_provider
+from ctxscope.agents.versions import plain_version
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind, Missing, WindowSource
 from ctxscope.model.segment import BlockType, Message, Step, ToolCall
-from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.turn import Activity, Turn
-from ctxscope.model.usage import Usage
+from ctxscope.model.usage import ServiceTier, Usage
 from ctxscope.wire import responses
-from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_time
+from ctxscope.wire.json_values import Json, as_object, as_text, as_time, as_usage_count
 from ctxscope.workspace.paths import ProjectPaths
 from ctxscope.workspace.tree import Tree
 
+_TIERS = {"priority": ServiceTier.FAST, "fast": ServiceTier.FAST, "flex": ServiceTier.FLEX}
 _INLINE_HEAD = 2
 """Where tools are sent as an item, they and the base prompt open the history."""
 
@@ -59,18 +61,25 @@ class CodexLog(Log):
             request for request in self._rollout.index.requests if not request.inherited
         ]
         self._reasoning = {
-            request.history[request.length].name: as_count(
+            request.history[request.length].name: as_usage_count(
                 request.usage.get("reasoning_output_tokens")
             )
             for request in self._rollout.index.requests
             if request.usage and request.length < len(request.history)
         }
-        numbers = {request: number for number, request in enumerate(self._requests, 1)}
-        self.turns = [_turn(request, numbers) for request in self._requests]
+        self._numbers = {request: number for number, request in enumerate(self._requests, 1)}
+        self.turns = [_turn(request, self._numbers) for request in self._requests]
 
     @property
     def warnings(self) -> Sequence[str]:
         return self._rollout.warnings
+
+    @property
+    def unknown_records(self) -> Mapping[str, int]:
+        return self._rollout.index.unknown
+
+    def client_version(self, turn: int) -> str | None:
+        return plain_version(as_text(self._meta.get("cli_version")))
 
     def info(self) -> SessionInfo:
         return SessionInfo(
@@ -82,8 +91,11 @@ class CodexLog(Log):
             updated=as_time(self._rollout.index.updated),
         )
 
-    def subagents(self) -> Sequence[Subagent]:
-        return locations.subagents(self._path, as_text(self._meta.get("id")))
+    def subagents(self) -> Sequence[SubagentLog]:
+        return [
+            subagent_file(path, label, partial(CodexLog, path, no_progress))
+            for path, label in locations.subagents(self._path, as_text(self._meta.get("id")))
+        ]
 
     def step(self, turn: int) -> Step:
         request = self._requests[turn - 1]
@@ -147,9 +159,26 @@ class CodexLog(Log):
     def usage(self, turn: int) -> Sequence[Usage]:
         request = self._requests[turn - 1]
         model = self.turns[turn - 1].model
+        tier = _TIERS.get(request.tier or "", ServiceTier.STANDARD)
+        if request.tier is None and facts.HAS_DEFAULT_TIERS.holds(self.client_version(turn) or ""):
+            tier = facts.of_model(model).default_tier
+        passes = filter(None, (*request.summarising, request.usage))
+        return [replace(_usage(figures, model), tier=tier) for figures in passes]
+
+    def automatic_compactions(self) -> Sequence[AutomaticCompaction]:
+        forced = self._rollout.index.forced_compactions
         return [
-            _usage(figures, model) for figures in (*request.summarising, request.usage) if figures
+            AutomaticCompaction(self._numbers[r], size) for r, size in forced if r in self._numbers
         ]
+
+    @property
+    def ends_on_compaction(self) -> bool:
+        return bool(self.turns) and self._rollout.index.history_after_compaction is not None
+
+    def messages_after_compaction(self) -> Sequence[Message]:
+        history = self._rollout.index.history_after_compaction or []
+        has_head = bool(history) and history[0].type == "additional_tools"
+        return self._messages(history[_INLINE_HEAD if has_head else 0 :])
 
     def window(self, turn: int, model: str) -> Window:
         request = self._requests[turn - 1]
@@ -248,10 +277,10 @@ def _turn(request: Exchange, numbers: dict[Exchange, int]) -> Turn:
 
 def _usage(figures: Json, model: str) -> Usage:
     """The input includes what was cached."""
-    whole = as_count(figures.get("input_tokens"))
-    read = min(as_count(figures.get("cached_input_tokens")), whole)
-    written = min(as_count(figures.get("cache_write_input_tokens")), whole - read)
-    output = as_count(figures.get("output_tokens"))
+    whole = as_usage_count(figures.get("input_tokens"))
+    read = min(as_usage_count(figures.get("cached_input_tokens")), whole)
+    written = min(as_usage_count(figures.get("cache_write_input_tokens")), whole - read)
+    output = as_usage_count(figures.get("output_tokens"))
     return Usage(
         model=model,
         uncached=whole - read - written,

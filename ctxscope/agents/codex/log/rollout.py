@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ctxscope.agents.codex.log import locations
 from ctxscope.agents.codex.log.index import Index
+from ctxscope.agents.folder_memo import once_for_each_folder
 from ctxscope.agents.jsonl import JsonLines, unknown_records
 from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
@@ -55,14 +56,19 @@ class Rollout:
                 self.index.add(file, span, record, inherited=True)
 
     def _note_copied_usage(self, path: Path) -> None:
-        """An older fork repeats its parent's records, usage included, under new times."""
+        """An older fork or subagent repeats its parent's records and usage, under new times."""
         meta = locations.meta_of(path)
         says_where = meta.get("history_base") or meta.get("subagent_history_start_ordinal")
-        thread = as_text(meta.get("forked_from_id"))
+        thread = as_text(meta.get("forked_from_id")) or locations.parent_of(meta)
         parent = locations.find(thread, path) if thread and not says_where else None
         if parent and not parent.samefile(path):
-            index = Index()
-            file = JsonLines(parent)
-            for span, record in file.scan(self._progress):
-                index.add(file, span, record)
-            self.index.inherited_totals = index.totals
+            self.index.inherited_totals = _usage_totals(parent)
+
+
+@once_for_each_folder
+def _usage_totals(rollout: Path) -> set[tuple[int, int]]:
+    index = Index()
+    file = JsonLines(rollout)
+    for span, record in file.scan():
+        index.add(file, span, record)
+    return index.totals

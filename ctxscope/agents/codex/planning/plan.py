@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from ctxscope.agents.codex import compaction, truncation
+from ctxscope.agents.codex import compaction, facts, truncation
 from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.agents.codex.labels.messages import PASSTHROUGH, SKILL_BODY, CodexLabels, listed_skill
 from ctxscope.agents.codex.log import items
@@ -26,19 +25,6 @@ from ctxscope.wire.json_values import Json, as_object, as_text, parse, to_displa
 from ctxscope.wire.segments import one_string
 from ctxscope.workspace.tree import Tree
 
-
-class _VendorSizes(NamedTuple):
-    """These are the tokens of the vendor's own text in Codex 0.169.0."""
-
-    tools: int
-    base_prompt: int
-    skill_listing: int
-    other_notices: int
-
-
-_INLINE_SIZES = _VendorSizes(8819, 4212, 505, 829)
-_CLASSIC_SIZES = _VendorSizes(2203, 4397, 1054, 93)
-_UNKNOWN_MODEL_SIZES = _VendorSizes(4038, 3523, 505, 68)
 _ENVIRONMENT = 109
 _SHELL_OUTPUT = truncation.OutputLimit(10_000)
 
@@ -51,7 +37,10 @@ class CodexPlan(Plan):
         self._settings = Settings(tree, directory)
         self._files, self._cuts = load(tree, self._settings)
         self._skills = skills.find(tree, self._settings)
-        self._longest = skills.longest_description(self._skills, self.window().tokens)
+        self._sizes = facts.of_model(model).sizes
+        self._longest = None
+        if self._settings.lists_skill_descriptions:
+            self._longest = skills.longest_description(self._skills, self.window().tokens)
 
     @cached_property
     def issues(self) -> Sequence[LoadIssue]:
@@ -69,6 +58,8 @@ class CodexPlan(Plan):
 
     def messages(self, first_input: FirstInput) -> Sequence[Message]:
         listing, notices = self._sizes.skill_listing, self._sizes.other_notices
+        if self._longest is not None:
+            listing += skills.built_in_description_tokens(self._longest)
         developer = [
             *self._developer_instructions(),
             size_only_segment(
@@ -133,12 +124,6 @@ class CodexPlan(Plan):
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
         built_in = has_built_in_provider(self._settings.values)
         return compaction.compaction_plan(parts, (), built_in_provider=built_in)
-
-    @property
-    def _sizes(self) -> _VendorSizes:
-        if self._model.startswith(("gpt-6", "gpt-5.6")):
-            return _INLINE_SIZES
-        return _CLASSIC_SIZES if self._model == "gpt-5.5" else _UNKNOWN_MODEL_SIZES
 
     @property
     def _joined(self) -> str:

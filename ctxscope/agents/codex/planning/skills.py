@@ -27,7 +27,10 @@ class Skill(NamedTuple):
     """The listing writes the file this way, below a numbered root."""
     is_listed: bool
 
-    def line(self, longest: int) -> str:
+    def line(self, longest: int | None) -> str:
+        """`longest` is None if the listing has no descriptions, which is the default."""
+        if longest is None:
+            return f"- {self.name}: (file: {self.alias})\n"
         return f"- {self.name}: {self.description[:longest]} (file: {self.alias})\n"
 
 
@@ -65,9 +68,13 @@ def longest_description(skills: list[Skill], window: int) -> int:
     return max(bisect_right(range(_LONGEST_DESCRIPTION + 1), allowance, key=tokens) - 1, 0)
 
 
-def issues(tree: Tree, skills: list[Skill], longest: int) -> Iterator[LoadIssue]:
+def built_in_description_tokens(longest: int) -> int:
+    return sum(rough_tokens(min(length, longest)) for _, length in _BUILT_IN)
+
+
+def issues(tree: Tree, skills: list[Skill], longest: int | None) -> Iterator[LoadIssue]:
     for skill in skills:
-        if skill.is_listed and len(skill.description) > longest:
+        if skill.is_listed and longest is not None and len(skill.description) > longest:
             yield LoadIssue(
                 cause=LoadIssueKind.CUT,
                 path=tree.name(skill.file),

@@ -1,13 +1,14 @@
 """This module folds an edit log into the list of messages that stood before each reply."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ctxscope.agents.gemini_cli.log import patches
 from ctxscope.agents.gemini_cli.log.entries import SUMMARY_KEY, LoggedMessage, logged_message
 from ctxscope.model.text import one_line
 from ctxscope.wire.gemini import parts_of
-from ctxscope.wire.json_values import Json, as_object, as_objects, as_text
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_usage_count
 
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 """The client writes this reply itself, after a summary and nowhere else."""
@@ -43,7 +44,9 @@ class History:
         self.info: Json = {}
         self.exchanges: list[Exchange] = []
         self.calls: dict[str, Json] = {}
-        self.unknown = 0
+        self.unknown: Counter[str] = Counter()
+        self._records_by_id: dict[str, Json] = {}
+        """This is the client's own list of messages, which a `$patch` edits."""
         self._entries: list[LoggedMessage] = []
         self._places: dict[str, int] = {}
         self._keys: dict[str, str] = {}
@@ -55,19 +58,34 @@ class History:
         if "$rewindTo" in record:
             # The client empties the list if it does not find the message.
             self._start_list(self._entries[: self._places.get(self._key(record["$rewindTo"]), 0)])
+            self._records_by_id = patches.rewound(self._records_by_id, as_text(record["$rewindTo"]))
+        elif "$patch" in record:
+            self._set(
+                {"messages": patches.applied(self._records_by_id, as_object(record["$patch"]))}
+            )
         elif "$set" in record or "sessionId" in record:
             self._set(as_object(record.get("$set", record)))
         elif "type" in record:
+            self._records_by_id[as_text(record.get("id"))] = record
             self._put(record)
         else:
-            self.unknown += 1
+            self.unknown[next(iter(record), "empty")[:40]] += 1
+
+    @property
+    def entries_after_compaction(self) -> list[LoggedMessage] | None:
+        """Return the messages, if a compression has replaced them since the last request."""
+        summary = _summary_of(self._entries, len(self._entries))
+        is_new = self.exchanges and summary not in (None, self.exchanges[-1].summary)
+        return self._entries if is_new else None
 
     def _set(self, fields: Json) -> None:
         started = self.info.get("startTime")
         self.info |= {name: value for name, value in fields.items() if name != "messages"}
         self.info["startTime"] = started or fields.get("startTime")
         if isinstance(fields.get("messages"), list):
-            records = _context_apart(as_objects(fields["messages"]))
+            logged = as_objects(fields["messages"])
+            self._records_by_id = {as_text(record.get("id")): record for record in logged}
+            records = _context_apart(logged)
             self._recognise(records)
             self._start_list([])
             for record in records:
@@ -124,7 +142,8 @@ class History:
             name: record[name] for name in ("timestamp", "model", "tokens") if record.get(name)
         }
         if known := self._replies.get(entry.key):
-            known.metadata = metadata | known.metadata
+            has_size = as_usage_count(as_object(known.metadata.get("tokens")).get("input"))
+            known.metadata = metadata | known.metadata if has_size else known.metadata | metadata
             if known is self.exchanges[-1] and known.entries is self._entries:
                 known.reply = entry
         elif "tokens" in metadata or ("model" in metadata and entry.text):

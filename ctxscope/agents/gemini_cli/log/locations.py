@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
-from ctxscope.model.session import Subagent
-from ctxscope.model.text import one_line
 
 _SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
 _START = 4096
@@ -44,9 +42,9 @@ def project_root(log: Path) -> str | None:
     return hashes.get(chats.parent.name)
 
 
-def subagents(log: Path, session: str) -> list[Subagent]:
+def subagents(log: Path, session: str) -> list[Path]:
     files = (file for file in log.parent.glob("*/*.jsonl") if file.parent.name == session)
-    return [Subagent(ref=str(file), label=one_line(file.stem)) for file in sorted(files)]
+    return sorted(files)
 
 
 def _start_of(file: Path) -> str:

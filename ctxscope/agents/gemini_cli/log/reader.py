@@ -1,26 +1,26 @@
 """This module reads a Gemini CLI session: an edit log, or an older client's single JSON file."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 
-from ctxscope.agents.base import Log, SessionInfo
+from ctxscope.agents.base import AutomaticCompaction, Log, SessionInfo, SubagentLog, subagent_file
 from ctxscope.agents.gemini_cli import compaction, settings
 from ctxscope.agents.gemini_cli.labels import GeminiLabels
 from ctxscope.agents.gemini_cli.log import entries, locations
 from ctxscope.agents.gemini_cli.log.entries import LoggedMessage
 from ctxscope.agents.gemini_cli.log.history import Exchange, History
-from ctxscope.agents.jsonl import JsonLines, whole_json
+from ctxscope.agents.jsonl import JsonLines, unknown_records, whole_json
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Missing
 from ctxscope.model.segment import BlockType, Message, Step
-from ctxscope.model.session import Progress, Subagent
+from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.model.turn import Activity, Turn
-from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_time
+from ctxscope.wire.json_values import Json, as_object, as_text, as_time, as_usage_count
 from ctxscope.workspace.paths import ProjectPaths
 from ctxscope.workspace.tree import Tree
 
@@ -29,6 +29,8 @@ _WORKSPACE = re.compile(r"^- \*\*Workspace Directories:\*\*\n  - (.+)", re.MULTI
 
 
 class GeminiLog(Log):
+    may_outgrow_threshold = True  # One prompt with a long loop of calls is never compressed.
+
     def __init__(self, path: Path, progress: Progress) -> None:
         self._path = path
         self._progress = progress
@@ -67,11 +69,11 @@ class GeminiLog(Log):
     @property
     def warnings(self) -> list[str]:
         warnings = [] if self._is_one_object else self._file.warnings
-        if unknown := self._history.unknown:
-            warnings.append(
-                f"{self._path.name}: passed over records of an unknown type ({unknown:,})"
-            )
-        return warnings
+        return warnings + unknown_records(self._path.name, self._history.unknown)
+
+    @property
+    def unknown_records(self) -> Mapping[str, int]:
+        return self._history.unknown
 
     def info(self) -> SessionInfo:
         info = self._history.info
@@ -83,8 +85,11 @@ class GeminiLog(Log):
             updated=as_time(info.get("lastUpdated")),
         )
 
-    def subagents(self) -> list[Subagent]:
-        return locations.subagents(self._path, self.info().id)
+    def subagents(self) -> list[SubagentLog]:
+        return [
+            subagent_file(path, one_line(path.stem), partial(GeminiLog, path, no_progress))
+            for path in locations.subagents(self._path, self.info().id)
+        ]
 
     def step(self, turn: int) -> Step:
         exchange = self._exchanges[turn - 1]
@@ -120,6 +125,19 @@ class GeminiLog(Log):
     def threshold(self, turn: int, model: str, window: int) -> int | None:
         return compaction.threshold(window, self._settings)
 
+    def automatic_compactions(self) -> Sequence[AutomaticCompaction]:
+        """Nobody types a command between a call and the model's next request."""
+        parents = (e.parent for e in self._exchanges if e.parent and e.compacted)
+        sizes = ((p.number, self.turns[p.number - 1].reported) for p in parents if p.reply.calls)
+        return [AutomaticCompaction(turn, size) for turn, size in sizes if size]
+
+    @property
+    def ends_on_compaction(self) -> bool:
+        return self._history.entries_after_compaction is not None
+
+    def messages_after_compaction(self) -> Sequence[Message]:
+        return self._messages(self._history.entries_after_compaction or [])
+
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         exchange = self._exchanges[turn - 1]
         later = exchange.entries[exchange.length + 1 :]
@@ -152,15 +170,15 @@ def _only_grew(parent: Exchange, exchange: Exchange) -> bool:
 def _turn(exchange: Exchange) -> Turn:
     """`input` includes `cached`. `output` leaves out `thoughts`, which are billed as output."""
     tokens = as_object(exchange.metadata.get("tokens"))
-    size = as_count(tokens.get("input")) or None
-    output = as_count(tokens.get("output")) + as_count(tokens.get("thoughts"))
+    size = as_usage_count(tokens.get("input")) or None
+    output = as_usage_count(tokens.get("output")) + as_usage_count(tokens.get("thoughts"))
     return Turn(
         turn=exchange.number,
         parent=exchange.parent.number if exchange.parent else None,
         time=as_time(exchange.metadata.get("timestamp")),
         model=one_line(as_text(exchange.metadata.get("model"))) or "unknown",
         reported=size,
-        cache_read=min(as_count(tokens.get("cached")), size) if size else None,
+        cache_read=min(as_usage_count(tokens.get("cached")), size) if size else None,
         cache_write=0 if size else None,
         output=output if size else None,
         compacted=exchange.compacted,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ctxscope.agents.gemini_cli import compaction, labels, settings
+from ctxscope.agents.gemini_cli import compaction, facts, labels, settings
 from ctxscope.agents.gemini_cli.log import entries
 from ctxscope.agents.gemini_cli.log.entries import LoggedMessage
 from ctxscope.agents.gemini_cli.planning import load_issues
@@ -25,10 +25,6 @@ from ctxscope.wire.segments import one_string
 from ctxscope.workspace.tree import Tree
 
 # Estimated tokens of the vendor's text in version 0.61.0, with every built-in tool on.
-_TOOLS = 5_800
-_SYSTEM = 7_100
-_OLDER_SYSTEM = 5_700
-_PREAMBLE = 130
 _LINES_READ = 2_000
 
 
@@ -49,8 +45,12 @@ class GeminiPlan(Plan):
         return self._context.issues
 
     def head(self) -> Message:
-        tools = size_only_segment("tools", Kind.TOOLS, "Built-in tools", _TOOLS)
-        size = _OLDER_SYSTEM if self._model.startswith("gemini-2") else _SYSTEM
+        tools_size, size = (
+            facts.GEMINI_2_TOOLS_AND_SYSTEM_PROMPT_TOKENS
+            if self._model.startswith("gemini-2")
+            else facts.TOOLS_AND_SYSTEM_PROMPT_TOKENS
+        )
+        tools = size_only_segment("tools", Kind.TOOLS, "Built-in tools", tools_size)
         system = size_only_segment("system", Kind.SYSTEM, "System prompt", size)
         return Message(role="system", segments=(tools, system))
 
@@ -59,7 +59,7 @@ class GeminiPlan(Plan):
         calls = {id_: call for entry in planned for id_, call in entry.calls.items()}
         first, *rest = entries.messages(planned, self._labels(calls))
         preamble = size_only_segment(
-            labels.SESSION_CONTEXT, Kind.REMINDERS, "Session context", _PREAMBLE
+            labels.SESSION_CONTEXT, Kind.REMINDERS, "Session context", facts.CONTEXT_PREAMBLE_TOKENS
         )
         history = [replace(first, segments=(preamble, *first.segments)), *rest]
         own = self._system_additions()

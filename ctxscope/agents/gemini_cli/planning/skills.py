@@ -31,14 +31,7 @@ def skills(context: PlanContext) -> list[Skill]:
         text = context.tree.read(file) or ""
         matter = front_matter.parse(text)
         name = _NOT_IN_A_NAME.sub("-", well_formed(as_text(matter.fields.get("name"))))
-        if text.startswith("\ufeff"):
-            context.issue(
-                LoadIssueKind.SKIPPED,
-                file,
-                "starts with a byte-order mark, so it is not listed",
-                text,
-            )
-        elif not name or "description" not in matter.fields:
+        if not name or "description" not in matter.fields:
             context.issue(
                 LoadIssueKind.SKIPPED,
                 file,

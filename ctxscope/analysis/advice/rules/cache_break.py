@@ -78,6 +78,8 @@ def _change_of_setup(
         if lifetime.id in gone or (lifetime.kind is Kind.TOOLS and lifetime.call and delta.removed):
             change = "changed" if lifetime.id in gone else "added"
             return delta.part(segment).start, FirstChange(lifetime.label, f"was {change}")
+    if any(segment.changes_tools for segment, _ in entered):
+        return 0, cache_miss.TOOLS_CHANGED
     if gone:
         return 0, FirstChange(
             min(gone.values(), key=lambda lifetime: lifetime.order).label, "was removed"

@@ -56,14 +56,14 @@ def test_missing_blob_falls_back_to_the_chain(ledger, tmp_path):
     assert texts(document, "history") + texts(document, "prompt") == ["one", "1", "two"]
 
 
-def test_rejected_request_is_a_turn_with_a_counted_total(ledger, tmp_path):
+def test_rejected_request_is_a_turn_with_an_estimated_total(ledger, tmp_path):
     ledger.log.prompt("three")
     ledger.request([*SECOND, said("assistant", "2"), said("user", "three")])
     session = load(ledger.log, tmp_path)
     document = session.document()
     assert (session.turns[-1].parent, session.turns[-1].cost) == (2, None)
     assert (document.turn, document.reported, document.fidelity) == (3, None, "verified")
-    assert document.total == document.counted == sum(part.tokens for part in document.parts)
+    assert document.counted < document.total == sum(part.tokens for part in document.parts)
 
 
 def test_rewritten_earlier_message_replaces_its_old_text(ledger, tmp_path):

@@ -29,14 +29,13 @@ def test_a_rule_keeps_its_patterns_however_it_was_saved(tmp_path, start, ending)
     assert not loaded(plan) and not plan.issues
 
 
-def test_an_unquoted_pattern_is_repaired(tmp_path):
-    plan = plan_of(committed(tmp_path, {RULE: rule("**/*.ts"), "a.ts": ""}))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_unquoted_pattern_is_repaired(tmp_path, line_end):
+    plan = plan_of(committed(tmp_path, {RULE: rule("**/*.ts").replace("\n", line_end), "a.ts": ""}))
     assert injected(plan, tmp_path / "a.ts") == [RULE]
 
 
-@pytest.mark.parametrize(
-    "text", [rule("\n  - **/*.ts"), rule("*.ts").replace("\n", "\r\n"), "---\nglobs: a\n---\nx"]
-)
+@pytest.mark.parametrize("text", [rule("\n  - **/*.ts"), "---\nglobs: a\n---\nx"])
 def test_a_rule_whose_scope_the_client_cannot_read_always_loads(tmp_path, text):
     plan = plan_of(committed(tmp_path, {RULE: text}))
     assert loaded(plan) == [RULE]

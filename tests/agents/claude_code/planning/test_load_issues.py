@@ -14,7 +14,7 @@ def test_an_at_sign_in_prose_is_no_broken_import(tmp_path):
 
 @pytest.mark.parametrize(
     ("target", "why"),
-    [("gone.md", "no file"), ("a.md.", "punctuation"), ("d/", "folder"), ("d/a.mdx", ".mdx")],
+    [("gone.md", "no file"), ("a.md'", "punctuation"), ("d/", "folder"), ("d/a.mdx", ".mdx")],
 )
 def test_a_broken_import_has_its_line_and_reason(tmp_path, target, why):
     files = {"CLAUDE.md": f"---\na: b\n---\nSee @{target}\n", "a.md": "x", "d/a.mdx": "x"}

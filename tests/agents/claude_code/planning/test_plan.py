@@ -69,7 +69,7 @@ def test_listing_lines_name_their_file_and_owner(tmp_path, home):
     assert {(s.kind, s.trigger) for s in plan.on_demand()} == {(Kind.SKILLS, "when invoked")}
 
 
-@pytest.mark.parametrize(("model", "kept"), [("claude-opus-5-5", 75), ("claude-sonnet-4-5", 2)])
+@pytest.mark.parametrize(("model", "kept"), [("claude-opus-5-5", 74), ("claude-sonnet-4-5", 2)])
 def test_built_in_skills_take_their_share_of_the_allowance(tmp_path, model, kept):
     files = {f".claude/skills/k{n:03}/SKILL.md": skill("d" * 300) for n in range(150)}
     plan = plan_of(committed(tmp_path, files), model)
