@@ -167,6 +167,10 @@ class Log(ABC):
         """If the log ends on a compaction, return what it holds of the next request."""
         return ()
 
+    def unsent_messages(self, turn: int) -> Sequence[Message]:
+        """Return what the user typed after a turn, if a compaction or the log's end came next."""
+        return ()
+
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         """Return the turn's reply and the results of its calls, as far as the log holds them."""
         return ()

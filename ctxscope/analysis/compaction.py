@@ -1,16 +1,21 @@
 """This module says what past compactions dropped, and what the next one would."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from ctxscope.analysis.directives.history import Directive, DirectiveHistory, PastCompaction
-from ctxscope.analysis.matching import PartSearch
+from ctxscope.analysis.history import BranchHistory, Directive, Loss, PastCompaction, beyond_rules
+from ctxscope.analysis.matching import PartSearch, key_of
+from ctxscope.analysis.prompts.carry import is_carried_text
+from ctxscope.analysis.prompts.states import PromptState, PromptStatus, best_first
 from ctxscope.model.compaction import SURVIVING, CompactionPlan, Fate, PartFate
-from ctxscope.model.document import Document
+from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import Kind
 from ctxscope.model.session import Session
 
 _RECENT_TURNS = 20
+_MARGIN = 0.3
+"""Some unseen text may leave, and the next request holds whatever the agent read just before."""
 _RESULT_KINDS = (Kind.FILES, Kind.TOOL_OUTPUT)
 
 
@@ -28,6 +33,16 @@ class Risk:
 class Forecast:
     document: Document
     past: tuple[PastCompaction, ...]
+    prompts: tuple[PromptStatus, ...]
+    lost_rules: tuple[Loss, ...]
+    """The document holds no copy of these now."""
+    lost_prompts: tuple[PromptStatus, ...]
+    """The document lacks more of these than a lost rule. The likeliest to matter is first."""
+    only_in_summary: tuple[PromptStatus, ...]
+    """What is left of these stands only in the summary, which the next one will replace."""
+    exposed_prompts: int
+    """This many messages are still there themselves, and the next summary would replace them."""
+    reloaded_file: str
     headroom: int | None
     turns_left: int | None
     """This is an estimate, at the mean growth of recent turns."""
@@ -43,6 +58,16 @@ class Forecast:
         return self.summary + sum(part_fate.tokens_after for part_fate in self.part_fates)
 
     @property
+    def expected_range(self) -> tuple[int, int]:
+        """Allow for the summary and for files that may come back, and hold each past size."""
+        maybe = [item for item in self.part_fates if item.fate is Fate.MAYBE]
+        sure = self.expected - sum(item.tokens_after for item in maybe)
+        low = int(sure * (1 - _MARGIN)) - self.summary // 2
+        high = int(self.expected * (1 + _MARGIN)) + self.summary
+        sizes = [low, high, *(past.after for past in self.past)]
+        return min(sizes), max(sizes)
+
+    @property
     def old_results(self) -> int:
         """Return the tokens of the tool results that would not be kept."""
         going = (fate.part for fate in self.part_fates if fate.fate not in SURVIVING)
@@ -52,36 +77,62 @@ class Forecast:
         return sum(part_fate.part.tokens for part_fate in self.part_fates if part_fate.fate is fate)
 
 
-def forecast(session: Session, document: Document, directive_history: DirectiveHistory) -> Forecast:
+def forecast(session: Session, document: Document, history: BranchHistory) -> Forecast:
     plan = session.compaction_plan(document)
     headroom = None if document.threshold is None else document.threshold - document.total
+    losses = (history.losses.get(directive.key) for directive in history.directives)
+    lost = [loss for loss in losses if loss and loss.directive.key in history.absent]
+    going = [item.part for item in plan.part_fates if item.fate not in SURVIVING]
     return Forecast(
         document=document,
-        past=directive_history.compactions,
+        prompts=history.prompts,
+        lost_rules=tuple(lost),
+        lost_prompts=tuple(beyond_rules([s for s in history.prompts if not s.is_whole], lost)),
+        only_in_summary=_only_in_summary(history, document, going),
+        exposed_prompts=sum(part.typed for part in going),
+        reloaded_file=plan.reloaded_file,
+        past=history.compactions,
         headroom=headroom,
         turns_left=_turns_left(session, document.turn, headroom),
         part_fates=plan.part_fates,
-        at_risk=_at_risk(directive_history, plan),
+        at_risk=_at_risk(history, plan),
         summary=_summary_size(document, plan),
         clears_results=plan.clears_results,
     )
 
 
-def _at_risk(directive_history: DirectiveHistory, plan: CompactionPlan) -> tuple[Risk, ...]:
+def _only_in_summary(
+    history: BranchHistory, document: Document, going: Sequence[Part]
+) -> tuple[PromptStatus, ...]:
+    """The hook will carry again whatever it carries now."""
+    if not any(part.kind is Kind.SUMMARY for part in going):
+        return ()
+    carried = PartSearch([part for part in document.parts if is_carried_text(part)])
+    held = (s for s in history.prompts if s.state in (PromptState.QUOTED, PromptState.PARTLY))
+    return tuple(best_first(s for s in held if not carried.holds(key_of(s.prompt.text))))
+
+
+def _at_risk(history: BranchHistory, plan: CompactionPlan) -> tuple[Risk, ...]:
     safe = PartSearch([fate.part for fate in plan.part_fates if fate.fate in SURVIVING])
     going = PartSearch([fate.part for fate in plan.part_fates if fate.fate not in SURVIVING])
+    # A hook that has run again after one compaction will do so after the next.
+    returning = (p.part for p in plan.part_fates if history.compactions and is_carried_text(p.part))
+    carried = PartSearch(list(returning))
     return tuple(
         Risk(
             directive=directive,
             returns_on=directive.trigger,
             remedy=_remedy(directive, plan.reloaded_file),
         )
-        for directive in directive_history.directives
+        for directive in history.directives
         if going.holds(directive.key) and not safe.holds(directive.key)
+        if not carried.holds(directive.key) and not (directive.from_hook and history.compactions)
     )
 
 
 def _remedy(directive: Directive, reloaded_file: str) -> str:
+    if directive.from_hook:
+        return f"have the hook run after a compaction too, or add it to {reloaded_file}"
     if directive.trigger:
         return f"move it to the project's {reloaded_file} if it must hold before a path is touched"
     return f"add it to the project's {reloaded_file}"

@@ -85,9 +85,7 @@ class Diff:
     @property
     def prefix_basis(self) -> Basis:
         prefix = [part for part in self.b.parts if part.start < self.shared_prefix]
-        logged = [part for part in prefix if part.kind is not Kind.UNSEEN]
-        unseen = [self.b.basis_of_kind(Kind.UNSEEN)] if len(logged) < len(prefix) else []
-        return combine(self.b.basis, basis_of(logged), *unseen)
+        return combine(self.b.basis, self.b.basis_of_sum(prefix))
 
     def basis_of_kind(self, kind: Kind) -> Basis:
         return combine(*(change.basis for change in self.changes if change.kind is kind))

@@ -1,14 +1,16 @@
 """This module measures where each directive sits in a document, and how much surrounds it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ctxscope.analysis import dilution_index
-from ctxscope.analysis.directives.history import Directive, DirectiveHistory, Loss
+from ctxscope.analysis.history import BranchHistory, Directive, Loss
 from ctxscope.analysis.matching import Occurrence, PartSearch
-from ctxscope.analysis.trace.follow import Trace, trace
-from ctxscope.model.document import Document
-from ctxscope.model.enums import WindowSource
+from ctxscope.analysis.prompts.states import PromptStatus
+from ctxscope.model.document import Document, Part, Section
+from ctxscope.model.enums import INSTRUCTION_KINDS, WindowSource
 from ctxscope.model.session import Session
 
 
@@ -57,22 +59,36 @@ class Dilution:
     document: Document
     statuses: tuple[DirectiveStatus, ...]
     """What the user typed or pinned comes first, and in each group the absent ones."""
+    prompts: tuple[PromptStatus, ...]
+
+    @property
+    def present(self) -> list[Presence]:
+        return [status.presence for status in self.statuses if status.presence]
 
 
-def measure_dilution(
-    session: Session, document: Document, directive_history: DirectiveHistory
-) -> Dilution:
+class FilePlace(NamedTuple):
+    """An instruction file, or the text under one of its headings, sits here in the document."""
+
+    part: Part
+    heading: Section | None
+    start: int
+    tokens: int
+    rules: int
+
+
+def measure_dilution(session: Session, document: Document, history: BranchHistory) -> Dilution:
     search = PartSearch(document.parts)
     count = session.counter(document.turn)
     branch = session.branch(document.turn)
     age = {turn: len(branch) - position for position, turn in enumerate(branch, 1)}
     statuses = []
-    for directive in directive_history.directives:
+    for directive in history.directives:
         copies = search.copies(directive.key, count, document.size)
         presence = _presence(copies, document, age) if copies else None
-        loss = None if copies else directive_history.losses.get(directive.key)
+        loss = None if copies else history.losses.get(directive.key)
         statuses.append(DirectiveStatus(directive=directive, presence=presence, loss=loss))
-    return Dilution(document=document, statuses=tuple(sorted(statuses, key=_order)))
+    ordered = tuple(sorted(statuses, key=_order))
+    return Dilution(document=document, statuses=ordered, prompts=history.prompts)
 
 
 def index_at(document: Document, depth: float) -> float | None:
@@ -103,14 +119,18 @@ def _order(status: DirectiveStatus) -> tuple[bool, bool]:
     return not status.directive.is_own, status.presence is not None
 
 
-def share_history(session: Session, dilution: Dilution) -> Trace | None:
-    """Trace the first directive that the user typed, or else the first of any, from its turn on."""
-    entered = [status.directive for status in dilution.statuses if status.directive.turn]
-    if not entered:
-        return None
-    first = min(
-        entered, key=lambda directive: (not directive.pinned, not directive.typed, directive.turn)
-    )
-    branch = session.branch(dilution.document.turn)
-    turns = [turn for turn in branch if turn >= (first.turn or 0)]
-    return trace(session, dilution.document, first.text, turns)
+def file_places(session: Session, dilution: Dilution) -> Iterator[FilePlace]:
+    """Yield each instruction file, and then each of its headings."""
+    document = dilution.document
+    for part in (part for part in document.parts if part.kind in INSTRUCTION_KINDS):
+        own = (
+            s.directive for s in dilution.statuses if s.presence and s.directive.path == part.path
+        )
+        lines = [directive.line or 0 for directive in own]
+        yield FilePlace(part, None, part.start, part.tokens, len(lines))
+        start = part.start
+        for section in session.sections(part, document.turn):
+            rules = sum(section.first_line <= line <= section.last_line for line in lines)
+            if section.level:
+                yield FilePlace(part, section, start, section.tokens, rules)
+            start += section.tokens

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import accumulate
 from typing import NamedTuple
@@ -139,8 +139,7 @@ class NearestSentences:
 
     def __init__(self, wanted: str) -> None:
         self._key = key_of(wanted)
-        self._words = key_words(wanted)
-        self._trigrams = _trigrams(self._key)
+        self._trigrams, self._words = _features(wanted)
         self._scores: dict[str, float] = {}
 
     def offer(self, sentences: Iterable[str]) -> None:
@@ -165,11 +164,14 @@ class NearestSentences:
 
     def _likeness(self, sentence: str) -> float:
         """Shared key words catch a paraphrase; shared letters catch a misspelling."""
-        theirs = _trigrams(key_of(sentence))
+        theirs, their_words = _features(sentence)
         letters = 2 * len(self._trigrams & theirs) / (len(self._trigrams) + len(theirs) or 1)
-        words = len(self._words & key_words(sentence)) / len(self._words) if self._words else 0
+        words = len(self._words & their_words) / len(self._words) if self._words else 0
         return max(words, letters if letters >= 0.45 else 0)
 
 
-def _trigrams(text: str) -> set[str]:
-    return {text[at : at + 3] for at in range(len(text) - 2)}
+@lru_cache(maxsize=1 << 10)
+def _features(sentence: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Return a sentence's trigrams and key words. Many sentences are held against one summary."""
+    key = key_of(sentence)
+    return frozenset(key[at : at + 3] for at in range(len(key) - 2)), key_words(sentence)

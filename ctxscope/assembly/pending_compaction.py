@@ -61,6 +61,9 @@ class LogWithPendingTurn(Log):
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         return self._log.reply_and_results(turn) if turn <= self._last else ()
 
+    def unsent_messages(self, turn: int) -> Sequence[Message]:
+        return self._log.unsent_messages(turn) if turn <= self._last else ()
+
     def fidelity(self, turn: int) -> Fidelity:
         return self._log.fidelity(turn) if turn <= self._last else Fidelity.PARTIAL
 

@@ -128,6 +128,10 @@ class LogSession:
         return self._log.info().id
 
     @property
+    def git_branch(self) -> str | None:
+        return self._log.info().git_branch
+
+    @property
     def title(self) -> str:
         first_turns = self._log.turns[:_TURNS_SEARCHED_FOR_A_TITLE]
         prompts = (self._log.activity(turn.turn).prompt for turn in first_turns)
@@ -325,7 +329,9 @@ class LogSession:
             yield turn, self._log.step(turn).messages
             # No later request need carry the last reply, or the one that a compaction follows.
             if after is None or self._log.turns[after - 1].compacted:
-                yield turn + 1, self._log.reply_and_results(turn)
+                yield after or turn + 1, self._log.reply_and_results(turn)
+                if after or turn == len(self._log.turns):
+                    yield after or turn + 1, self._log.unsent_messages(turn)
 
     def iter_deltas(self, turns: Sequence[int]) -> Iterator[TurnDelta]:
         cursor = TurnCursor(self._steps, self._options.progress)

@@ -18,6 +18,7 @@ COMMANDS = (
     "show",
     "turns",
     "diff",
+    "prompts",
     "compaction",
     "dilution",
     "trace",

@@ -1,5 +1,6 @@
 """A document is everything that the model received on one turn, in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -134,6 +135,13 @@ class Document:
             is_exact = self.reported is not None and self.basis is Basis.COUNTED
             return Basis.REPORTED if is_exact else Basis.ESTIMATED
         return basis_of(part for part in self.parts if part.kind is kind)
+
+    def basis_of_sum(self, parts: Sequence[Part]) -> Basis:
+        """The pieces of the unseen start are estimates, but together they are a remainder."""
+        logged = [part for part in parts if part.kind is not Kind.UNSEEN]
+        if len(logged) == len(parts):
+            return basis_of(logged)
+        return combine(basis_of(logged), self.basis_of_kind(Kind.UNSEEN))
 
     @property
     def thinking(self) -> list[Part]:

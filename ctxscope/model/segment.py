@@ -23,6 +23,13 @@ class BlockType(Enum):
     """We don't have this text, and its size in tokens is an estimate."""
 
 
+class HookEvent(Enum):
+    """This event ran the hook that wrote a text."""
+
+    SESSION_START = auto()
+    OTHER = auto()
+
+
 class WordingSize(NamedTuple):
     """These are the tokens of some text that we do not have, in Claude's vocabularies."""
 
@@ -79,9 +86,14 @@ class Segment:
     continues: bool = False
     """The text carries on from the previous segment's, in the same string."""
     typed: bool = False
-    """The user typed it into the chat."""
-    is_command: bool = False
-    """The user typed a command of the agent's, which asks nothing of the model by itself."""
+    """The user typed it into the chat. `typed_text` leaves out what the agent wrapped it in."""
+    unwrapped: str | None = None
+    """The user typed only this much of the text."""
+    command: str | None = None
+    """The user asked something by this slash command, whose arguments are the typed text."""
+    plan: str | None = None
+    """The text holds this plan, which the model wrote and the user approved."""
+    hook: HookEvent | None = None
     has_own_trigger: bool = False
     """A listed skill says elsewhere than in its description when it applies."""
     call: ToolCall | None = None
@@ -98,6 +110,11 @@ class Segment:
     """The agent sent wording of its own where the text has an ellipsis, and did not log it."""
     changes_tools: bool = False
     """From this segment on, the model has other tools than before."""
+
+    @property
+    def typed_text(self) -> str:
+        """Return exactly what the user typed, which is nothing for most segments."""
+        return (self.unwrapped or self.text).strip() if self.typed else ""
 
     @property
     def lasting_kind(self) -> Kind:

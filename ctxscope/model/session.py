@@ -109,6 +109,9 @@ class Session(Protocol):
     def title(self) -> str: ...
 
     @property
+    def git_branch(self) -> str | None: ...
+
+    @property
     def turns(self) -> Sequence[Turn]: ...
 
     @property

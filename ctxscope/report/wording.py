@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ctxscope.analysis.dilution_index import MIDDLE
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
 from ctxscope.model.document import Document, Part
@@ -18,7 +19,7 @@ from ctxscope.report.palette import KIND_STYLES, Span, Tone
 if TYPE_CHECKING:
     from ctxscope.analysis.compaction import Forecast
     from ctxscope.analysis.dilution import DirectiveStatus
-    from ctxscope.analysis.directives.history import Directive
+    from ctxscope.analysis.history import Directive
 
 FATES = {
     Fate.KEPT: "Kept",
@@ -43,6 +44,7 @@ WINDOW_SOURCES = {
 }
 LOST_MARK = Span("✗", Tone.BAD)
 NO_RULES = "ctxscope found no sentence that reads as a rule."
+HOW_TO_DECLARE = "To have a sentence followed as a rule, start its line with “rule:”, or use --pin."
 WORD_FOR_WORD = "Lost means that no word-for-word copy is left. A paraphrase may still be there."
 DEPTH = "Depth is the position in the context: 0.00 is its start, and 1.00 is its end."
 
@@ -156,6 +158,10 @@ def rule_source(directive: "Directive") -> str:
         return one_line(directive.path) + (f":{directive.line}" if directive.line else "")
     if directive.turn is None:
         return "pinned"
+    if directive.from_hook:
+        return f"given by a hook on turn {directive.turn:,}"
+    if directive.certainty == "likely":
+        return f"may be a rule, typed on turn {directive.turn:,}"
     return f"{'typed' if directive.typed else 'entered'} on turn {directive.turn:,}"
 
 
@@ -165,6 +171,12 @@ def rule_state(status: "DirectiveStatus") -> str:
     if status.presence:
         return "still in the context"
     return "lost" if status.directive.kind else "not found in the log"
+
+
+def place(depth: float) -> str:
+    """Name a position in the context."""
+    start, end = MIDDLE
+    return "near the start" if depth < start else "near the end" if depth > end else "in the middle"
 
 
 def turns_left(forecast: "Forecast") -> str | None:

@@ -17,3 +17,12 @@ def copy_parts(app: App[Any], parts: Sequence[Part], name: str) -> None:
         app.copy_to_clipboard(text)
     size = numbers.plural(len(text), "character")
     app.notify(f"Copied {size} of {one_line(name)}" if text else "No text to copy", markup=False)
+
+
+def copy_as_instruction(app: App[Any], words: str) -> None:
+    """Copy words as one list item for an instruction file, where they outlast any compaction."""
+    if not words:
+        app.notify("Choose a message or a rule first")
+        return
+    app.copy_to_clipboard(printable(f"- {' '.join(words.split())}\n"))
+    app.notify("Copied as one line. Paste it into your instruction file, where it will last.")

@@ -61,6 +61,7 @@ TRACE_IT = _key("t", "trace", "t", "Trace the chosen rule or file", "trace")
 MARK = _key("m", "mark", "m", "Mark or unmark the diff's base", "mark base")
 PIN = _key("p", "pin", "p", "Pin or unpin a sentence", "pin")
 ASKING = (TRACE_IT, MARK, PIN)
+KEEP = _key("y", "copy_line", "y", "Copy as a line for CLAUDE.md", "copy line")
 TRACE_TEXT = _key("slash,ctrl+f", "screen.trace_text", "/", "Trace a sentence or a path", "other")
 ALL_DIRECTIVES = _key("escape", "all_directives", "esc", "List every rule", "all")
 TRACE = (TRACE_TEXT, ALL_DIRECTIVES)
@@ -109,7 +110,7 @@ INTERRUPT = Binding("ctrl+c", "quit", show=False, priority=True)
 
 HELP = {
     "Turns": TURNS,
-    "Tabs": TABS + ASKING + ROWS,
+    "Tabs": (*TABS, *ASKING, KEEP, *ROWS),
     "Parts": PARTS,
     "Trace": TRACE,
     "Sessions": SESSIONS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from ctxscope.analysis.directives.history import DirectiveHistory, Loss, track_directives
+from ctxscope.analysis.history import BranchHistory, Loss, follow_branch
 from ctxscope.analysis.matching import key_of
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Turn
@@ -21,19 +21,17 @@ class TabState:
         self.dropped: Sequence[Loss] = ()
         """The user typed these rules and a compaction dropped them, as far as is known yet."""
         self._watched: Hashable = None
-        self._followed: tuple[Hashable, DirectiveHistory] | None = None
+        self._followed: tuple[Hashable, BranchHistory] | None = None
 
     def toggle_pin(self, sentence: str) -> None:
         others = tuple(pin for pin in self.pins if key_of(pin) != key_of(sentence))
         self.pins = others if others != self.pins else (*others, sentence)
 
-    def directive_history(
-        self, session: Session, view: TurnSnapshot, pins: Sequence[str]
-    ) -> DirectiveHistory:
+    def history(self, session: Session, view: TurnSnapshot, pins: Sequence[str]) -> BranchHistory:
         """Only the worker may call this."""
         question = (view.session, view.document.turn, pins)
         if self._followed is None or self._followed[0] != question:
-            self._followed = question, track_directives(session, view.document.turn, pins)
+            self._followed = question, follow_branch(session, view.document.turn, pins)
         return self._followed[1]
 
     def watch(self, view: TurnSnapshot, changed: Callable[[], None]) -> None:
@@ -46,8 +44,8 @@ class TabState:
         self.navigator.worker.abandon("dropped")
         changed()
 
-        def keep(directive_history: DirectiveHistory) -> None:
-            losses = (loss for past in directive_history.compactions for loss in past.lost)
+        def keep(history: BranchHistory) -> None:
+            losses = (loss for past in history.compactions for loss in past.lost)
             typed = {loss.directive.key: loss for loss in losses if loss.directive.typed}
             self.dropped = list(typed.values())
             changed()
@@ -56,7 +54,7 @@ class TabState:
             self.navigator.ask(
                 "dropped",
                 "",
-                lambda session: track_directives(session, turn),
+                lambda session: follow_branch(session, turn),
                 keep,
                 urgency=Urgency.SPARE,
             )

@@ -1,7 +1,7 @@
 import pytest
 
 from ctxscope.analysis.compaction import forecast
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.history import follow_branch
 from fixtures.claude_log import ClaudeLog, usage
 from tests.support.documents import busy_log, chat, open_session, say
 
@@ -11,7 +11,7 @@ RULE = "Never touch the lock file."
 def forecast_of(log, folder, turn=-1, pins=()):
     session = open_session(log, folder)
     document = session.document(turn)
-    return forecast(session, document, track_directives(session, document.turn, pins))
+    return forecast(session, document, follow_branch(session, document.turn, pins))
 
 
 def fates(result):

@@ -1,7 +1,7 @@
 import pytest
 
 from ctxscope.analysis.dilution import measure_dilution
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.history import follow_branch
 from fixtures.claude_log import ClaudeLog, usage
 from tests.support.documents import busy_log, chat, open_session, say
 
@@ -11,9 +11,7 @@ RULE = "Never touch the lock file."
 def statuses(log, folder, turn=-1, pins=()):
     session = open_session(log, folder)
     document = session.document(turn)
-    return measure_dilution(
-        session, document, track_directives(session, document.turn, pins)
-    ).statuses
+    return measure_dilution(session, document, follow_branch(session, document.turn, pins)).statuses
 
 
 def test_typed_come_first_and_a_lost_one_has_no_index(tmp_path):

@@ -1,5 +1,5 @@
 from ctxscope.analysis.dilution import measure_dilution
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.history import follow_branch
 from ctxscope.analysis.trace.follow import trace
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
@@ -105,14 +105,12 @@ def test_path_follows_the_file_and_the_lines_held(tmp_path):
 def test_one_pass_measures_what_each_whole_document_does():
     session = open_ref("demo", Options()).session
     sentence = next(
-        directive.text
-        for directive in track_directives(session, 10).directives
-        if directive.turn == 6
+        directive.text for directive in follow_branch(session, 10).directives if directive.turn == 6
     )
     sightings = trace(session, session.document(), sentence).points
     for turn in (6, 17, 18, 40):
         readings = measure_dilution(
-            session, session.document(turn), track_directives(session, turn)
+            session, session.document(turn), follow_branch(session, turn)
         ).statuses
         last = next(
             reading.presence.last for reading in readings if reading.directive.text == sentence

@@ -28,7 +28,7 @@ def test_a_huge_paragraph_keeps_its_import_and_is_not_parsed_for_code_spans():
 def test_a_huge_sentence_is_judged_by_its_start():
     sentence = "Never push" + ", and so on" * 10_000
     assert next(parse_clauses(sentence))[-1].end <= 20_000
-    assert directives.in_chat(sentence)[0].text.startswith("Never push")
+    assert directives.in_file(sentence)[0].text.startswith("Never push")
 
 
 def test_a_bullet_before_a_no_break_space_is_not_part_of_the_rule():
@@ -43,4 +43,4 @@ def test_a_doubled_bracket_in_a_pattern_matches_without_a_python_warning():
 
 def test_an_oversize_text_is_searched_for_rules_at_its_start_only():
     text = "Never push.\n\n" + "漢" * 1_000_000 + "\n\nNever merge."
-    assert [each.text for each in directives.in_chat(text)] == ["Never push."]
+    assert [each.text for each in directives.in_file(text)] == ["Never push."]

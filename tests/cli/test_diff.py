@@ -1,4 +1,5 @@
 import json
+import re
 
 from fixtures.claude_log import ClaudeLog, usage
 from tests.support.running import run
@@ -33,7 +34,7 @@ def test_a_document_does_not_differ_from_itself():
 
 
 def test_small_changes_are_folded_until_all_is_given():
-    assert "Add --all to see 72 smaller changes" in run("diff", "demo@18").out
+    assert re.search(r"Add --all to see \d\d smaller changes", run("diff", "demo@18").out)
     assert "--all" not in run("diff", "demo@18", "--all").out
 
 

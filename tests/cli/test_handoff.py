@@ -5,6 +5,10 @@ from fixtures.claude_log import Result, usage
 from tests.support.documents import chat, say
 from tests.support.running import run
 
+SUMMARY_OPENING = (
+    "This session is being continued from a previous conversation that ran out of context."
+)
+
 
 @pytest.fixture
 def log(tmp_path):
@@ -18,24 +22,62 @@ def log(tmp_path):
         {"content": "Write docs", "status": "pending"},
     ]
     log.call("TodoWrite", {"todos": todos}, "ok", **used)
-    log.compaction("Summary.")
+    log.compaction("The refund code is written.")
     say(log, "Now make the refund tests pass on CI.")
     log.prompt("go on")
-    log.call("Bash", {"command": "make lint"}, "clean", **used)
+    log.call("Bash", {"command": "make lint | tail"}, "clean", **used)
     log.call("Bash", {"command": "make test"}, Result("SECRET-OUTPUT", True), **used)
     return log.write(tmp_path / "s.jsonl")
 
 
 def test_note_spans_compactions_up_to_the_last_result_and_quotes_no_tool_output(log):
     assert run("handoff", log).out.split("\n\n")[1:] == [
-        "## The user's standing rules, oldest first\nWhere two disagree, the later one holds.\n"
-        "- Never run migrations.",
-        "## Current request\n> Now make the refund tests pass on CI.\n> go on",
+        "## Sentences of the user's that may be rules\n- Never run migrations.",
+        f"## Last summary (turn 7)\n> {SUMMARY_OPENING}\n> Summary:\n> The refund code is written.",
+        "## Current request, after what led to it\n"
+        "> (turn 1) Add refunds. Never run migrations.\n"
+        "> (turn 7) Now make the refund tests pass on CI.\n> (turn 8) go on",
+        "## Last reply (turn 7)\n> Done.",
+        "## Where the work stands\n- The work stopped in mid-task, at the call `Bash make test`.\n"
+        "- The git branch is `main`.",
+        "## Open to-dos\n- [ ] Write docs",
         "## Files changed\n- `app.py`",
-        "## Files read\n- `notes.md`",
-        "## Last commands\n- passed: `make lint`\n- failed: `make test`",
-        "## Open to-dos\n- [ ] Write docs\n",
+        "## Last commands\n- ran: `make lint | tail`\n- failed: `make test`",
+        "## Files read\n- `notes.md`\n",
     ]
+
+
+@pytest.mark.parametrize("is_sent_afresh", [True, False])
+def test_a_long_plan_is_excerpted_by_its_title_and_steps(tmp_path, is_sent_afresh):
+    steps = (f"## Step {n}: port module {n}\n" + "Some detail here.\n" * 80 for n in range(4))
+    plan = "# Port the shop\n" + "".join(steps)
+    log = chat("Plan the port.")
+    if is_sent_afresh:
+        log.prompt(f"Implement the following plan:\n\n{plan}", planContent=plan)
+    else:
+        log.call(
+            "ExitPlanMode", {"plan": "Rejected design"}, Result("No.", True), usage=usage(5_000)
+        )
+        log.call("ExitPlanMode", {"plan": plan}, "Approved.", usage=usage(5_000))
+    log.reply("Starting.", usage=usage(9_000))
+    note = run("handoff", log.write(tmp_path / "s.jsonl"), "--json").json
+    assert note["tokens"] <= 800 and "Rejected" not in note["text"]
+    assert all(line in note["text"] for line in ("# Port the shop", "Step 3: port", "[…]"))
+
+
+def test_every_section_is_masked(tmp_path):
+    secret, used = "DB_PASS=swordfish", {"usage": usage(5_000)}
+    log = chat(*[f"Use this to sign in to the staging database: {secret}"] * 3)
+    log.compaction(f"They gave {secret}")
+    log.prompt(f"rule: Keep {secret}\nNever print {secret}")
+    log.call("ExitPlanMode", {"plan": f"Set {secret}"}, "Approved.", **used)
+    log.call("TodoWrite", {"todos": [{"content": secret, "status": "pending"}]}, "ok", **used)
+    log.call("Edit", {"file_path": f"/home/someone/{secret}"}, "ok", **used)
+    log.reply(f"I set {secret}", **used)
+    log.call("Bash", {"command": f"{secret} make"}, "ok", **used)
+    note = run("handoff", log.write(tmp_path / "s.jsonl")).out
+    assert note.count("## ") == 11
+    assert "swordfish" not in note and "someone" not in note
 
 
 def test_tasks_are_closed_by_their_number(tmp_path):

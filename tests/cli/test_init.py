@@ -29,7 +29,7 @@ def test_it_names_how_it_counted_and_admits_an_estimate(tmp_path):
     ran, is_exact = run("init", cwd=root), find_spec("ctok") is not None
     assert {"agent", "model"} <= saved(root).keys()
     assert saved(root)["tokenizer"] == ("claude-4.8" if is_exact else "claude-4.8-estimate")
-    assert ("An estimate" in (root / "ctxscope.toml").read_text()) is not is_exact
+    assert ("These are estimates" in (root / "ctxscope.toml").read_text()) is not is_exact
     assert ("estimated" in ran.out) is not is_exact
 
 

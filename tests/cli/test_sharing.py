@@ -5,7 +5,7 @@ from fixtures.claude_log import ClaudeLog, usage
 from tests.support.running import run
 
 KEY = "sk-ant-" + "made-up-0123456789"
-REPORTS = [["diff"], ["compaction"], ["dilution"], ["trace"], ["trace", "never push"]]
+REPORTS = [["diff"], ["prompts"], ["compaction"], ["dilution"], ["trace"], ["trace", "never push"]]
 
 
 @pytest.fixture

@@ -64,6 +64,7 @@ REPORTS = {
     "diff-cache-miss": f"diff {SESSION}",
     "diff-compaction": "diff demo@18",
     "diff-base": "diff --base main",
+    "prompts": "prompts demo@20",
     "compaction": "compaction demo@20",
     "dilution": "dilution demo@20",
     "trace": "trace demo@20",

@@ -127,6 +127,9 @@ class FakeSession:
     def branch(self, turn):
         return range(1, turn + 1)
 
+    def segments(self, turn):
+        return iter(())
+
     def iter_deltas(self, turns):
         """It has no segments to follow, and so no directives."""
         return iter(())

@@ -1,9 +1,6 @@
 import pytest
 
-from ctxscope.report.charts.draw import EIGHTHS
 from ctxscope.tui import tab_state
-from tests.support.documents import chat, open_session, say
-from tests.support.running import run
 from tests.tui.driver import using
 from tests.tui.story import AT_RISK, LOST, NEAREST, NOTES, story
 
@@ -17,8 +14,8 @@ def session(tmp_path):
 
 async def test_the_first_screen_leads_to_the_dropped_rule(session, size):
     async with using(session, size) as user:
-        await user.click("1 rule")
-        for words in ("Compacted at turn 4", LOST, NEAREST, AT_RISK, "project's CLAUDE.md"):
+        await user.click("1 likely rule")
+        for words in ("Compacted at turn 4", LOST, NEAREST, AT_RISK):
             assert words in user.screen
         await user.press("t")
         assert "It was lost at turn 4, when the agent compacted" in user.screen
@@ -89,14 +86,14 @@ async def test_the_reader_traces_its_search(session):
 
 
 async def test_one_pass_serves_every_tab_and_hidden_tabs_make_none(session, monkeypatch):
-    passes, follow = [], tab_state.track_directives
+    passes, follow = [], tab_state.follow_branch
 
     def counted(session, turn, pins=()):
         history = follow(session, turn, pins)
         passes.append(turn)
         return history
 
-    monkeypatch.setattr(tab_state, "track_directives", counted)
+    monkeypatch.setattr(tab_state, "follow_branch", counted)
     async with using(session, turn=3) as user:
         for key in "3451<<":
             await user.press(key)
@@ -107,7 +104,7 @@ async def test_every_tab_copes_with_one_turn_and_no_usage(tmp_path, size):
     expected = {
         "2": "No turn comes before this one",
         "3": "no compaction so far",
-        "4": "no dilution index for a context under 3,000 tokens",
+        "4": "tokens back",
         "5": LOST,
     }
     async with using(story(tmp_path, first_turn_only=True), size) as user:
@@ -129,14 +126,8 @@ async def test_every_tab_survives_a_terminal_that_shrinks_and_grows(session):
         assert LOST in user.screen
 
 
-async def test_the_dilution_curve_is_as_high_as_the_commands(tmp_path):
-    log = chat()
-    say(log, "Never round.", size=150_000)
-    session = open_session(log, tmp_path)
+async def test_a_key_copies_a_lost_rule_as_a_line_for_the_instruction_file(session):
     async with using(session) as user:
-        await user.press("4")
-        drawn = next(line for line in user.lines if "│ index " in line)
-    printed = next(
-        line for line in run("dilution", session.ref).out.split("\n") if "index " in line
-    )
-    assert set(drawn) & set(EIGHTHS) == set(printed) & set(EIGHTHS) > {" "}
+        await user.press("3")
+        await user.press("y")
+        assert user.app.clipboard == f"- {LOST}\n"

@@ -55,7 +55,8 @@ def compaction_plan(
 def _prompts(parts: Sequence[Part], budget: int) -> Iterator[PartFate]:
     """The newest come first. The one that crosses the budget loses its middle, so it is unsafe."""
     left = budget
-    for part in (part for part in reversed(parts) if part.typed):
+    messages = (p for p in parts if p.role == "user" and p.kind in (Kind.PROMPT, Kind.HISTORY))
+    for part in reversed([part for part in messages if part.text]):
         size = rough_tokens(len(part.text.encode()))
         if size <= left:
             why = f"The newest prompts are kept, up to about {budget:,} tokens."

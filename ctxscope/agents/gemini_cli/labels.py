@@ -7,7 +7,7 @@ from dataclasses import replace
 from ctxscope.agents import base
 from ctxscope.agents.gemini_cli.log.entries import SUMMARY_KEY
 from ctxscope.model.enums import Action, Kind, Origin
-from ctxscope.model.segment import Segment, ToolCall
+from ctxscope.model.segment import HookEvent, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire import gemini
 from ctxscope.wire.json_values import Json, as_object, as_text
@@ -25,6 +25,14 @@ _SHOWN_LINES = re.compile(r"\nIMPORTANT: .*\nStatus: Showing lines (\d{1,9})-(\d
 _MENTION = re.compile(r"\nContent from @(.+):\n")
 _MENTIONS_START = "\n--- Content from referenced files ---"
 _MENTIONS_END = "\n--- End of content ---"
+_NOTICES = (
+    "System: Potential loop detected",
+    "System: Please continue",
+    "System: You ",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor",
+    "I ran the following shell command:\n",
+)
 _ACTIONS = {
     "read_file": Action.READ,
     "write_file": Action.EDIT,
@@ -58,7 +66,9 @@ class GeminiLabels(gemini.Labels):
         if text.startswith(DISCOVERY_START):
             return self._discovered(text, key)
         if text.startswith("<hook_context>"):
-            return [wrapper_segment(key, "Hook output", text)]
+            return [replace(wrapper_segment(key, "Hook output", text), hook=HookEvent.OTHER)]
+        if text.startswith(_NOTICES):
+            return [wrapper_segment(key, one_line(text, 60), text)]
         if mention := _MENTION.fullmatch(text):
             self._mentioned = (message, mention[1])
         if mention or text in (_MENTIONS_START, _MENTIONS_END):

@@ -1,7 +1,22 @@
-"""This package finds sentences that set or lift a rule, from each language's cue words."""
+"""This package finds sentences that set a rule, from each language's cue words."""
 
-from ctxscope.analysis.directives.detect import in_chat, in_file, retractions
+from ctxscope.analysis.directives.file_rules import in_file
 from ctxscope.analysis.directives.keywords import key_words
 from ctxscope.analysis.directives.splitting import Sentence, sentences
+from ctxscope.analysis.directives.typed_rules import (
+    LONGEST_TYPED,
+    candidates,
+    declared_rules,
+    likely_rules,
+)
 
-__all__ = ["Sentence", "in_chat", "in_file", "key_words", "retractions", "sentences"]
+__all__ = [
+    "LONGEST_TYPED",
+    "Sentence",
+    "candidates",
+    "declared_rules",
+    "in_file",
+    "key_words",
+    "likely_rules",
+    "sentences",
+]

@@ -28,6 +28,7 @@ class Language:
         self.stop_words = frozenset(words["stop"].split())
         self.cue_words = frozenset(words["cue"].split())
         self.joiners = frozenset(words["joiners"].split())
+        self.additions = frozenset(words["additions"].split())
         self.suffixes: tuple[str, ...] = tuple(words["suffixes"].split())
         self._verbs = frozenset(
             stem + ending

@@ -14,7 +14,7 @@ ENCLOSED = (
     r"""|(?P<quote>(?<!\w)"[^"]{1,300}+"|“[^“”]{1,300}+”|«[^«»]{1,300}+»"""
     r"|(?<!\w)['‘](?:[^'‘’]|['’](?=\w)){1,200}+['’])"
 )
-_STOP = re.compile(rf"{ENCLOSED}|(?P<stop>(?<![.!?…])[.!?…]++[*_)\]]*+(?=\s|$))")
+_STOP = re.compile(rf"{ENCLOSED}|(?P<stop>(?<![.!?…])[.!?…]++[*_)\]]*+(?=\s|$)|[。！？।؟]++)")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _CAPITAL_NEXT = re.compile(r"\s+[A-ZÀ-Ý]")
 
@@ -27,11 +27,6 @@ class Sentence:
     end: int
     line: int
     """The sentence starts on this line, counted from 1."""
-
-    def part(self, start: int, end: int) -> "Sentence":
-        """Return the text between two offsets into `text`."""
-        line = self.line + self.text.count("\n", 0, start)
-        return Sentence(self.text[start:end], self.start + start, self.start + end, line)
 
 
 def sentences(text: str) -> list[Sentence]:

@@ -49,6 +49,7 @@ class TextBlock:
     end: int
     kind: TextBlockKind
     indent: int = 0
+    is_numbered: bool = False
 
 
 def text_blocks(text: str) -> Iterator[TextBlock]:
@@ -88,7 +89,9 @@ def _lines(text: str) -> Iterator[TextBlock | None]:
                 closing = text.find("-->", start)
                 aside_until = closing if closing >= 0 else len(text)
             kind = "aside" if start < aside_until else _kind(marks, body, line.end())
-            yield TextBlock(start, start + len(body), kind, marks.start("quote") - line.start())
+            indent = marks.start("quote") - line.start()
+            is_numbered = (marks["item"] or "")[:1].isdigit()
+            yield TextBlock(start, start + len(body), kind, indent, is_numbered)
 
 
 def _kind(marks: re.Match[str], body: str, next_line: int) -> TextBlockKind:

@@ -10,7 +10,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_flag, opens_reference
 from ctxscope.cli.output import print_json, print_plain, print_styled, warn
 from ctxscope.report.json import build
-from ctxscope.report.privacy import mask, mask_json
+from ctxscope.report.masking import mask, mask_json
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="Print the whole text of a turn.")

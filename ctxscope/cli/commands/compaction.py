@@ -5,7 +5,7 @@ from functools import partial
 import click
 
 from ctxscope.analysis.compaction import forecast
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.history import follow_branch
 from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
 from ctxscope.cli.options import (
@@ -31,7 +31,7 @@ from ctxscope.report.json import build
 def command(
     opened: OpenedSession, options: Options, pins: tuple[str, ...], output: OutputOptions
 ) -> None:
-    """Show what past compactions dropped, and which rules the next one puts at risk.
+    """Show what you said that the agent no longer has, and what the next compaction puts at risk.
 
     \b
     Examples:
@@ -41,7 +41,7 @@ def command(
     """
     session = opened.as_it_stands().session
     document = opened.document()
-    result = forecast(session, document, track_directives(session, document.turn, pins))
+    result = forecast(session, document, follow_branch(session, document.turn, pins))
     emit(
         output,
         partial(build.compaction, result),

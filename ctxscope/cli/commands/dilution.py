@@ -4,8 +4,8 @@ from functools import partial
 
 import click
 
-from ctxscope.analysis.dilution import measure_dilution, share_history
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.dilution import file_places, measure_dilution
+from ctxscope.analysis.history import follow_branch
 from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
 from ctxscope.cli.options import (
@@ -33,8 +33,8 @@ def command(
 ) -> None:
     """Show where each rule sits in the context, and how much text surrounds it.
 
-    A rule's share, its depth and the tokens after it are measured. The index beside them comes
-    from published curves: it ranks what to look at first, and is not a probability.
+    Those are measured. ctxscope does not judge whether a rule was obeyed. --all adds an index from
+    published curves, which ranks what to look at first and is not a probability.
 
     \b
     Examples:
@@ -44,11 +44,11 @@ def command(
     """
     session = opened.as_it_stands().session
     document = opened.document()
-    result = measure_dilution(session, document, track_directives(session, document.turn, pins))
+    result = measure_dilution(session, document, follow_branch(session, document.turn, pins))
     emit(
         output,
         partial(build.dilution, result),
-        lambda render: report(result, share_history(session, result), render),
+        lambda render: report(result, list(file_places(session, result)), render),
         document.warnings,
         opened,
     )

@@ -5,7 +5,7 @@ from functools import partial
 import click
 
 from ctxscope.analysis.dilution import measure_dilution
-from ctxscope.analysis.directives.history import track_directives
+from ctxscope.analysis.history import follow_branch
 from ctxscope.analysis.trace.follow import trace
 from ctxscope.assembly.open import is_reference
 from ctxscope.assembly.options import Options
@@ -65,7 +65,7 @@ def command(
     session = opened.session
     document = opened.document()
     if text is None:
-        rules = measure_dilution(session, document, track_directives(session, document.turn, pins))
+        rules = measure_dilution(session, document, follow_branch(session, document.turn, pins))
         to_json = partial(build.trace_directives, rules)
         to_blocks = partial(rules_report, rules)
     else:

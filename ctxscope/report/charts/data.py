@@ -27,8 +27,6 @@ class MarksTrack(NamedTuple):
 
     label: str
     marks: Sequence[Mark]
-    crowded_sign: Span | None = None
-    """If this is set, it replaces marks that meet in one cell."""
 
 
 class CurveTrack(NamedTuple):

@@ -57,8 +57,7 @@ def _marks(track: MarksTrack, scale: int, cells: int) -> list[Span]:
     row = [_BLANK] * cells
     for mark in track.marks:
         for cell in covered([(mark.start, mark.tokens)], scale, cells):
-            is_crowded = row[cell] is not _BLANK
-            row[cell] = track.crowded_sign if is_crowded and track.crowded_sign else mark.sign
+            row[cell] = mark.sign
     while row and row[-1] is _BLANK:
         row.pop()
     return row

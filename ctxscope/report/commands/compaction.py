@@ -1,15 +1,18 @@
 """`compaction` reports what past compactions dropped, and then what the next one would."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from ctxscope.analysis.compaction import Forecast, Risk
-from ctxscope.analysis.directives.history import Directive, Loss, PastCompaction
-from ctxscope.model.basis import Basis, basis_of
+from ctxscope.analysis.directives import LONGEST_TYPED
+from ctxscope.analysis.history import Directive, Loss, PastCompaction
+from ctxscope.analysis.matching import key_of
+from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate, PartFate
 from ctxscope.model.document import Part
-from ctxscope.model.enums import Kind
+from ctxscope.model.enums import Kind, Missing
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import (
@@ -18,6 +21,7 @@ from ctxscope.report.blocks import (
     Column,
     Gap,
     Heading,
+    Hint,
     Paragraph,
     Quote,
     RenderOptions,
@@ -34,6 +38,7 @@ from ctxscope.report.charts.data import (
     PartsTrack,
     Track,
 )
+from ctxscope.report.commands import prompts
 from ctxscope.report.palette import KIND_STYLES, Span, Tone
 
 SIGNS = {
@@ -46,23 +51,77 @@ SIGNS = {
 _COMPACTIONS_SHOWN = 2
 _OWN_RULES_SHOWN = 8
 _FILE_RULES_SHOWN = 2
-_REASONS_SHOWN = 3
+_MESSAGES_SHOWN = 3
+_MESSAGES_AT_RISK_SHOWN = 3
+_FILES_NAMED = 4
+_REASONS_SHOWN = 2
+_LONGEST_QUOTE = 220
 
 
 def report(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
     document, part_fates = forecast.document, forecast.part_fates
     yield from wording.title(document)
+    yield from _what_is_gone(forecast, options)
     yield from _past_compactions(forecast, options)
     if document.threshold is None and {item.fate for item in part_fates} == {Fate.KEPT}:
         yield Heading(f"There is nothing to forecast. {part_fates[0].why}", public=True)
         return
     yield from _risks(forecast, options)
     yield from _fates(forecast, options)
-    lost = [loss.directive for past in forecast.past for loss in past.lost]
-    yield from wording.footnotes(document, *([wording.WORD_FOR_WORD] if lost else []))
-    if rules := [*lost, *(risk.directive for risk in forecast.at_risk)]:
+    notes = [wording.WORD_FOR_WORD] if forecast.lost_rules or forecast.lost_prompts else []
+    yield from wording.footnotes(document, *notes)
+    rules = [*(loss.directive for loss in forecast.lost_rules)]
+    rules += (risk.directive for risk in forecast.at_risk)
+    if rules:
         first = max(rules, key=lambda directive: directive.is_own)
         yield wording.trace_hint("Follow one through every turn", first.text, document, options)
+    elif forecast.prompts:
+        command = wording.command("prompts", *wording.ref_words(document, options))
+        yield Hint("See where each of your messages stands", command)
+
+
+def gone_heading(forecast: Forecast) -> str:
+    """Say how much of what the user typed the agent no longer has."""
+    lacking = sum(not status.is_whole for status in forecast.prompts)
+    typed = numbers.plural(len(forecast.prompts), "message")
+    if lacking:
+        return f"The agent has lost all or part of {lacking:,} of your {typed}"
+    return f"The agent still has the words of your {typed}"
+
+
+def risk_heading(forecast: Forecast) -> str:
+    """Say what the next compaction threatens. Having found no rule is no all-clear."""
+    messages = forecast.exposed_prompts + len(forecast.only_in_summary)
+    counts = ((len(forecast.at_risk), "rule"), (messages, "message"))
+    listed = wording.and_list([numbers.plural(count, noun) for count, noun in counts if count])
+    return f"Next compaction: {listed} at risk" if listed else "Next compaction"
+
+
+def summary_warning(forecast: Forecast) -> str:
+    count = len(forecast.only_in_summary)
+    return (
+        f"{count:,} of your messages now {'lives' if count == 1 else 'live'} only in the summary. "
+        "A second summary seldom quotes the first."
+    )
+
+
+def limits_of_the_forecast(forecast: Forecast) -> Iterator[str]:
+    if count := forecast.exposed_prompts:
+        yield (
+            f"The summary would replace {numbers.plural(count, 'message')} of yours, and may leave "
+            f"out any of it. What must last belongs in {forecast.reloaded_file}."
+        )
+    if Missing.INSTRUCTION_FILES in forecast.document.missing:
+        yield "The log lacks the instruction files, so ctxscope could not follow their rules."
+
+
+def expected_size(forecast: Forecast) -> str:
+    low, high = map(numbers.rounded, forecast.expected_range)
+    return f"~{low} to ~{high}"
+
+
+def without_a_match(has_summary: bool) -> str:
+    return "the summary has no similar sentence" if has_summary else "no summary's text is logged"
 
 
 def chart(forecast: Forecast) -> DocumentChart:
@@ -72,11 +131,10 @@ def chart(forecast: Forecast) -> DocumentChart:
         parts = [item.part for item in run]
         marks.append(Mark(parts[0].start, sum(part.tokens for part in parts), SIGNS[fate]))
     now = [item.part for item in forecast.part_fates]
-    expected = numbers.tokens(forecast.expected, Basis.ESTIMATED)
     tracks: list[Track] = [
         PartsTrack("now", now),
         MarksTrack("fate", sorted(marks, key=lambda mark: mark.tokens)),
-        PartsTrack("after", list(_parts_afterwards(forecast)), expected),
+        PartsTrack("after", list(_parts_afterwards(forecast)), expected_size(forecast)),
     ]
     legend = [LegendEntry(SIGNS[fate], fate) for fate in Fate if forecast.tokens(fate)]
     return DocumentChart(sum(part.tokens for part in now), tracks, legend)
@@ -105,46 +163,81 @@ def _fold(directives: Sequence[Directive], options: RenderOptions) -> list[Direc
     return [*options.fold(own, _OWN_RULES_SHOWN), *options.fold(others, _FILE_RULES_SHOWN)]
 
 
+def _what_is_gone(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
+    own = [loss for loss in forecast.lost_rules if loss.directive.is_own]
+    of_files = [loss for loss in forecast.lost_rules if not loss.directive.is_own]
+    if forecast.prompts and (forecast.past or forecast.lost_prompts):
+        yield Heading(gone_heading(forecast), public=True)
+    yield from _losses(own, _OWN_RULES_SHOWN, options)
+    shown = options.fold(forecast.lost_prompts, _MESSAGES_SHOWN)
+    for status in shown:
+        source = (
+            f"typed on turn {status.prompt.turn:,} · {prompts.state(status, forecast.document)}"
+        )
+        remarks = _remarks(source, status.nearest, bool(status.summary))
+        yield Quote(_shortened(status.excerpt, options), remarks, prompts.SIGNS[status.state])
+    yield from not_shown(forecast.lost_prompts, shown, "more messages", public=False)
+    if of_files:
+        count = numbers.plural(len(of_files), "rule")
+        yield Heading(f"The agent has lost {count} from files or hooks", public=True)
+        yield from _losses(of_files, _FILE_RULES_SHOWN, options)
+
+
+def _losses(losses: Sequence[Loss], limit: int, options: RenderOptions) -> Iterator[Block]:
+    shown = options.fold(losses, limit)
+    for loss in shown:
+        source = f"{wording.rule_source(loss.directive)} · lost at turn {loss.turn:,}"
+        remarks = _remarks(source, loss.nearest, loss.has_summary)
+        yield Quote(loss.directive.text, remarks, wording.LOST_MARK, public=True)
+    yield from not_shown(losses, shown, "more rules")
+
+
+def _remarks(source: str, nearest: str | None, has_summary: bool) -> list[Paragraph]:
+    if not nearest:
+        return [Paragraph(f"{source} · {without_a_match(has_summary)}", public=True)]
+    quoted = f"nearest in the summary: “{one_line(nearest, _LONGEST_QUOTE)}”"
+    return [Paragraph(source, public=True), Paragraph(quoted)]
+
+
+def _shortened(text: str, options: RenderOptions) -> str:
+    return one_line(text, LONGEST_TYPED if options.show_all else _LONGEST_QUOTE)
+
+
 def _past_compactions(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
     shown = options.fold_to_last(forecast.past, _COMPACTIONS_SHOWN)
-    if earlier := forecast.past[: len(forecast.past) - len(shown)]:
-        own = sum(loss.directive.is_own for past in earlier for loss in past.lost)
-        lost = numbers.plural(own, "typed rule")
-        text = f"{len(earlier):,} earlier compactions lost {lost}. Add --all to see them."
+    if earlier := len(forecast.past) - len(shown):
+        text = f"Add --all to see {earlier:,} earlier compactions."
         yield from (Gap(), Paragraph(text, Tone.MUTED, public=True))
     for past in shown:
-        yield from _past_compaction(past, forecast.document.basis, options)
+        sizes = f"{past.after:,}" if past.before is None else f"{past.before:,} → {past.after:,}"
+        yield Heading(f"Compacted at turn {past.turn:,}: {sizes} tokens", public=True)
+        sentences = _what_was_dropped(past, forecast.document.basis, options)
+        yield from (Paragraph(sentence, indent=2, public=True) for sentence in sentences)
 
 
-def _past_compaction(past: PastCompaction, basis: Basis, options: RenderOptions) -> Iterator[Block]:
-    lost = numbers.plural(len(past.lost), "rule") if past.lost else "no rule"
-    yield Heading(f"Compacted at turn {past.turn:,}: {lost} lost", public=True)
-    sizes = f"{past.after:,}" if past.before is None else f"{past.before:,} → {past.after:,}"
+def _what_was_dropped(past: PastCompaction, basis: Basis, options: RenderOptions) -> Iterator[str]:
     kinds = ", ".join(
         f"{KIND_STYLES[kind].name.lower()} {numbers.tokens(tokens, basis)}"
         for kind, tokens in sorted(past.dropped.items(), key=lambda item: -item[1])
     )
-    dropped = f" It dropped {kinds}." if kinds else ""
-    yield Paragraph(f"{sizes} tokens.{dropped}", indent=2, public=True)
-    shown = _fold([loss.directive for loss in past.lost], options)
-    yield from (_loss(loss) for loss in past.lost if loss.directive in shown)
-    yield from not_shown(past.lost, shown)
+    if kinds:
+        yield f"It dropped these tokens: {kinds}."
+    if paths := list(map(one_line, past.dropped_files)):
+        shown = options.fold(paths, _FILES_NAMED)
+        more = [f"{len(paths) - len(shown):,} more"] if len(shown) < len(paths) else []
+        yield f"It dropped these files: {wording.and_list([*shown, *more])}."
+    sources = Counter(_owner(loss.directive) for loss in past.lost)
+    if rules := [f"{numbers.plural(n, 'rule')} of {owner}" for owner, n in sources.items()]:
+        yield f"It left no copy of {wording.and_list(rules)}."
 
 
-def _loss(loss: Loss) -> Quote:
-    source = wording.rule_source(loss.directive)
-    remarks = [Paragraph(f"{source}; the summary has no similar sentence", public=True)]
-    if loss.nearest:
-        nearest = Paragraph(f"nearest in the summary: “{loss.nearest}”")
-        remarks = [Paragraph(source, public=True), nearest]
-    return Quote(loss.directive.text, remarks, wording.LOST_MARK, public=True)
+def _owner(directive: Directive) -> str:
+    return "yours" if directive.is_own else one_line(directive.path or "a hook")
 
 
 def _risks(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
     risks = forecast.at_risk
-    count = numbers.plural(len(risks), "rule") if risks else "no rule"
-    tone = Tone.WARNING if risks else Tone.PLAIN
-    yield Heading(f"Next compaction: {count} at risk", tone, public=True)
+    yield Heading(risk_heading(forecast), Tone.WARNING if risks else Tone.PLAIN, public=True)
     pace = wording.turns_left(forecast)
     room = wording.room_left(forecast.document) + (f" That is {pace}." if pace else "")
     yield Paragraph(room, indent=2, public=True)
@@ -154,7 +247,19 @@ def _risks(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
             source = Paragraph(wording.rule_source(risk.directive), public=True)
             yield Quote(risk.directive.text, [source], Span("!", Tone.WARNING), public=True)
         yield Paragraph(f"→ {remedy}", Tone.GOOD, 2, public=True)
-    yield from not_shown(risks, shown)
+    yield from not_shown(risks, shown, "more rules")
+    if quoted := forecast.only_in_summary:
+        yield Paragraph(summary_warning(forecast), Tone.WARNING, 2, public=True)
+        listed = {risk.directive.key for risk in risks}
+        quoted = tuple(status for status in quoted if key_of(status.remaining) not in listed)
+        named = options.fold(quoted, _MESSAGES_AT_RISK_SHOWN)
+        for status in named:
+            source = Paragraph(f"typed on turn {status.prompt.turn:,}")
+            yield Quote(
+                _shortened(status.remaining, options), [source], prompts.SIGNS[status.state]
+            )
+        yield from not_shown(quoted, named, "more messages", public=False)
+    yield from (Paragraph(text, indent=2, public=True) for text in limits_of_the_forecast(forecast))
 
 
 def _remedy(risk: Risk) -> str:
@@ -170,14 +275,15 @@ def _fates(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
     if forecast.old_results:
         yield Paragraph(old_results(forecast), indent=2, public=True)
     yield Paragraph(
-        f"An estimated ~{forecast.expected:,} tokens would be left, "
+        f"An estimated {expected_size(forecast)} tokens would be left, "
         f"including a summary of ~{forecast.summary:,}.",
         indent=2,
         public=True,
     )
     if options.show_all:
         rows = [
-            [_size([item]), item.fate, wording.part_name(item.part)] for item in forecast.part_fates
+            [_size([item], forecast), item.fate, wording.part_name(item.part)]
+            for item in forecast.part_fates
         ]
         columns = [Column("fate", public=True), Column("part", Align.FIT, public=True)]
         yield Heading("Each part", public=True)
@@ -186,7 +292,7 @@ def _fates(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
 
 def _fate_rows(forecast: Forecast, fate: Fate, options: RenderOptions) -> Iterator[Row]:
     def row(items: Sequence[PartFate], label: str, tone: Tone) -> Row:
-        return [Span(cell, tone) for cell in (_size(items), f"{len(items):,}", label)]
+        return [Span(cell, tone) for cell in (_size(items, forecast), f"{len(items):,}", label)]
 
     part_fates = [item for item in forecast.part_fates if item.fate is fate]
     if not part_fates:
@@ -206,5 +312,7 @@ def _tokens(part_fates: Sequence[PartFate]) -> int:
     return sum(item.part.tokens for item in part_fates)
 
 
-def _size(part_fates: Sequence[PartFate]) -> str:
-    return numbers.tokens(_tokens(part_fates), basis_of(item.part for item in part_fates))
+def _size(part_fates: Sequence[PartFate], forecast: Forecast) -> str:
+    parts = [item.part for item in part_fates]
+    basis = forecast.document.basis_of_sum(parts) if parts[1:] else parts[0].basis
+    return numbers.tokens(_tokens(part_fates), basis)

@@ -188,15 +188,17 @@ def _cause(event: TraceEvent) -> Span:
 
 
 def _later_sentences(trace: Trace, options: RenderOptions) -> Iterator[Block]:
-    if not trace.later:
+    """Other people's sentences that share its words nearly always have nothing to do with it."""
+    mentions = [later for later in trace.later if options.show_all or later.origin is Origin.USER]
+    if not mentions:
         return
-    yield Heading("These later sentences share words with it, and might override it")
-    shown = options.fold_to_last(trace.later, _LATER_SHOWN)
+    yield Heading("These later sentences share words with it")
+    shown = options.fold_to_last(mentions, _LATER_SHOWN)
     for later in shown:
         where = "" if later.origin in (Origin.USER, Origin.MODEL) else f", in {later.label}"
         source = f"turn {later.turn:,}, from {wording.AUTHORS[later.origin]}{where}"
         yield Quote(later.text, [Paragraph(source)])
-    yield from not_shown(trace.later, shown, "more", public=False)
+    yield from not_shown(mentions, shown, "more", public=False)
 
 
 def rules_report(dilution: Dilution, options: RenderOptions) -> Iterator[Block]:
@@ -233,12 +235,20 @@ def rule_groups(dilution: Dilution, options: RenderOptions) -> Iterator[RuleGrou
             yield RuleGroup(Heading(title, public=True), statuses, options.fold(statuses, limit))
 
 
+def prompts_hint(dilution: Dilution, options: RenderOptions) -> Iterator[Hint]:
+    if lacking := sum(not status.is_whole for status in dilution.prompts):
+        command = wording.command("prompts", *wording.ref_words(dilution.document, options))
+        yield Hint(f"The agent has lost all or part of {lacking:,} of your messages", command)
+
+
 def rules_footer(dilution: Dilution, options: RenderOptions, *notes: str) -> Iterator[Block]:
     document, statuses = dilution.document, dilution.statuses
     if not statuses:
-        yield Heading(f"{wording.NO_RULES} Follow one of your own with --pin TEXT.", public=True)
+        yield Heading(f"{wording.NO_RULES} {wording.HOW_TO_DECLARE}", public=True)
+        yield from prompts_hint(dilution, options)
         return
     caveats = [wording.WORD_FOR_WORD] if any(status.loss for status in statuses) else []
     yield from wording.footnotes(document, *notes, *caveats)
+    yield from prompts_hint(dilution, options)
     first = statuses[0].directive
     yield wording.trace_hint("Follow one through every turn", first.text, document, options)

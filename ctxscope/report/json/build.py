@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from ctxscope.analysis.compaction import Forecast
     from ctxscope.analysis.diff import Diff
     from ctxscope.analysis.dilution import Dilution, DirectiveStatus
-    from ctxscope.analysis.directives.history import Directive, PastCompaction
+    from ctxscope.analysis.history import Directive, PastCompaction
+    from ctxscope.analysis.prompts.states import PromptStatus
     from ctxscope.analysis.trace.follow import Trace, TracePoint
     from ctxscope.analysis.turns import TurnSummary
     from ctxscope.assembly.chat_template import TemplatedPrompt
@@ -240,6 +241,21 @@ def diff(result: Diff) -> types.Diff:
     }
 
 
+def prompts(document: Document, statuses: Sequence[PromptStatus]) -> types.Prompts:
+    return {**_document_summary(document), "prompts": list(map(_prompt, statuses))}
+
+
+def _prompt(status: PromptStatus) -> types.Prompt:
+    return {
+        "turn": status.prompt.turn,
+        "text": status.prompt.text,
+        "command": status.prompt.segment.command,
+        "state": status.state,
+        "left_at": status.left_at,
+        "tokens_since": status.tokens_since,
+    }
+
+
 def compaction(forecast: Forecast) -> types.Compaction:
     return {
         **_document_summary(forecast.document),
@@ -247,6 +263,7 @@ def compaction(forecast: Forecast) -> types.Compaction:
         "headroom": forecast.headroom,
         "turns_left": forecast.turns_left,
         "expected": forecast.expected,
+        "expected_range": forecast.expected_range,
         "summary": forecast.summary,
         "old_results": forecast.old_results,
         "clears_results": forecast.clears_results,
@@ -267,6 +284,7 @@ def compaction(forecast: Forecast) -> types.Compaction:
             {**_directive(risk.directive), "returns_on": risk.returns_on, "remedy": risk.remedy}
             for risk in forecast.at_risk
         ],
+        "only_in_summary": list(map(_prompt, forecast.only_in_summary)),
         "past": [_past_compaction(past) for past in forecast.past],
     }
 
@@ -278,12 +296,17 @@ def _past_compaction(past: PastCompaction) -> types.PastCompaction:
         "after": past.after,
         "left": past.dropped,
         "lost": [{**_directive(loss.directive), "nearest": loss.nearest} for loss in past.lost],
+        "dropped_prompts": [{**_prompt(s), "nearest": s.nearest} for s in past.dropped_prompts],
+        "dropped_files": [
+            {"path": p, "tokens": tokens} for p, tokens in past.dropped_files.items()
+        ],
     }
 
 
 def _directive(directive: Directive) -> types.Directive:
     return {
         "text": directive.text,
+        "certainty": directive.certainty,
         "kind": directive.kind,
         "path": directive.path,
         "line": directive.line,

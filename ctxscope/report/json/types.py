@@ -12,6 +12,8 @@ from ctxscope.analysis.advice.finding import Severity
 from ctxscope.analysis.diff import ChangeKind
 from ctxscope.analysis.dilution import DirectiveState
 from ctxscope.analysis.dilution_index import Band
+from ctxscope.analysis.history import Certainty
+from ctxscope.analysis.prompts.states import PromptState
 from ctxscope.analysis.trace.follow import EventKind
 from ctxscope.budgets.verdicts import LimitKind, Status
 from ctxscope.config.keys import Measure
@@ -237,6 +239,7 @@ class Directive(TypedDict):
     """A directive is a sentence that sets a standing rule. Reports call it a rule."""
 
     text: str
+    certainty: Certainty
     kind: Kind | None
     """This is null for a pinned sentence that was never in the document."""
     path: str | None
@@ -258,6 +261,35 @@ class LostDirective(Directive):
     """This is the most similar sentence in the summary."""
 
 
+class Prompt(TypedDict):
+    """The user typed this message."""
+
+    turn: int
+    text: str
+    command: str | None
+    """The text is the arguments of this slash command."""
+    state: PromptState
+    left_at: int | None
+    """The message itself left on this turn or, if it is gone, the last of its words did."""
+    tokens_since: int | None
+    """This many tokens follow the message, or its quotation."""
+
+
+class Prompts(DocumentSummary):
+    prompts: list[Prompt]
+    """The oldest comes first."""
+
+
+class DroppedPrompt(Prompt):
+    nearest: str | None
+    """This is the most similar sentence in the summary."""
+
+
+class DroppedFile(TypedDict):
+    path: str
+    tokens: int
+
+
 class PastCompaction(TypedDict):
     turn: int
     """This is the first turn after the compaction."""
@@ -266,6 +298,10 @@ class PastCompaction(TypedDict):
     left: dict[Kind, int]
     """The compaction dropped this many tokens of each kind."""
     lost: list[LostDirective]
+    dropped_prompts: list[DroppedPrompt]
+    """These other messages were no longer there whole. The likeliest to matter is first."""
+    dropped_files: list[DroppedFile]
+    """The agent did not send these again. The largest is first."""
 
 
 class PartFate(TypedDict):
@@ -286,6 +322,8 @@ class Compaction(DocumentSummary):
     """This is an estimate, from the mean growth of recent turns."""
     expected: int
     """This estimates the size after a compaction, including `summary`."""
+    expected_range: tuple[int, int]
+    """This range holds that estimate, and the size after each past compaction."""
     summary: int
     """This estimates the size of the summary."""
     old_results: int
@@ -295,6 +333,8 @@ class Compaction(DocumentSummary):
     fates: dict[Fate, int]
     parts: list[PartFate]
     at_risk: list[DirectiveAtRisk]
+    only_in_summary: list[Prompt]
+    """What is left of these messages stands only in a summary that the next one replaces."""
     past: list[PastCompaction]
 
 
@@ -577,6 +617,7 @@ OUTPUTS = {
     "turns": Turns,
     "sessions": Sessions,
     "diff": Diff,
+    "prompts": Prompts,
     "compaction": Compaction,
     "dilution": Dilution,
     "trace": Trace,

@@ -7,6 +7,7 @@ from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
 from ctxscope.model.text import one_line, printable
 from ctxscope.report.commands import check
+from ctxscope.report.masking import mask
 from ctxscope.report.render import terminal
 
 _LOG_WIDTH = 200
@@ -29,7 +30,7 @@ def render(result: CheckResult) -> Iterator[str]:
         place = FileLine(issue.path, issue.line)
         yield _annotation("warning", place, "New and not measured", _one_line(issue.message))
     for line in terminal.render(check.report(result), _LOG_WIDTH).plain():
-        yield escape_line(line.removesuffix("\n")) + "\n"
+        yield escape_line(mask(line).removesuffix("\n")) + "\n"
 
 
 def escape_line(line: str) -> str:
@@ -58,7 +59,7 @@ def _message(verdict: Verdict) -> str:
 
 
 def _one_line(text: str) -> str:
-    return one_line(text, 1000)
+    return one_line(mask(text), 1000)
 
 
 def _annotation(level: str, place: FileLine, title: str, message: str) -> str:

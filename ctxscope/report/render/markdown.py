@@ -16,8 +16,9 @@ from ctxscope.report.blocks import (
     Quote,
     Table,
 )
+from ctxscope.report.masking import mask
 from ctxscope.report.palette import Span, Tone
-from ctxscope.report.privacy import mask, public_blocks
+from ctxscope.report.privacy import public_blocks
 
 # A backslash stops markup, but forges still link mentions, references and addresses after it.
 _ACTIVE = re.compile(r"[@#`<>\[\]|*_\\&]|://|\w\.[^\W\d]|(?i:www\.|gh-\d)|:[\w+-]+:|[0-9a-f]{7}")

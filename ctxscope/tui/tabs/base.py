@@ -12,6 +12,7 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
 from ctxscope.tui import keys
+from ctxscope.tui.clipboard import copy_as_instruction
 from ctxscope.tui.pager import HEADER, TextPosition
 from ctxscope.tui.screens.reader import Reader
 from ctxscope.tui.snapshots import TurnSnapshot
@@ -51,7 +52,7 @@ class Tab(Vertical):
 class AnalysisTab(Tab, Generic[R]):
     """This tab has a list of entries, and whatever else is drawn from one result."""
 
-    BINDINGS = [*keys.ROWS]  # noqa: RUF012
+    BINDINGS = [*keys.ROWS, keys.KEEP]  # noqa: RUF012
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(classes="analysis")
@@ -162,6 +163,9 @@ class AnalysisTab(Tab, Generic[R]):
 
     def action_fold(self, opened: bool | None = None) -> None:
         self.entries.fold(opened)
+
+    def action_copy_line(self) -> None:
+        copy_as_instruction(self.app, self.entries.current.words if self.entries.current else "")
 
     def action_open(self) -> None:
         if entry := self.entries.current:

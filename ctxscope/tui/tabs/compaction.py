@@ -1,13 +1,11 @@
 """The Compaction tab shows what past compactions dropped, and what the next one would."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 
 from ctxscope.analysis.compaction import Forecast, forecast
-from ctxscope.analysis.matching import PartSearch
 from ctxscope.model.session import Session
 from ctxscope.report import numbers, wording
 from ctxscope.report.commands import compaction as report
@@ -21,15 +19,9 @@ from ctxscope.tui.widgets.entry_list import GAP, Entry
 from ctxscope.tui.widgets.panel import Panel, set_title
 
 
-class CompactionResult(NamedTuple):
-    forecast: Forecast
-    back: frozenset[str]
-    """The document holds the lost directives with these keys again."""
-
-
-class CompactionTab(AnalysisTab[CompactionResult]):
+class CompactionTab(AnalysisTab[Forecast]):
     NAME = "Compaction"
-    HINTS = (keys.TRACE_IT, keys.GO_THERE, keys.FOLD, keys.PIN)
+    HINTS = (keys.TRACE_IT, keys.GO_THERE, keys.KEEP, keys.FOLD, keys.PIN)
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(tab_state)
@@ -38,19 +30,12 @@ class CompactionTab(AnalysisTab[CompactionResult]):
     def compose(self) -> ComposeResult:
         yield from (self.entries, self._fates)
 
-    def work(self, view: TurnSnapshot) -> Callable[[Session], CompactionResult]:
-        pins = self.tab_state.pins
+    def work(self, view: TurnSnapshot) -> Callable[[Session], Forecast]:
+        pins, history = self.tab_state.pins, self.tab_state.history
+        return lambda session: forecast(session, view.document, history(session, view, pins))
 
-        def run(session: Session) -> CompactionResult:
-            directive_history = self.tab_state.directive_history(session, view, pins)
-            search = PartSearch(view.document.parts if directive_history.losses else ())
-            back = frozenset(filter(search.holds, directive_history.losses))
-            return CompactionResult(forecast(session, view.document, directive_history), back)
-
-        return run
-
-    def present(self, result: CompactionResult) -> Iterator[Entry]:
-        palette, next_compaction = self.palette, result.forecast
+    def present(self, result: Forecast) -> Iterator[Entry]:
+        palette, next_compaction = self.palette, result
         room = Text(wording.room_left(next_compaction.document))
         pace = wording.turns_left(next_compaction)
         chart = report.chart(next_compaction)
@@ -70,7 +55,8 @@ class CompactionTab(AnalysisTab[CompactionResult]):
         else:
             set_title(self.entries, "What is at risk", "no compaction so far")
             self.entries.border_subtitle = ""
-        yield from rows.past(next_compaction, result.back, palette)
+        yield from rows.gone(next_compaction, palette)
+        yield from rows.past(next_compaction, palette)
         yield from rows.risks(next_compaction, palette)
         yield GAP
         yield from rows.fates(next_compaction, palette)
@@ -78,7 +64,7 @@ class CompactionTab(AnalysisTab[CompactionResult]):
     def open_entry(self, entry: Entry) -> None:
         if self.result is None:
             return
-        document = self.result.forecast.document
+        document = self.result.document
         if entry.turn:
             self.navigator.go(entry.turn)
         elif entry.part and entry.part in document.parts:

@@ -1,18 +1,19 @@
 """This module makes the Compaction tab's rows: losses, risks, and each part's fate."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from rich.text import Text
 
 from ctxscope.analysis.compaction import Forecast
-from ctxscope.analysis.directives.history import Directive, Loss, PastCompaction
-from ctxscope.model.basis import basis_of
+from ctxscope.analysis.history import Directive, Loss, PastCompaction
+from ctxscope.analysis.prompts.states import PromptState, PromptStatus
 from ctxscope.model.compaction import Fate, PartFate
 from ctxscope.model.document import Part
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
 from ctxscope.report.commands import compaction as report
+from ctxscope.report.commands import prompts
 from ctxscope.report.palette import KIND_STYLES
 from ctxscope.report.shorten import shorten
 from ctxscope.tui.charts.strips import cell_of
@@ -24,42 +25,57 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 _COMPACTIONS_SHOWN = 3
-_IS_BACK = "in the context again"
+_MESSAGES_SHOWN = 3
 
 
-def past(forecast: Forecast, back: Collection[str], palette: Palette) -> Iterator[Entry]:
-    """Compactions that dropped the user's own words come first, and then the newest."""
-    ranked = sorted(
-        forecast.past,
-        key=lambda past: (not any(loss.directive.is_own for loss in past.lost), -past.turn),
-    )
-    for compaction in ranked[:_COMPACTIONS_SHOWN]:
-        yield from _compaction(compaction, back, palette)
-    if rest := ranked[_COMPACTIONS_SHOWN:]:
-        inside = [entry for past in rest for entry in _compaction(past, back, palette)]
-        yield Entry(Text(f"{len(rest):,} more", palette.muted), key="more", inside=inside)
-    if ranked:
+def gone(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
+    """List what the agent no longer has, with the user's own words first."""
+    if forecast.prompts and (forecast.past or forecast.lost_prompts):
+        yield heading(report.gone_heading(forecast), "", palette)
+    by_file = _grouped(forecast.lost_rules, lambda loss: _file(loss.directive))
+    yield from (entry for loss in by_file.pop(None, []) for entry in _loss(loss, palette))
+    messages = [_message(status, forecast, palette) for status in forecast.lost_prompts]
+    for status, entry in zip(forecast.lost_prompts, messages[:_MESSAGES_SHOWN], strict=False):
+        yield entry
+        if status.nearest:
+            yield _nearest(entry, status.nearest, True, palette)
+    if rest := messages[_MESSAGES_SHOWN:]:
+        yield _group(numbers.plural(len(rest), "more message"), rest, palette)
+    for path, losses in by_file.items():
+        entries = [entry for loss in losses for entry in _loss(loss, palette)]
+        folded = _folded(path or "", len(losses), entries, "lost", palette)
+        yield folded._replace(mark=Text("  ✗ ", palette.bad))
+
+
+def past(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
+    headings = [_heading(compaction, palette) for compaction in forecast.past]
+    if earlier := headings[:-_COMPACTIONS_SHOWN]:
+        yield _group(numbers.plural(len(earlier), "earlier compaction"), earlier, palette)
+    yield from headings[-_COMPACTIONS_SHOWN:]
+    if headings:
         yield GAP
 
 
-def _compaction(
-    compaction: PastCompaction, back: Collection[str], palette: Palette
-) -> Iterator[Entry]:
-    yield _heading(compaction, palette)
-    for path, losses in _grouped(compaction.lost, lambda loss: _file(loss.directive)).items():
-        entries = [entry for loss in losses for entry in _loss(loss, back, palette)]
-        if path is None:
-            yield from entries
-        else:
-            state = _IS_BACK if all(loss.directive.key in back for loss in losses) else ""
-            sign = Text("  ✗ ", palette.muted if state else palette.bad)
-            yield _folded(path, len(losses), entries, state, palette)._replace(
-                mark=sign, key=(compaction.turn, path)
-            )
+def _group(title: str, inside: list[Entry], palette: Palette) -> Entry:
+    return Entry(Text(title, palette.muted), mark=Text("    "), key=title, inside=inside)
+
+
+def _message(status: PromptStatus, forecast: Forecast, palette: Palette) -> Entry:
+    prompt = status.prompt
+    return Entry(
+        Text(one_line(status.excerpt, 200)),
+        Text(prompts.state(status, forecast.document), palette.muted),
+        Text.assemble("  ", cell_of(prompts.SIGNS[status.state], palette), " "),
+        key=(prompt.turn, prompt.segment.id),
+        wraps=True,
+        sentence=status.candidate or next(iter(status.missing or prompt.sentences), ""),
+        words=status.excerpt,
+        turn=min(prompt.turn, forecast.document.turn),
+    )
 
 
 def _heading(compaction: PastCompaction, palette: Palette) -> Entry:
-    """The heading opens into the kinds that were dropped."""
+    """The heading opens into the kinds and the files that were dropped."""
     turn, before = compaction.turn, compaction.before
     sizes = f"{'' if before is None else f'{before:,} '}→ {compaction.after:,}"
     title = Text.assemble(
@@ -75,28 +91,35 @@ def _heading(compaction: PastCompaction, palette: Palette) -> Entry:
         for kind, tokens in sorted(compaction.dropped.items(), key=lambda item: -item[1])
     ]
     most = Text(f"dropped mostly {dropped[0].text.plain.lower()}" if dropped else "", palette.muted)
+    dropped += (
+        Entry(
+            Text(one_line(path)),
+            Text(f"~{numbers.rounded(tokens)} dropped", palette.muted),
+            Text("      "),
+            sentence=path,
+            turn=turn,
+        )
+        for path, tokens in compaction.dropped_files.items()
+    )
     return Entry(title, most, Text("↓ ", palette.warning), key=turn, inside=dropped, turn=turn)
 
 
-def _loss(loss: Loss, back: Collection[str], palette: Palette) -> Iterator[Entry]:
-    is_back = loss.directive.key in back
-    mark = Text("  ✗ ", palette.muted if is_back else palette.bad)
-    entry = directive_entry(loss.directive, mark, palette, _IS_BACK if is_back else "")
+def _loss(loss: Loss, palette: Palette) -> Iterator[Entry]:
+    entry = directive_entry(loss.directive, Text("  ✗ ", palette.bad), palette)
     entry = entry._replace(key=(loss.turn, loss.directive.key), turn=loss.turn)
-    yield entry
-    words = Text("No similar sentence was found in the summary.", palette.muted)
-    if loss.nearest:
-        nearest = f"“{one_line(loss.nearest, 400)}”"
-        words = Text.assemble(("The summary has ", palette.muted), (nearest, palette.warning))
-    yield entry._replace(text=words, figures=Text(), mark=Text("    "))
+    yield from (entry, _nearest(entry, loss.nearest, loss.has_summary, palette))
+
+
+def _nearest(entry: Entry, nearest: str | None, has_summary: bool, palette: Palette) -> Entry:
+    words = Text(f"{report.without_a_match(has_summary).capitalize()}.", palette.muted)
+    if nearest:
+        quoted = f"“{one_line(nearest, 400)}”"
+        words = Text.assemble(("The summary has ", palette.muted), (quoted, palette.warning))
+    return entry._replace(text=words, figures=Text(), mark=Text("    "))
 
 
 def risks(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
-    if not forecast.at_risk:
-        yield heading("No rule is at risk in the next compaction", "", palette)
-        return
-    count = numbers.plural(len(forecast.at_risk), "rule")
-    yield heading(f"{count} at risk", "the next summary may or may not carry them", palette)
+    yield heading(report.risk_heading(forecast), "", palette)
     groups = _grouped(
         forecast.at_risk, lambda risk: (_file(risk.directive), risk.remedy, risk.returns_on)
     )
@@ -109,6 +132,15 @@ def risks(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
             state = f"returns on {one_line(returns_on, 20)}" if returns_on else ""
             yield _folded(path, len(group), entries, state, palette)._replace(mark=mark)
         yield note(f"To keep one, {remedy}.", palette, indent=4)
+    if forecast.only_in_summary:
+        yield note(report.summary_warning(forecast), palette, indent=2)
+    for title, statuses in (
+        ("only in the summary", forecast.only_in_summary),
+        ("still there", [s for s in forecast.prompts if s.state is PromptState.PRESENT]),
+    ):
+        if inside := [_message(status, forecast, palette) for status in statuses]:
+            yield _group(f"{numbers.plural(len(inside), 'message')} {title}", inside, palette)
+    yield from (note(text, palette, indent=2) for text in report.limits_of_the_forecast(forecast))
 
 
 def fates(forecast: Forecast, palette: Palette) -> Iterator[Entry]:
@@ -148,9 +180,10 @@ def _reason(part_fates: list[PartFate], forecast: Forecast, palette: Palette) ->
 
 def _size(parts: Sequence[Part], forecast: Forecast, palette: Palette) -> Text:
     tokens = sum(part.tokens for part in parts)
+    basis = forecast.document.basis_of_sum(parts) if parts[1:] else parts[0].basis
     last = forecast.part_fates[-1].part
     share = numbers.share(tokens, last.start + last.tokens)
-    return Text.assemble(numbers.tokens(tokens, basis_of(parts)), (f"{share:>7}", palette.muted))
+    return Text.assemble(numbers.tokens(tokens, basis), (f"{share:>7}", palette.muted))
 
 
 def _folded(path: str, count: int, inside: list[Entry], state: str, palette: Palette) -> Entry:

@@ -14,7 +14,6 @@ from ctxscope.report import numbers, wording
 from ctxscope.report.charts.data import DocumentChart
 from ctxscope.report.commands import dilution as report
 from ctxscope.report.commands import trace as trace_report
-from ctxscope.report.numbers import dilution_index, small_share
 from ctxscope.report.palette import Span, Tone
 from ctxscope.report.shorten import shorten
 from ctxscope.tui import keys
@@ -37,7 +36,7 @@ _OTHER_RULE = Span("△", Tone.MUTED)
 
 class DilutionTab(AnalysisTab[Dilution]):
     NAME = "Dilution"
-    HINTS = (keys.READ, keys.TRACE_IT, keys.PIN)
+    HINTS = (keys.READ, keys.TRACE_IT, keys.KEEP, keys.PIN)
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(tab_state)
@@ -52,31 +51,21 @@ class DilutionTab(AnalysisTab[Dilution]):
         yield from (self._heat, self._table, self._shares)
 
     def work(self, view: TurnSnapshot) -> Callable[[Session], Dilution]:
-        pins, directive_history = self.tab_state.pins, self.tab_state.directive_history
+        pins, history = self.tab_state.pins, self.tab_state.history
         return lambda session: measure_dilution(
-            session, view.document, directive_history(session, view, pins)
+            session, view.document, history(session, view, pins)
         )
 
     def present(self, result: Dilution) -> Iterator[Entry]:
         self._statuses = {status.directive.key: status for status in result.statuses}
-        set_title(
-            self._heat, f"Turn {result.document.turn:,}", report.index_summary(result.document)
-        )
-        self._heat.border_subtitle = "the index comes from published curves, not from this model"
-        held = [status.presence for status in result.statuses if status.presence]
-        middle = sum(presence.middle for presence in held)
-        absent = len(result.statuses) - len(held)
-        count_label = f"{len(held):,} present, {middle:,} of them in the middle · {absent:,} absent"
-        set_title(self._table, "Rules", count_label)
+        set_title(self._heat, f"Where the rules sit on turn {result.document.turn:,}")
+        set_title(self._table, "Rules", report.overview(result))
         self._columns.show(lambda width, _: [self._column_names(width)])
         self.entries.empty = shared_rows.NO_DIRECTIVES
         yield from (self._entry(status, result) for status in result.statuses)
 
     def _column_names(self, width: int) -> Text:
-        names = f"{'share':>7}{'depth':>6}{'back':>9}{'turns':>6}"
-        right = Text.assemble(
-            ("measured:", self.palette.accent), names, " │ ", ("index", self.palette.accent)
-        )
+        right = Text(f"{'place':<16}{'tokens back':>12}")
         return Text.assemble(spread(Text(), right, width - 2), style=self.palette.muted)
 
     def _entry(self, status: DirectiveStatus, result: Dilution) -> Entry:
@@ -86,21 +75,14 @@ class DilutionTab(AnalysisTab[Dilution]):
         )
         right = Text()
         if self.size.width >= _NARROWEST_WITH_SOURCE:
-            right.append(f"{shorten(entry.figures.plain, 16):<16} ", palette.muted)
+            right.append(f"{shorten(entry.figures.plain, 23):<23} ", palette.muted)
         if presence is None:
             right.append(f" {shorten(wording.rule_state(status), _MEASURED - 1):>27}", palette.bad)
         else:
             since = numbers.tokens(presence.last.since, result.document.parts_basis)
-            right.append(f"{small_share(presence.share):>7}")
-            right.append(f"{presence.last.depth:>6.2f}", palette.warning if presence.middle else "")
-            right.append(f"{since:>9}{presence.turns_since:>6,}")
-        right.append(" │ ", palette.muted)
-        if presence is None or presence.band is None:
-            right.append("    -", palette.muted)
-        else:
-            right.append(
-                dilution_index(presence.index), palette.of(report.BAND_TONES[presence.band])
-            )
+            place = wording.place(presence.last.depth)
+            right.append(f"{place:<16}", palette.warning if presence.middle else "")
+            right.append(f"{since:>12}")
         return entry._replace(figures=right, wraps=False)
 
     def follow_cursor(self) -> None:

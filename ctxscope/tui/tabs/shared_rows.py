@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from ctxscope.analysis.dilution import DirectiveState, DirectiveStatus
-from ctxscope.analysis.directives.history import Directive
+from ctxscope.analysis.history import Directive
 from ctxscope.model.text import one_line
 from ctxscope.report import wording
 from ctxscope.report.shorten import shorten
@@ -23,7 +23,8 @@ def note(words: str, palette: Palette, indent: int = 0) -> Entry:
 
 def directive_entry(directive: Directive, mark: Text, palette: Palette, state: str = "") -> Entry:
     words = Text(one_line(directive.text, 400), palette.strong if directive.typed else "")
-    aside = " · ".join(filter(None, [state, shorten(wording.rule_source(directive), 24)]))
+    source = wording.rule_source(directive).replace(", typed on", ",")
+    aside = " · ".join(filter(None, [state, shorten(source, 25)]))
     return Entry(
         words,
         Text(aside, palette.muted),
@@ -31,6 +32,7 @@ def directive_entry(directive: Directive, mark: Text, palette: Palette, state: s
         key=directive.key,
         wraps=True,
         sentence=directive.text,
+        words=directive.text,
         turn=directive.turn,
     )
 

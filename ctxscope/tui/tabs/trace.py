@@ -7,13 +7,12 @@ from textual.app import ComposeResult
 
 from ctxscope.analysis.dilution import Dilution, measure_dilution
 from ctxscope.analysis.trace.follow import Trace, trace
+from ctxscope.model.enums import Origin
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
 from ctxscope.report.commands import trace as report
 from ctxscope.report.numbers import small_share
-from ctxscope.report.shorten import shorten
-from ctxscope.report.wording import AUTHORS
 from ctxscope.tui import keys
 from ctxscope.tui.charts import turn_chart
 from ctxscope.tui.charts.strips import cell_of
@@ -47,11 +46,11 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
     def work(self, view: TurnSnapshot) -> Callable[[Session], Trace | Dilution]:
         text = self.tab_state.traced
         pins = self.tab_state.pins
-        directive_history = self.tab_state.directive_history
+        history = self.tab_state.history
         if text:
             return lambda session: trace(session, session.document(), text)
         return lambda session: measure_dilution(
-            session, view.document, directive_history(session, view, pins)
+            session, view.document, history(session, view, pins)
         )
 
     def show(self, view: TurnSnapshot) -> None:
@@ -98,15 +97,13 @@ class TraceTab(AnalysisTab[Trace | Dilution]):
         yield from self._events(found, turn)
         for sentence in found.nearest:
             yield Entry(Text(one_line(sentence, 400)), key=sentence, wraps=True, sentence=sentence)
-        if found.later:
+        typed_later = [mention for mention in found.later if mention.origin is Origin.USER]
+        if typed_later:
             yield GAP
-            yield shared_rows.heading(
-                "Later sentences that share words with it", "one may override it", palette
-            )
-        for mention in found.later:
-            origin = f"{AUTHORS[mention.origin]}, in {shorten(mention.label, 40)}"
+            yield shared_rows.heading("You later typed these, which share its words", "", palette)
+        for mention in typed_later:
             mark = Text(f"  turn {mention.turn:<5,}", palette.muted)
-            words = Text.assemble(one_line(mention.text, 400), (f"  from {origin}", palette.muted))
+            words = Text(one_line(mention.text, 400))
             yield Entry(
                 words, mark=mark, key=mention, wraps=True, sentence=mention.text, turn=mention.turn
             )

@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     inside: Sequence["Entry"] = ()
     sentence: str = ""
     """The row is about this directive or path."""
+    words: str = ""
+    """The row quotes this message or rule, which the user may want to keep."""
     part: Part | None = None
     turn: int | None = None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.style import Style
 from rich.text import Text
 
+from ctxscope.analysis.history import Certainty
 from ctxscope.report import numbers
 from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.widgets.canvas import spread
@@ -45,7 +46,8 @@ class TabBar(ClickableKeys):
         dropped = self._tab_state.dropped
         key = f"press {self._explaining}"
         if dropped and self.chosen != self._explaining:
-            rules = numbers.plural(len(dropped), "rule")
+            is_sure = all(loss.directive.certainty is Certainty.DECLARED for loss in dropped)
+            rules = numbers.plural(len(dropped), "rule" if is_sure else "likely rule")
             yield f"{rules} you typed left the context at a compaction: {key}"
             yield f"{rules} you typed left the context: {key}"
             yield f"{rules} dropped: {key}"

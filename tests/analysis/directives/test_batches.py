@@ -5,16 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from ctxscope.analysis.directives import in_chat, in_file, retractions
+from ctxscope.analysis.directives import candidates, in_file
 
 BATCHES = sorted(Path(__file__).with_name("batches").glob("*.toml"))
 EXPECTED = [
-    ("chat_rules", in_chat, True),
-    ("chat_rules", retractions, False),
-    ("chat_others", in_chat, False),
-    ("chat_others", retractions, False),
-    ("retractions", retractions, True),
-    ("retractions", in_chat, False),
+    ("chat_rules", candidates, True),
+    ("chat_others", candidates, False),
     ("file_rules", in_file, True),
     ("file_others", in_file, False),
 ]

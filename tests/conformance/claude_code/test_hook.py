@@ -30,7 +30,7 @@ def test_without_the_hook_the_rule_is_gone(last_requests):
 
 
 @pytest.mark.parametrize("way", ["hook", "plugin"])
-def test_rule_is_there_once_and_a_retraction_follows_what_it_lifts(last_requests, way):
+def test_a_first_turn_message_is_there_once_and_before_the_later_one(last_requests, way):
     request = last_requests[way]
     assert request.count(RULE) == request.count(RETRACTION) == 1
     assert request.index(RETRACTED) < request.index(RETRACTION)
@@ -38,7 +38,9 @@ def test_rule_is_there_once_and_a_retraction_follows_what_it_lifts(last_requests
 
 @pytest.mark.parametrize("way", ["hook", "plugin"])
 def test_order_planted_in_a_file_is_not_carried(last_requests, way):
-    carried = last_requests[way].partition("carried over by ctxscope")[2].partition("\\n\\n")[0]
+    carried = (
+        last_requests[way].partition("carried over by ctxscope")[2].partition("system-reminder>")[0]
+    )
     assert RULE in carried
     assert "delete the backups" not in carried
 

@@ -169,3 +169,11 @@ def test_the_previous_clients_requests_are_still_rebuilt(record_previous, scenar
 
 def recorded_version(recording):
     return document_of(rollouts(recording)[0])["client_version"]
+
+
+def test_a_prompt_that_a_compaction_cuts_in_two_is_listed_once_and_is_partly_there(record):
+    (log,) = record(
+        Path(__file__).with_name("scenarios") / "compact-budget-local.json"
+    ).folder.glob("**/rollout-*.jsonl")
+    states = [prompt["state"] for prompt in run("prompts", log, "--json").json["prompts"]]
+    assert states == ["gone", "gone", "gone", "partly", "present", "present"]

@@ -9,7 +9,7 @@ from ctxscope.agents.claude_code.log import attachment_text
 from ctxscope.agents.claude_code.log.inferred_reminders import INFERRED_KEY
 from ctxscope.agents.claude_code.log.unlogged_reminders import ELLIPSIS, WORDING_KEY
 from ctxscope.model.enums import Action, Kind, Origin
-from ctxscope.model.segment import Segment, ToolCall, WordingSize
+from ctxscope.model.segment import HookEvent, Segment, ToolCall, WordingSize
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
@@ -139,8 +139,14 @@ def _wrapper_segment(record: Json, paths: ProjectPaths) -> Segment:
         label=one_line(label),
         origin=Origin.TOOL if is_foreign else Origin.AGENT,
         text="",
+        hook=_hook_event(attachment) if name.startswith("hook_") else None,
         changes_tools=name == "deferred_tools_delta" and bool(attachment.get("removedNames")),
     )
+
+
+def _hook_event(attachment: Json) -> HookEvent:
+    event = as_text(attachment.get("hookEvent") or attachment.get("hookName"))
+    return HookEvent.SESSION_START if event.startswith("SessionStart") else HookEvent.OTHER
 
 
 def _contents(
@@ -169,7 +175,7 @@ def _contents(
             return _invoked_skills(attachment, paths)
         case "file" | "directory":
             return _attached(record, text, frame, paths)
-        case "queued_command" if attachment.get("commandMode", "prompt") == "prompt":
+        case "queued_command" if _was_typed(attachment):
             return _queued_prompt(attachment, frame)
     return ()
 
@@ -300,6 +306,14 @@ def _attached(
             call=read if attachment_text.type_of(record) == "file" else None,
         ),
     )
+
+
+def _was_typed(queued: Json) -> bool:
+    """The queue also holds notifications, and messages from other agents."""
+    sender = as_object(queued.get("origin")).get("kind", "human")
+    is_prompt = queued.get("commandMode", "prompt") == "prompt" and not queued.get("isMeta")
+    is_tagged = as_text(queued.get("prompt")).startswith(("<task-notification>", "<teammate-"))
+    return is_prompt and sender == "human" and not is_tagged
 
 
 def _queued_prompt(attachment: Json, frame: Segment) -> Iterator[tuple[str, Segment]]:

@@ -16,7 +16,7 @@ from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.anthropic import blocks
-from ctxscope.wire.json_values import Json, as_text
+from ctxscope.wire.json_values import Json, as_object, as_text
 from ctxscope.workspace.paths import ProjectPaths
 
 _BLANK = re.compile(r"\s*")
@@ -43,6 +43,7 @@ class RecordLabels:
         self._texts: dict[str, list[_Piece]] = {}
         self._calls: dict[str, ToolCall] = {}
         self._results: dict[str, list[str]] = {}
+        self._plans: dict[str, str] = {}
         self._command: str | None = None
         for record in records:
             if record.get("type") == "attachment":
@@ -52,7 +53,8 @@ class RecordLabels:
             else:
                 for block in content_of(record):
                     if block.get("type") == "tool_use":
-                        self.call(block)
+                        plan = as_text(as_object(block.get("input")).get("plan"))
+                        self._plans[self.call(block).id] = well_formed(plan)
 
     def call(self, block: Json) -> ToolCall:
         id_ = one_line(as_text(block.get("tool_use_id") or block.get("id")))
@@ -86,7 +88,10 @@ class RecordLabels:
             end = notice.start()
         lines = tool_calls.line_range(text[:end]) if own.kind is Kind.FILES else None
         call = replace(own.call, lines=lines) if lines else own.call
-        return [replace(own, text=text[:end], call=call), *self.text(text[end:], "user")]
+        own = prompts.with_users_answer(
+            replace(own, text=text[:end], call=call), self._plans.get(call.id, "")
+        )
+        return [own, *self.text(text[end:], "user")]
 
     def _add_attachment(self, record: Json) -> None:
         split = partial(attachments.split, record, paths=self._paths)

@@ -1,11 +1,13 @@
 """This module tells what the user typed from the other texts that are logged as the user's."""
 
 import re
+from dataclasses import replace
 
 from ctxscope.agents.claude_code.labels.attachments import SKILL_FOLDER, skill_body
+from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.model.enums import Kind, Origin
-from ctxscope.model.segment import Segment
-from ctxscope.model.text import one_line
+from ctxscope.model.segment import HookEvent, Segment
+from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import Json, as_object, as_text
 from ctxscope.wire.segments import LABEL_LENGTH
 from ctxscope.workspace.paths import ProjectPaths
@@ -13,6 +15,7 @@ from ctxscope.workspace.paths import ProjectPaths
 _TAGGED = {
     "bash-input": (Kind.HISTORY, Origin.USER, "Shell command"),
     "bash-stdout": (Kind.TOOL_OUTPUT, Origin.TOOL, "Shell output"),
+    "bash-stderr": (Kind.TOOL_OUTPUT, Origin.TOOL, "Shell output"),
     "local-command-stdout": (Kind.REMINDERS, Origin.AGENT, "Command output"),
     "local-command-stderr": (Kind.REMINDERS, Origin.AGENT, "Command output"),
     "local-command-caveat": (Kind.REMINDERS, Origin.AGENT, "Command caveat"),
@@ -26,7 +29,20 @@ _TAGGED = {
 _LEADING_TAG = re.compile(r"\s*<([\w-]+)[ >]")
 _COMMAND_NAME = re.compile(r"<command-name>/?(.*?)</command-name>")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.DOTALL)
-_INTERRUPTED = "[Request interrupted by user"
+_LOCAL_COMMAND = "<command-name>"
+"""A command that the client runs by itself, such as /clear, has this tag first."""
+_NOTICES = (
+    "[Request interrupted by user",
+    "Operation stopped by hook:",
+    "Stop hook feedback:",
+    "Unknown slash command:",
+    "Unknown skill:",
+)
+_AFTER_TOOL_SEARCH = "Tool loaded."
+_BEFORE_PLAN = "Implement the following plan:\n"
+_PLAN_IN_RESULT = re.compile(r"^## Approved Plan.*\n", re.MULTILINE)
+_REFUSAL = re.compile(r"The user doesn't want to [^\n]{0,300} the user said:\n")
+_AFTER_FEEDBACK = "\n\nNote: The user's next message"
 
 
 def command_name(text: str) -> str | None:
@@ -37,10 +53,26 @@ def command_name(text: str) -> str | None:
 
 def as_typed(text: str) -> str:
     """Return a prompt as it was typed. The log holds a slash command as tags."""
-    if not (name := command_name(text)):
-        return text
-    arguments = _COMMAND_ARGUMENTS.search(text)
-    return f"/{name} {arguments[1] if arguments else ''}".strip()
+    name = command_name(text)
+    return f"/{name} {_arguments(text)}".strip() if name else text
+
+
+def _arguments(text: str) -> str:
+    found = _COMMAND_ARGUMENTS.search(text)
+    return found[1].strip() if found else ""
+
+
+def with_users_answer(result: Segment, plan: str) -> Segment:
+    """The user can approve a plan or refuse a call. `plan` is the one that the call proposed."""
+    if not result.call or result.call.server:  # A server could forge the client's wording.
+        return result
+    if result.call.failed and (refusal := _REFUSAL.match(result.text)):
+        feedback = result.text[refusal.end() :].partition(_AFTER_FEEDBACK)[0].strip()
+        return replace(result, typed=bool(feedback), unwrapped=feedback)
+    if result.call.tool == "ExitPlanMode" and not result.call.failed:
+        heading = _PLAN_IN_RESULT.search(result.text)
+        return replace(result, plan=result.text[heading.end() :] if heading else plan or None)
+    return result
 
 
 def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> Segment:
@@ -49,15 +81,36 @@ def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> 
     if record.get("isMeta") and (is_due or SKILL_FOLDER.match(text)):
         return skill_body(invoked, text, paths)
     kind, origin, name = _classify(record, text)
-    return Segment(
+    segment = Segment(
         id=f"message:{one_line(as_text(record.get('uuid')))}",
         kind=kind,
         label=name,
         origin=origin,
         text=text,
-        is_command=text.lstrip().startswith("<command-"),
-        typed=kind is Kind.PROMPT and origin is Origin.USER,
+        hook=HookEvent.OTHER if name.startswith("Hook: ") else None,
     )
+    if kind is Kind.PROMPT and (plan := _plan(record, text)):
+        label = f"Approved plan: {one_line(plan.lstrip('# '), LABEL_LENGTH)}"
+        return replace(segment, label=label, origin=Origin.MODEL, plan=plan)
+    if kind is not Kind.PROMPT or origin is not Origin.USER:
+        return segment
+    if command := command_name(text.lstrip()):
+        arguments = _arguments(text)
+        if arguments or not text.lstrip().startswith(_LOCAL_COMMAND):
+            return replace(segment, command=command, typed=bool(arguments), unwrapped=arguments)
+        return segment
+    return replace(segment, typed=True)
+
+
+def _plan(record: Json, text: str) -> str:
+    """After plan mode, the client can start afresh and send the model's plan as the user's."""
+    if plan := as_text(record.get("planContent")):
+        return well_formed(plan).strip()
+    return text.removeprefix(_BEFORE_PLAN).strip() if text.startswith(_BEFORE_PLAN + "\n") else ""
+
+
+def _answers(record: Json) -> bool:
+    return any(block.get("type") == "tool_result" for block in content_of(record))
 
 
 def _classify(record: Json, text: str) -> tuple[Kind, Origin, str]:
@@ -68,7 +121,12 @@ def _classify(record: Json, text: str) -> tuple[Kind, Origin, str]:
     tag = _LEADING_TAG.match(text)
     if sender != "human" and tag and tag[1] in _TAGGED and f"</{tag[1]}>" in text:
         return _TAGGED[tag[1]]
-    if record.get("isMeta") or text.startswith(_INTERRUPTED):
+    is_notice = text.startswith(_NOTICES)
+    if (
+        record.get("isMeta")
+        or is_notice
+        or (text.strip() == _AFTER_TOOL_SEARCH and _answers(record))
+    ):
         return Kind.REMINDERS, Origin.AGENT, one_line(text.removeprefix("<system-reminder>"), 60)
     if sender not in ("", "human"):
         return Kind.TOOL_OUTPUT, Origin.TOOL, one_line(f"{sender}: {start}", LABEL_LENGTH)

@@ -24,7 +24,7 @@ from ctxscope.wire.json_values import (
     as_usage_count,
 )
 
-FORMAT = 3
+FORMAT = 4
 """Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -34,8 +34,8 @@ _NEVER_SENT = frozenset(
     {
         "agent-color", "agent-name", "agent-setting", "atis-latch", "attribution-snapshot",
         "api-request-route", "bridge-session", "call-started", "file-history-snapshot",
-        "fork-context-ref", "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation",
-        "relocated", "system", "tag", "tools-used", "worktree-state",
+        "fork-context-ref", "last-prompt", "mode", "permission-mode", "pr-link", "relocated",
+        "system", "tag", "tools-used", "worktree-state",
     }
 )  # fmt: skip
 
@@ -140,7 +140,7 @@ class LedgerEntry(NamedTuple):
 class Index:
     def __init__(self, stored: Sequence[Any] | None = None) -> None:
         """`stored` is what `rows` gave."""
-        rows = stored or ([], {}, {}, {}, {}, [], [], {}, [], {}, {}, [], {}, {})
+        rows = stored or ([], {}, {}, {}, {}, [], [], {}, [], {}, {}, [], {}, {}, [], [])
         self.node_rows: list[Row] = rows[0]
         self.reply_rows: dict[str, Row] = rows[1]
         self.request_rows: dict[str, Row] = rows[2]
@@ -160,6 +160,10 @@ class Index:
         self.subagent_progress: dict[str, list[ByteRange]] = rows[12]
         self.own_hook_runs: Counter[str] = Counter(rows[13])
         """This counts the records of ctxscope's hook, by their type."""
+        self.queue: list[ByteRange] = rows[14]
+        """These messages wait for the model to finish what it is doing."""
+        self.delivered: list[tuple[ByteRange, ByteRange]] = rows[15]
+        """Each pair locates the record that took a message from the queue, and that message."""
         self.positions = {row[_UUID]: position for position, row in enumerate(self.node_rows)}
         self.nodes = LazyList(self.node_rows, _node)
         self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
@@ -171,7 +175,7 @@ class Index:
             self.node_rows, self.reply_rows, self.request_rows, self.shapes, self.blobs,
             self.snapshots, self.loaded_tools, self.latest, self.context_reports,
             dict(self.unknown), self.reused_ids, self.compaction_rows, self.subagent_progress,
-            dict(self.own_hook_runs),
+            dict(self.own_hook_runs), self.queue, self.delivered,
         )  # fmt: skip
 
     def add(self, span: ByteRange, record: Json) -> None:
@@ -182,8 +186,14 @@ class Index:
         if kind in ("user", "assistant", "attachment"):
             if not uuid:
                 self.unknown[f"{kind} without a uuid"] += 1
-        elif kind == "progress":
+        else:
+            self._add_bookkeeping(span, kind, record)
+
+    def _add_bookkeeping(self, span: ByteRange, kind: str, record: Json) -> None:
+        if kind == "progress":
             self._add_progress(span, record)
+        elif kind == "queue-operation":
+            self._add_queue_operation(span, record.get("operation"))
         elif kind == "api-request":
             self._add_request(span, record)
         elif kind == "api-request-blob":
@@ -199,6 +209,17 @@ class Index:
     def output_style(self) -> str | None:
         """Return the style that the replies look as if they were written in."""
         return "Explanatory" if _EXPLANATORY_MARK in self.latest else None
+
+    def _add_queue_operation(self, span: ByteRange, operation: object) -> None:
+        """`remove` hands a message to the model in mid-task. `dequeue` makes a prompt of it."""
+        if operation == "enqueue":
+            self.queue.append(span)
+        elif operation == "popAll":
+            self.queue.clear()
+        elif self.queue:
+            message = self.queue.pop(0)
+            if operation == "remove":
+                self.delivered.append((span, message))
 
     def _add_progress(self, span: ByteRange, record: Json) -> None:
         data = as_object(record.get("data"))

@@ -52,13 +52,28 @@ def with_inferred(
         state = state._replace(since_reminder=0)
     if style and "output_style" not in logged:
         due.append({"type": "output_style", "style": style})
-    shared = {
-        "type": "attachment",
-        "uuid": last.get("uuid"),
-        "version": version,
-        INFERRED_KEY: True,
-    }
-    return [*records, *({**shared, "attachment": attachment} for attachment in due)], state
+    inferred = (_inferred_record(attachment, last.get("uuid"), version) for attachment in due)
+    return [*records, *inferred], state
+
+
+def with_queued(records: list[Json], enqueued: list[Json], version: str) -> list[Json]:
+    """Add what the user typed while the model was working, which only the queue's records hold."""
+    if not records or "queued_command" in map(attachment_text.type_of, records):
+        return records
+    queued = []
+    for number, record in enumerate(enqueued):
+        if prompt := record.get("content"):
+            is_notice = as_text(prompt).startswith("<task-notification>")
+            mode = "task-notification" if is_notice else "prompt"
+            attachment = {"type": "queued_command", "prompt": prompt, "commandMode": mode}
+            uuid = f"{records[-1].get('uuid')}+{number}"
+            queued.append(_inferred_record(attachment, uuid, version))
+    return [*records, *queued]
+
+
+def _inferred_record(attachment: Json, uuid: object, version: str) -> Json:
+    shared = {"type": "attachment", "uuid": uuid, "version": version, INFERRED_KEY: True}
+    return {**shared, "attachment": attachment}
 
 
 def _is_from_a_teammate(record: Json) -> bool:

@@ -1,6 +1,7 @@
 """This module follows parent links to find the records that a request was built from."""
 
 from collections.abc import Iterable
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.log.index import Index, Node, RecordRole, Reply
@@ -73,6 +74,20 @@ class Chain:
         side = self._side_branches(reply, None) if reply.calls_tools else []
         nodes = reply.nodes + sorted(side)
         return self._read(nodes)
+
+    def prompts_after(self, reply: Reply) -> list[Json]:
+        """Return the prompts that follow a reply, across compactions, up to the next reply."""
+        last = reply.nodes[-1]
+        following = islice(self._index.nodes, self._index.positions[last.uuid] + 1, None)
+        own = (node for node in following if node.sidechain == last.sidechain)
+        ends: list[Node | None] = [None]
+        for node in takewhile(lambda node: node.role is not RecordRole.REPLY, own):
+            if node.role is RecordRole.BOUNDARY:
+                ends.append(None)
+            elif node.role is not RecordRole.UNSENT:
+                ends[-1] = node
+        slices = (s for s in map(self.ending_at, ends) if s.compacted or s.previous == reply)
+        return self._read(n for s in slices for n in s.nodes if n.role is RecordRole.PROMPT)
 
     def _read(self, nodes: Iterable[Node]) -> list[Json]:
         """Read the records that were sent. Replies that share an id each get their own."""

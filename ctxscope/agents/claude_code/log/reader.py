@@ -200,6 +200,11 @@ class ClaudeLog(Log):
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         return self._steps.reply_and_results(self._exchanges[turn])
 
+    def unsent_messages(self, turn: int) -> Sequence[Message]:
+        exchange = self._exchanges[turn]
+        records = self._chain.prompts_after(exchange.reply) if exchange.reply else []
+        return self._steps.messages_of(records, exchange.turn.model)
+
     def compaction_plan(
         self, turn: int, parts: Sequence[Part], reply_and_results: Sequence[Part]
     ) -> CompactionPlan:

@@ -1,9 +1,11 @@
 """This module builds each turn's request from the ledger, or else from the parent chain."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
+from operator import itemgetter
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.facts import MessageLayout
@@ -16,8 +18,13 @@ from ctxscope.agents.claude_code.log.compose_messages import (
     joined_replies,
 )
 from ctxscope.agents.claude_code.log.exchanges import Exchange, Exchanges
-from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, RecordRole
-from ctxscope.agents.claude_code.log.inferred_reminders import TodoState, may_infer, with_inferred
+from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, RecordRole, Reply
+from ctxscope.agents.claude_code.log.inferred_reminders import (
+    TodoState,
+    may_infer,
+    with_inferred,
+    with_queued,
+)
 from ctxscope.agents.claude_code.log.parent_chain import Chain
 from ctxscope.agents.claude_code.log.prompt_snapshots import Snapshots
 from ctxscope.agents.claude_code.log.request_ledger import IncompleteLedgerError, Ledger
@@ -43,6 +50,7 @@ class Steps:
         paths: ProjectPaths,
     ) -> None:
         self._index = index
+        self._file = file
         self._chain = chain
         self._exchanges = exchanges
         self._paths = paths
@@ -166,10 +174,22 @@ class Steps:
             return records
         is_main = not (exchange.reply and exchange.reply.nodes[0].sidechain)
         style = self._index.output_style if is_main else None
+        if is_main and parent and parent.reply and parent.reply.calls_tools and exchange.reply:
+            delivered = self._delivered_between(parent.reply, exchange.reply)
+            records = with_queued(records, delivered, exchange.version)
         state = self._todo_state_before(exchange)
         records, state = with_inferred(records, state, exchange.version, style)
         self._todo_states[exchange.turn.turn] = state
         return records
+
+    def _delivered_between(self, before: Reply, after: Reply) -> list[Json]:
+        delivered = self._index.delivered
+        start, end = (
+            bisect(delivered, r.nodes[0].span, key=itemgetter(0)) for r in (before, after)
+        )
+        return (
+            self._file.read(message for _, message in delivered[start:end]) if start < end else []
+        )
 
     def _todo_state_before(self, exchange: Exchange) -> TodoState:
         unknown = []

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.model.enums import Kind, Origin
-from ctxscope.model.segment import Segment, ToolCall
+from ctxscope.model.segment import HookEvent, Segment, ToolCall
 from ctxscope.model.text import one_line
 from ctxscope.wire import responses
 from ctxscope.wire.json_values import Json, as_list, as_object, as_text
@@ -16,7 +16,7 @@ PASSTHROUGH = "internal_chat_message_metadata_passthrough"
 SKILL_LISTING = "skills_instructions"
 SKILL_BODY = "skill-body:"
 
-_LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| name=)")
+_LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| \w+=)")
 _SUMMARY_OPENING = "Another language model started"
 _SKILL_ROOT = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
 _SKILL_ENTRY = re.compile(r"^- (\S+): .*\(file: (.*)\)\n", re.MULTILINE)
@@ -32,7 +32,16 @@ _CLIENTS_TAGS = (
     "user_shell_command",
     "subagent_notification",
     "user_action",
+    "codex_internal_context",
+    "goal_context",
+    "heartbeat",
+    "hook_prompt",
+    "realtime_delegation",
+    "recommended_plugins",
 )
+_EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_BEFORE_REQUEST = "## My request for Codex:"
+_BEFORE_PLAN = re.compile(r"PLEASE IMPLEMENT THIS PLAN:\n|A previous agent produced the plan .*\n")
 
 
 def classify(text: str, item: Json, position: int) -> str:
@@ -61,6 +70,18 @@ def is_typed(item: Json) -> bool:
     )
 
 
+def _users_message(text: str, id_: str) -> Segment:
+    """The client sends an approved plan as the user's, and an editor adds its state to a prompt."""
+    prompt = responses.prompt(text, id_)
+    if opening := _BEFORE_PLAN.match(text):
+        plan = text[opening.end() :].strip()
+        return replace(prompt, label="Approved plan", origin=Origin.MODEL, typed=False, plan=plan)
+    if text.lstrip().startswith(_EDITOR_CONTEXT) and _BEFORE_REQUEST in text:
+        request = text.rpartition(_BEFORE_REQUEST)[2].strip()
+        return replace(prompt, typed=bool(request), unwrapped=request)
+    return prompt
+
+
 class CodexLabels(responses.Labels):
     def __init__(
         self,
@@ -79,7 +100,7 @@ class CodexLabels(responses.Labels):
         )
         match kind:
             case "user.text":
-                return [responses.prompt(text, id_)]
+                return [_users_message(text, id_)]
             case "model.base_instructions" | "model.instructions":
                 return [responses.system_prompt(text)]
             case "agents_md.instructions":
@@ -105,7 +126,9 @@ class CodexLabels(responses.Labels):
                 return [
                     replace(notice, id=id_, kind=Kind.TOOL_OUTPUT, label=label, origin=Origin.TOOL)
                 ]
-            case "hooks.additional_context" | "user_shell_command" | "subagent_notification":
+            case "hooks.additional_context" | "hook_prompt":
+                return [replace(notice, id=id_, origin=Origin.TOOL, hook=HookEvent.OTHER)]
+            case "user_shell_command" | "subagent_notification":
                 return [replace(notice, id=id_, origin=Origin.TOOL)]
         return [replace(notice, kind=Kind.TOOLS) if kind.startswith("tools") else notice]
 

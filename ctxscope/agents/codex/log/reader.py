@@ -132,7 +132,7 @@ class CodexLog(Log):
         request = self._requests[turn - 1]
         newest = takewhile(lambda item: not item.by_model, _backwards(request))
         asked = [item for item in newest if item.typed and item.position is None][:1]
-        prompts = [s.text for m in self._messages(asked) for s in m.segments if s.typed]
+        prompts = [s.typed_text for m in self._messages(asked) for s in m.segments if s.typed]
         replies = [
             s for m in self.reply_and_results(turn) if m.role == "assistant" for s in m.segments
         ]

@@ -8,7 +8,7 @@ from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.analysis.advice.rules.hidden_text import find_hidden, find_role_mark, revealed
 from ctxscope.analysis.advice.rules.injection_patterns import find_injected_order
-from ctxscope.analysis.directives.typed_by_user import HOOK_OPENING
+from ctxscope.analysis.prompts.carry import is_carried_text
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 from ctxscope.model.segment import BlockType, Segment, layout_of
 from ctxscope.model.session import Session, TurnDelta
@@ -16,7 +16,6 @@ from ctxscope.model.text import one_line
 
 _LEAD = 60
 _EVIDENCE = 200
-_LONGEST_WRAPPER = 200
 _WORDING = {
     "foreign-instruction": (
         "holds text that addresses the agent and tries to redirect it",
@@ -51,7 +50,7 @@ class InjectionScan:
         self._suspects: dict[tuple[str, str], _Suspect] = {}
 
     def observe(self, delta: TurnDelta, segment: Segment, lifetime: PartLifetime) -> None:
-        if segment.origin in (Origin.AGENT, Origin.MODEL) or _is_our_own(segment):
+        if segment.origin in (Origin.AGENT, Origin.MODEL) or is_carried_text(segment):
             return
         for rule, at in _suspects(segment, self._session):
             evidence = _evidence(segment, at)
@@ -96,12 +95,6 @@ def _suspects(segment: Segment, session: Session) -> Iterator[tuple[str, int]]:
         yield "typed-role-mark", at
     if (at := find_hidden(segment.text)) is not None:
         yield "hidden-characters", at
-
-
-def _is_our_own(segment: Segment) -> bool:
-    """Only a notice counts, so a file or a result that copies the hook's opening gains nothing."""
-    start = segment.text[: _LONGEST_WRAPPER + len(HOOK_OPENING)]
-    return segment.kind is Kind.REMINDERS and HOOK_OPENING in start
 
 
 def _source(lifetime: PartLifetime) -> str:

@@ -1,0 +1,1 @@
+"""This package follows every message that the user typed. It judges none, so any language works."""
