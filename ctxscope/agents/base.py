@@ -1,7 +1,7 @@
 """An agent subclasses these to read its logs. Nothing outside its package knows more about it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -12,6 +12,7 @@ from ctxscope.model.compaction import CompactionPlan, PartFate
 from ctxscope.model.document import Part, UnseenPiece, Window
 from ctxscope.model.enums import Fidelity, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.segment import Message, Segment, Step, Todo
 from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
@@ -54,6 +55,10 @@ class SubagentLog(NamedTuple):
     open: Callable[[], "Log"]
     stamp: object
     """This changes whenever the log does."""
+    type: str = ""
+    """This is empty if only the call that started the subagent says it."""
+    task: str = ""
+    """This is the subagent's first message, by which that call is found."""
 
 
 class AutomaticCompaction(NamedTuple):
@@ -110,6 +115,18 @@ class Log(ABC):
 
     def subagents(self) -> Sequence[SubagentLog]:
         return ()
+
+    def summary_requests(self) -> Sequence[SubagentLog]:
+        """List the logs of the requests that wrote a summary, where the agent keeps those apart."""
+        return ()
+
+    def request_id(self, turn: int) -> str:
+        """Return the provider's id for the turn's reply, if the log has it."""
+        return ""
+
+    def tail_start(self) -> int | None:
+        """Return an offset from which `open_tail` finds the last turn and all that follow it."""
+        return None
 
     def hook_runs(self) -> HookRuns:
         return HookRuns()
@@ -210,6 +227,17 @@ class LogStore(ABC):
         """Open request bodies that a program holds in memory, if this store reads such."""
         return None
 
+    def open_tail(self, log: Path, offset: int) -> Log | None:
+        """Read a log as if it began at an offset that `Log.tail_start` gave."""
+        return None
+
+    def related_files(self, log: Path) -> Iterable[Path]:
+        """List the other files that a session's figures can depend on, without reading the log.
+
+        Some need not exist. A stored result is valid while all of them are as they were.
+        """
+        return ()
+
     def log_folder(self) -> Path | None:
         return None
 
@@ -250,6 +278,7 @@ class Agent(NamedTuple):
     name: str
     logs: LogStore | None
     planner: Planner | None
+    profile: AgentProfile = AgentProfile()
     newest_tested: str | None = None
     """The conformance suite runs this version of the client, and the repo view follows it."""
     unlisted_prices: Callable[[Usage], Prices | None] | None = None

@@ -23,6 +23,11 @@ def unchanging_folders() -> Iterator[None]:
         _answers.reset(token)
 
 
+def keep_folders_unchanged() -> None:
+    """Act like `unchanging_folders` for the rest of a process, which does one short job."""
+    _answers.set({})
+
+
 def once_for_each_folder(search: Callable[[Path], T]) -> Callable[[Path], T]:
     @wraps(search)
     def remembered(folder: Path) -> T:

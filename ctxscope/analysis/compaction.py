@@ -1,9 +1,10 @@
 """This module says what past compactions dropped, and what the next one would."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mean
 
+from ctxscope.analysis.cost.payback import Payback, payback
 from ctxscope.analysis.history import BranchHistory, Directive, Loss, PastCompaction, beyond_rules
 from ctxscope.analysis.matching import PartSearch, key_of
 from ctxscope.analysis.prompts.carry import is_carried_text
@@ -51,6 +52,7 @@ class Forecast:
     summary: int
     """This is an estimate: the size of the session's last summary, or the agent's usual one."""
     clears_results: bool
+    payback: Payback | None = None
 
     @property
     def expected(self) -> int:
@@ -83,7 +85,7 @@ def forecast(session: Session, document: Document, history: BranchHistory) -> Fo
     losses = (history.losses.get(directive.key) for directive in history.directives)
     lost = [loss for loss in losses if loss and loss.directive.key in history.absent]
     going = [item.part for item in plan.part_fates if item.fate not in SURVIVING]
-    return Forecast(
+    result = Forecast(
         document=document,
         prompts=history.prompts,
         lost_rules=tuple(lost),
@@ -99,6 +101,9 @@ def forecast(session: Session, document: Document, history: BranchHistory) -> Fo
         summary=_summary_size(document, plan),
         clears_results=plan.clears_results,
     )
+    if not going or document.compacted_since:
+        return result
+    return replace(result, payback=payback(session, document, result.expected, result.summary))
 
 
 def _only_in_summary(

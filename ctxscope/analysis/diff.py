@@ -232,8 +232,8 @@ def _change_of_tools(changes: Sequence[Change]) -> FirstChange | None:
 def _first_edit(changes: Sequence[Change], first: list[Part]) -> FirstChange | None:
     for change in changes:
         if any(part is change.before or part is change.after for part in first):
-            return FirstChange(change.label, f"was {change.change}", change.part)
-    return FirstChange(first[0].label, "changed", first[0]) if first else None
+            return FirstChange(change.label, f"was {change.change}", part=change.part)
+    return FirstChange(first[0].label, "changed", part=first[0]) if first else None
 
 
 def _patch(before: Part, after: Part) -> str | None:

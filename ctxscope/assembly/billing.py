@@ -15,7 +15,7 @@ from ctxscope.model.turn import Turn
 from ctxscope.model.usage import Prices, Usage
 from ctxscope.tokens import pricing
 
-_DEEPEST_SUBAGENT = 8
+DEEPEST_SUBAGENT = 8
 
 
 class Biller:
@@ -48,17 +48,18 @@ class Biller:
             children = [
                 self._subagent(child)
                 for child in self._log.subagents()
-                if child.ref not in self._ancestors and len(self._ancestors) < _DEEPEST_SUBAGENT
+                if child.ref not in self._ancestors and len(self._ancestors) < DEEPEST_SUBAGENT
             ]
+            summaries = list(map(self._subagent, self._log.summary_requests()))
         own = _total(turn.cost for turn in priced_turns)
         unpriced = Counter(t.model for t in priced_turns if t.reported and t.cost is None)
         warnings: list[str] = []
-        for _, bill in children:
+        for _, bill in (*children, *summaries):
             unpriced.update(bill.unpriced)
             warnings += bill.warnings
         return Bill(
             own=own,
-            total=_total([own, *(bill.total for _, bill in children)]),
+            total=_total([own, *(bill.total for _, bill in (*children, *summaries))]),
             subagents=tuple(subagent for subagent, _ in children),
             unpriced=unpriced,
             warnings=tuple(warnings),

@@ -30,12 +30,13 @@ from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Document, Part, Section, UnseenPiece, Window
 from ctxscope.model.enums import INSTRUCTION_KINDS, Fidelity, Kind, Missing, WindowSource
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.segment import Message, Segment
 from ctxscope.model.session import Bill, SessionSummary, TurnDelta
 from ctxscope.model.setup import Setup
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn, turn_rows
-from ctxscope.model.usage import Prices, Usage
+from ctxscope.model.usage import PricedUsage
 from ctxscope.tokens import pricing
 from ctxscope.tokens.framing.base import MessageSizer
 from ctxscope.tokens.framing.select import SizerChooser
@@ -298,11 +299,26 @@ class LogSession:
     def counter(self, turn: int) -> Callable[[str], int]:
         return self.tokenizer(turn).count_embedded
 
-    def billing(self, turn: int) -> tuple[Usage, Prices | None] | None:
+    def has_own_tokenizer(self, turn: int) -> bool:
+        return self.tokenizer(turn).basis is Basis.COUNTED
+
+    @property
+    def profile(self) -> AgentProfile:
+        return registry.agents(self.agent)[0].profile
+
+    def passes(self, turn: int) -> Sequence[PricedUsage]:
         chosen = self._turn(turn)
         passes = self._biller.usage(chosen) if chosen.reported else ()
-        usage = next((usage for usage in reversed(passes) if usage.input == chosen.reported), None)
-        return (usage, self._biller.prices(usage, chosen)) if usage else None
+        last_first = reversed(passes)
+        in_order = sorted(last_first, key=lambda usage: usage.input != chosen.reported)
+        return [PricedUsage(usage, self._biller.prices(usage, chosen)) for usage in in_order]
+
+    def request_id(self, turn: int) -> str:
+        return self._logged.request_id(turn) if self._turn(turn).reported else ""
+
+    @property
+    def log(self) -> Log:
+        return self._logged
 
     def branch(self, turn: int) -> Sequence[int]:
         branch = [self.number(turn)]

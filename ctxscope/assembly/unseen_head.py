@@ -18,7 +18,7 @@ def pieces(
     log: Log, turn: int, request: CountedRequest, sizer: MessageSizer, files: CurrentFiles
 ) -> Sequence[UnseenPiece]:
     """The agent's own figures beat ours, which come from a usual size and from the disk."""
-    head = sum(entry.tokens for entry in request.unseen if not entry.messages_before)
+    head = request.unseen_head
     if not head:
         return ()
     if logged := log.unseen_head(turn):

@@ -6,18 +6,13 @@ from dataclasses import replace
 
 from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.rules import setup_faults as setup_rules
-from ctxscope.analysis.advice.run_rules import advise
+from ctxscope.analysis.advice.run_rules import ON_A_PERIOD, ON_TEXT, advise
 from ctxscope.budgets.project import DirectoryView
 from ctxscope.budgets.verdicts import RuleVerdict, Status
 from ctxscope.config.load import ConfigFile
 from ctxscope.model.document import Document
 from ctxscope.model.session import Session
 from ctxscope.workspace.paths import is_inside
-
-# The other rules of a session need its turns or its tool results.
-_ON_ONE_REQUEST = frozenset(
-    {"duplicate-instructions", "foreign-instruction", "hidden-characters", "typed-role-mark"}
-)
 
 
 def on_repo(
@@ -28,7 +23,7 @@ def on_repo(
     for rule in file.config.fail_on:
         if rule in setup_rules.RULES:
             yield _verdict(file, rule, found, earlier)
-        elif rule in _ON_ONE_REQUEST:
+        elif rule in ON_TEXT:
             verdict = _verdict(file, rule, found, earlier)
             yield replace(verdict, remark=verdict.remark or "in the first request only")
         else:
@@ -40,6 +35,8 @@ def on_log(file: ConfigFile, session: Session, turn: int) -> Iterator[RuleVerdic
     for rule in file.config.fail_on:
         if rule in setup_rules.RULES and not session.setup():
             yield _skipped(file, rule, "needs the project's files, which are not on this machine")
+        elif rule in ON_A_PERIOD:
+            yield _skipped(file, rule, "applies to many sessions")
         else:
             yield _verdict(file, rule, found, ())
 

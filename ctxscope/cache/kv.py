@@ -10,7 +10,6 @@ import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from ctxscope.cache.blobs import add_checksum, cache_folder, verify_checksum
@@ -141,11 +140,3 @@ def _current_store() -> _Store:
             _store.close()
         _store = _Store(folder)
     return _store
-
-
-def library_stamp(module: str) -> str:
-    """Return a text that changes whenever the module is installed anew."""
-    spec = find_spec(module)
-    file = Path(spec.origin if spec and spec.origin else __file__)
-    status = file.stat()
-    return f"{module} {status.st_ino} {status.st_size} {status.st_mtime_ns}"

@@ -17,6 +17,7 @@ INTERRUPTED = 130
 COMMANDS = (
     "show",
     "turns",
+    "cost",
     "diff",
     "prompts",
     "compaction",

@@ -179,13 +179,18 @@ def repo_flags(command: Command) -> Command:
     return with_flags
 
 
-def takes_reference(command: Command) -> Command:
+def takes_log(command: Command) -> Command:
     """Add REF, `--turn` and the overrides, and pass `ref`, `turn` and `options`."""
     turn = click.option(
         "--turn", type=int, metavar="N", help="Use this turn; 1 is the first and -1 the last."
     )
     ref = click.argument("ref", type=Reference(), required=False)
-    return ref(turn(overrides(repo_flags(command))))
+    return ref(turn(overrides(command)))
+
+
+def takes_reference(command: Command) -> Command:
+    """Act like `takes_log`, and add the flags of a repo view."""
+    return takes_log(repo_flags(command))
 
 
 def wants_every_agent() -> bool:

@@ -21,7 +21,11 @@ TOOL_TABLE = ("tool", "ctxscope")
 def configured_ignores(session: Session) -> Sequence[Ignore]:
     """Use the session's own directory, or this one if that is on another machine."""
     setup = session.setup()
-    path = nearest_config(setup.files.directory if setup else Path.cwd())
+    return ignores_near(setup.files.directory if setup else Path.cwd())
+
+
+def ignores_near(directory: Path) -> Sequence[Ignore]:
+    path = nearest_config(directory.absolute())
     if path is None:
         return ()
     from ctxscope.config import load
@@ -45,7 +49,7 @@ def nearest_config(directory: Path) -> Path | None:
 
 
 def parse_toml(path: Path) -> tuple[str, dict[str, Any]]:
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not os.path.isfile(path):
         raise CtxscopeError(f"cannot read the config {path}: it is not a file")
     try:
         text = path.read_bytes().decode("utf-8-sig")

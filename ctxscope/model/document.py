@@ -58,6 +58,11 @@ class Part:
         return self.kind is Kind.TOOLS and self.call is not None
 
     @property
+    def is_in_head(self) -> bool:
+        """The part comes before the first message."""
+        return self.is_unseen_head or self.is_tool_definition or self.kind is Kind.SYSTEM
+
+    @property
     def is_unseen_head(self) -> bool:
         """These unseen tokens were there from the first turn, ahead of the conversation."""
         return self.id == UNSEEN_HEAD_ID or self.id.startswith(UNSEEN_PIECE_PREFIX)

@@ -74,4 +74,14 @@ class Action(StrEnum):
     RUN = "run"
     PLAN = "plan"
     """The call writes the whole to-do list anew."""
+    WAIT = "wait"
+    """The call only asks how something that runs in the background is getting on."""
     OTHER = "other"
+
+
+class ExtensionType(StrEnum):
+    """Users add these to an agent, which then names them to the model on every request."""
+
+    SERVER = "server"
+    SKILL = "skill"
+    SUBAGENT = "subagent"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ctxscope.model.enums import Action, Kind, Origin
+from ctxscope.model.enums import Action, ExtensionType, Kind, Origin
 from ctxscope.model.result_layout import SHELL_LAYOUT, ResultLayout
 
 
@@ -21,6 +21,9 @@ class BlockType(Enum):
     PDF = auto()
     SIZED = auto()
     """We don't have this text, and its size in tokens is an estimate."""
+
+
+THINKING_BLOCKS = (BlockType.THINKING, BlockType.HIDDEN_THINKING)
 
 
 class HookEvent(Enum):
@@ -40,6 +43,13 @@ class WordingSize(NamedTuple):
         return self.from_4_7 if tokenizer.startswith("claude-4") else self.before_4_7
 
 
+class Extension(NamedTuple):
+    """An extension is an MCP server, a skill or a type of subagent."""
+
+    type: ExtensionType
+    name: str
+
+
 class Todo(NamedTuple):
     text: str
     """This is empty if only the state changes."""
@@ -57,6 +67,14 @@ class ToolCall:
     action: Action = Action.OTHER
     server: str | None = None
     """This MCP server provides the tool."""
+    skill: str | None = None
+    subagent: str | None = None
+    """The call starts a subagent of this type."""
+    task: str = ""
+    """The subagent gets this as its first message."""
+    command_line: str = ""
+    process: str | None = None
+    """A result says that its command runs on under this id, and later calls name it."""
     path: str | None = None
     subject: str = ""
     """This says in one line what the call is about: a path, a command or a pattern."""
@@ -65,6 +83,14 @@ class ToolCall:
     failed: bool = False
     todos: tuple[Todo, ...] = ()
     layout: ResultLayout = SHELL_LAYOUT
+
+    @property
+    def extension(self) -> Extension | None:
+        if self.server:
+            return Extension(ExtensionType.SERVER, self.server)
+        if self.subagent:
+            return Extension(ExtensionType.SUBAGENT, self.subagent)
+        return Extension(ExtensionType.SKILL, self.skill) if self.skill else None
 
 
 def layout_of(call: ToolCall | None) -> ResultLayout:
@@ -94,6 +120,12 @@ class Segment:
     plan: str | None = None
     """The text holds this plan, which the model wrote and the user approved."""
     hook: HookEvent | None = None
+    lists: Extension | None = None
+    """The text tells the model that this extension is there to be used."""
+    is_built_in: bool = False
+    """That extension comes with the agent, so the user cannot remove it."""
+    invoked_skill: str | None = None
+    """The text is the body of this skill."""
     has_own_trigger: bool = False
     """A listed skill says elsewhere than in its description when it applies."""
     call: ToolCall | None = None

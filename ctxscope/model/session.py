@@ -8,10 +8,11 @@ from typing import NamedTuple, Protocol
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import Kind
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.segment import Segment
 from ctxscope.model.setup import Setup
 from ctxscope.model.turn import Activity, Turn
-from ctxscope.model.usage import Prices, Usage
+from ctxscope.model.usage import PricedUsage
 
 Progress = Callable[[str, int, int], None]
 """A listener is told the task, how much of it is done, and how much there is."""
@@ -79,6 +80,21 @@ class TurnDelta(Protocol):
     @property
     def added(self) -> Sequence[Segment]: ...
 
+    @property
+    def counted(self) -> int:
+        """This is the sum of the segments."""
+
+    @property
+    def unseen_head(self) -> int:
+        """This many of the unseen tokens come before the first message."""
+
+    @property
+    def head(self) -> int:
+        """This many tokens come before the first message, whether they are logged or not."""
+
+    def start(self, segment: Segment) -> int:
+        """Return how many tokens come before a segment of the document."""
+
     def segments(self) -> Iterable[Segment]:
         """Yield everything in the document, in order."""
 
@@ -136,7 +152,17 @@ class Session(Protocol):
     def counter(self, turn: int) -> Callable[[str], int]:
         """Return a function that counts a text with that turn's tokenizer."""
 
-    def billing(self, turn: int) -> tuple[Usage, Prices | None] | None: ...
+    def has_own_tokenizer(self, turn: int) -> bool:
+        """Say whether that turn is counted with its model's tokenizer, and not a stand-in."""
+
+    @property
+    def profile(self) -> AgentProfile: ...
+
+    def passes(self, turn: int) -> Sequence[PricedUsage]:
+        """List all that a turn was billed for. The pass that read the document comes first."""
+
+    def request_id(self, turn: int) -> str:
+        """Return the provider's id for the reply, or an empty text if the log has none."""
 
     def branch(self, turn: int) -> Sequence[int]:
         """Return the turns that led to this one, across compactions, and then itself."""

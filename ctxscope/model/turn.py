@@ -28,6 +28,8 @@ class Turn:
     """This is in US dollars at that day's API prices, or None if no price is known."""
     compacted: bool = False
     """This is the first turn after a compaction."""
+    is_cached_unasked: bool = False
+    """The provider caches the whole request, and reports no write for it."""
 
 
 class TurnRow(NamedTuple):

@@ -17,10 +17,12 @@ def rounded(count: int) -> str:
     if count < 1000:
         return str(count)
     value, unit = (count / 1e3, "k") if count < 999_500 else (count / 1e6, "M")
+    if count >= 999_500_000:
+        value, unit = count / 1e9, "B"
     return f"{value:.{1 if value < 10 else 0}f}".removesuffix(".0") + unit
 
 
-def share(part: int, whole: int) -> str:
+def share(part: float, whole: float) -> str:
     fraction = part / whole if whole else 0
     return "<0.1%" if 0 < fraction < 0.0005 else f"{fraction:.1%}"
 
@@ -28,7 +30,8 @@ def share(part: int, whole: int) -> str:
 def dollars(cost: float | None) -> str:
     if cost is None:
         return "-"
-    return f"${cost:,.3f}" if cost < 1 else f"${cost:,.2f}"
+    size = abs(cost)
+    return f"{'-' if cost < 0 else ''}${size:,.{3 if size < 1 else 2}f}"
 
 
 def plural(count: int, noun: str) -> str:

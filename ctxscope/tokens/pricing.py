@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ctxscope.cache import kv
+from ctxscope.cache.stamps import library_stamp
 from ctxscope.model.usage import Prices, ServiceTier, Usage
 from ctxscope.tokens.tokenizers.select import plain_name
 
@@ -94,7 +95,7 @@ def _cached(question: str, answer: Callable[[], object]) -> Any:
 
 @cache
 def _list_version() -> str:
-    return kv.library_stamp("genai_prices")
+    return library_stamp("genai_prices")
 
 
 def _listed_window(model: str) -> int | None:

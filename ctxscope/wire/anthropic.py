@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Protocol
 
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.usage import ServiceTier, Usage
+from ctxscope.model.usage import FIVE_MINUTES, ONE_HOUR, ServiceTier, Usage
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_usage_count
 from ctxscope.wire.segments import (
     LABEL_LENGTH,
@@ -20,8 +19,6 @@ from ctxscope.wire.segments import (
     tool_result,
 )
 
-_CACHE_LIFETIME = timedelta(minutes=5)
-_LONG_CACHE_LIFETIME = timedelta(hours=1)
 _US_ONLY_FACTOR = 1.1
 _ANSWERING_PASSES = ("message", "fallback_message")
 
@@ -157,7 +154,7 @@ def _pass(usage: Json, whole_request: Json, model: str) -> Usage:
         cache_read=as_usage_count(usage.get("cache_read_input_tokens")),
         cache_write=written,
         cache_write_1h=for_an_hour,
-        cache_lifetime=_LONG_CACHE_LIFETIME if for_an_hour else _CACHE_LIFETIME,
+        cache_lifetime=ONE_HOUR if for_an_hour else FIVE_MINUTES,
         output=as_usage_count(usage.get("output_tokens")),
         tier=_tier(whole_request),
         region_factor=_US_ONLY_FACTOR if whole_request.get("inference_geo") == "us" else 1,

@@ -21,12 +21,23 @@ def git_root(directory: Path) -> Path | None:
 
 def worktrees(root: Path) -> list[Path]:
     """Return every work tree of the repository at `root`, that one first."""
-    common = root / ".git"
-    if own := _linked(common, root):
-        common = _linked(own / "commondir", own) or own
+    common = _common_folder(root)
     linked = (_linked(file, file.parent) for file in sorted(common.glob("worktrees/*/gitdir")))
     trees = [folder.parent for folder in (common, *linked) if folder and folder.name == ".git"]
     return list(dict.fromkeys([root, *trees]))
+
+
+def main_worktree(root: Path) -> Path:
+    """A bare repository has no main work tree, so its own folder stands for one."""
+    common = _common_folder(root)
+    if common.name in (".git", ".bare"):
+        return common.parent
+    return common if (common / "worktrees").is_dir() else root
+
+
+def _common_folder(root: Path) -> Path:
+    own = _linked(root / ".git", root)
+    return (_linked(own / "commondir", own) or own) if own else root / ".git"
 
 
 def _linked(file: Path, base: Path) -> Path | None:
@@ -49,12 +60,12 @@ def is_same_folder(one: PurePath, other: PurePath) -> bool:
     if recorded_path(str(one)) == recorded_path(str(other)):
         return True
     try:
-        return _is_local(one) and _is_local(other) and Path(one).samefile(other)
+        return is_local(one) and is_local(other) and Path(one).samefile(other)
     except (OSError, ValueError):
         return False
 
 
-def _is_local(path: PurePath) -> bool:
+def is_local(path: PurePath) -> bool:
     """Looking at a network share that a log names would make a connection."""
     return Path(path).is_absolute() and not str(path).startswith(("//", "\\\\"))
 
@@ -68,7 +79,7 @@ class ProjectPaths:
     """This writes paths relative to the root of the project that a session ran in."""
 
     def __init__(self, cwd: str | None) -> None:
-        root = git_root(Path(cwd)) if cwd and _is_local(Path(cwd)) else None
+        root = git_root(Path(cwd)) if cwd and is_local(Path(cwd)) else None
         self._on_disk = Path(root or cwd or "")
         self.root = recorded_path(str(root or cwd or ""))
         self._is_root = cache(partial(is_same_folder, self._on_disk))
@@ -93,7 +104,7 @@ class ProjectPaths:
         """Return an instruction file as it is on disk now, if it is there."""
         file = self._on_disk / path
         try:
-            if _is_local(file) and file.is_file() and file.stat().st_size <= _LARGEST_READ:
+            if is_local(file) and file.is_file() and file.stat().st_size <= _LARGEST_READ:
                 return file.read_bytes().decode("utf-8-sig", "replace")
         except (OSError, ValueError):
             pass

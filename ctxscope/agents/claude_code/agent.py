@@ -9,7 +9,7 @@ from ctxscope.agents.claude_code.labels.forged_notices import find_forged_notice
 from ctxscope.agents.claude_code.log import locations
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.agents.planning import Plan, Planner
-from ctxscope.model.session import Progress
+from ctxscope.model.session import Progress, no_progress
 from ctxscope.wire.json_values import Json, as_object
 from ctxscope.workspace.tree import Tree
 
@@ -48,6 +48,14 @@ class _Logs(LogStore):
 
         return ClaudeLog(log, thread, progress)
 
+    def open_tail(self, log: Path, offset: int) -> Log:
+        from ctxscope.agents.claude_code.log.reader import ClaudeLog
+
+        return ClaudeLog(log, None, no_progress, start=offset)
+
+    def related_files(self, log: Path) -> Iterator[Path]:
+        return locations.related_files(log)
+
 
 class _Planner(Planner):
     marker_files = ("CLAUDE.md", ".claude")
@@ -72,6 +80,7 @@ CLAUDE_CODE = Agent(
     "claude-code",
     _Logs(),
     _Planner(),
+    profile=facts.PROFILE,
     newest_tested=facts.NEWEST_TESTED,
     unlisted_prices=models.unlisted_prices,
     read_hook_input=hook_input.read,

@@ -9,9 +9,20 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ctxscope.agents.versions import Since
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.usage import Prices
 
 NEWEST_TESTED = "2.1.358"
+
+# The default sizes are the medians of 40 real compactions, on 2.0.64 to 2.1.143.
+PROFILE = AgentProfile(
+    to_compact="run /compact",
+    to_start_afresh="run /clear",
+    to_compact_sooner="run /compact when a task is done, or lower CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    to_inspect_head="run /context in a new session",
+    to_cap_output="lower BASH_MAX_OUTPUT_LENGTH",
+    to_wait="have the agent run the command in the foreground, or wait for its notice",
+)
 
 
 class MessageLayout(Enum):
@@ -94,3 +105,21 @@ TODO_SCHEDULES = (
 )
 HAS_TASK_TOOLS = Since("2.1.16", "2.1.15")
 LOGS_EVERY_REMINDER = Since("2.1.101", "2.1.98")
+
+BUILT_IN_SUBAGENTS = ("claude", "Explore", "general-purpose", "Plan", "statusline-setup")
+BUILT_IN_SKILLS = {
+    "dataviz": 1447,
+    "update-config": 707,
+    "keybindings-help": 248,
+    "code-review": 1075,
+    "simplify": 188,
+    "fewer-permission-prompts": 191,
+    "loop": 344,
+    "claude-api": 1186,
+    "workflow-authoring": 252,
+    "run": 368,
+    "plugin-authoring": 275,
+    "init": 67,
+    "security-review": 90,
+}
+"""The entry of each in the listing has this many characters."""

@@ -32,6 +32,9 @@ class _Logs(LogStore):
 
         return CodexLog(log, progress)
 
+    def related_files(self, log: Path) -> Iterator[Path]:
+        return locations.related_files(log)
+
 
 class _Planner(Planner):
     marker_files = (".codex", "AGENTS.override.md")  # Other agents read AGENTS.md too.
@@ -46,4 +49,4 @@ class _Planner(Planner):
         return CodexPlan(tree, directory, model)
 
 
-CODEX = Agent("codex", _Logs(), _Planner(), newest_tested=facts.NEWEST_TESTED)
+CODEX = Agent("codex", _Logs(), _Planner(), facts.PROFILE, newest_tested=facts.NEWEST_TESTED)

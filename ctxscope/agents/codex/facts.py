@@ -7,12 +7,28 @@ requests, all on `NEWEST_TESTED`. A log states its own window, which beats this 
 from typing import NamedTuple
 
 from ctxscope.agents.versions import Since
+from ctxscope.model.profile import AgentProfile, Rereading
 from ctxscope.model.usage import ServiceTier
 
 NEWEST_TESTED = "0.177.3"
 DEFAULT_MODEL = "gpt-6.3-astra"
+DEFAULT_ROLE = "default"
 COMPACTS_AT_PERCENT = 90
 HAS_DEFAULT_TIERS = Since("0.177.3")
+
+# The sizes are those of 13 real compactions, on 0.140 to 0.142. Their summaries are encrypted.
+PROFILE = AgentProfile(
+    kept_by_compaction=2_400,
+    usual_rereading=Rereading(500, 0),
+    heavy_rereading=Rereading(6_600, 2),
+    bare_head=12_000,
+    to_compact="run /compact",
+    to_start_afresh="run /new",
+    to_compact_sooner="set model_auto_compact_token_limit in config.toml",
+    to_inspect_head="run `ctxscope show . --agent codex` in the project",
+    to_cap_output="set tool_output_token_limit in config.toml",
+    to_wait="tell the agent in AGENTS.md to wait with a long yield_time_ms",
+)
 
 
 class VendorSizes(NamedTuple):

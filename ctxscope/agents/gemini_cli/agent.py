@@ -34,6 +34,9 @@ class _Logs(LogStore):
 
         return GeminiLog(log, progress)
 
+    def related_files(self, log: Path) -> Iterator[Path]:
+        return locations.related_files(log)
+
 
 class _Planner(Planner):
     marker_files = ("GEMINI.md", ".gemini")
@@ -58,4 +61,6 @@ class _Planner(Planner):
         return GeminiPlan(tree, directory, model)
 
 
-GEMINI_CLI = Agent("gemini-cli", _Logs(), _Planner(), newest_tested=facts.NEWEST_TESTED)
+GEMINI_CLI = Agent(
+    "gemini-cli", _Logs(), _Planner(), facts.PROFILE, newest_tested=facts.NEWEST_TESTED
+)

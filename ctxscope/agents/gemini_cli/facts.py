@@ -4,8 +4,18 @@ Its logs name no version. Each figure was seen on 0.61.0 and on `NEWEST_TESTED`,
 otherwise. The client measures by characters and bytes, and not by tokens.
 """
 
+from ctxscope.model.profile import AgentProfile
+
 NEWEST_TESTED = "0.72.0"
 DEFAULT_MODEL = "gemini-3.1-pro-preview"
+PROFILE = AgentProfile(
+    bare_head=12_000,
+    to_compact="run /compress",
+    to_start_afresh="run /clear",
+    to_compact_sooner="run /compress when a task is done, or lower model.compressionThreshold",
+    to_inspect_head="run `ctxscope show . --agent gemini-cli` in the project",
+    to_cap_output="lower tools.truncateToolOutputThreshold",
+)
 
 WINDOW = 1_048_576
 WINDOWS_BY_PREFIX = {"gemma-4": 256_000}

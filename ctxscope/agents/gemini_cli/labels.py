@@ -83,9 +83,15 @@ class GeminiLabels(gemini.Labels):
         path = self._name(file) if file else None
         subject = next(filter(None, (as_text(arguments.get(name)) for name in _SUBJECTS)), "")
         is_mcp = plain.tool.startswith("mcp_")
+        action = _ACTIONS.get(plain.tool, Action.OTHER)
         return replace(
             plain,
-            action=_ACTIONS.get(plain.tool, Action.OTHER),
+            action=action,
+            skill=one_line(subject) if plain.tool == "activate_skill" else None,
+            subagent=one_line(as_text(arguments.get("agent_name"))) or None
+            if plain.tool == "invoke_agent"
+            else None,
+            command_line=subject if action is Action.RUN else "",
             server=plain.tool.split("_")[1] if is_mcp else None,
             path=path,
             subject=one_line(path or subject),

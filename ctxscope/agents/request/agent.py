@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxscope.agents.base import Agent, Log, LogStore
 from ctxscope.agents.request import validation
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.session import Progress
 from ctxscope.wire.json_values import Json
 
@@ -29,4 +30,4 @@ class _Logs(LogStore):
         return RequestLog(lambda: InMemoryBodies(name, bodies))
 
 
-REQUEST = Agent("request", _Logs(), None)
+REQUEST = Agent("request", _Logs(), None, AgentProfile(has_known_tools=False))

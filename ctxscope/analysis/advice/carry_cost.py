@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding, Severity
-from ctxscope.analysis.advice.lifetimes import PartLifetime
-from ctxscope.model.session import Session
+from ctxscope.analysis.cost.attribution import Request
+from ctxscope.analysis.lifetimes import PartLifetime
 
 
 class WastedSpan(NamedTuple):
@@ -17,31 +17,26 @@ class WastedSpan(NamedTuple):
     first: int
 
 
-class _Rates(NamedTuple):
-    """These are the US dollars for one token of a request."""
-
-    new: float
-    carried: float
-    new_tokens: int
-
-
 def full_spans(lifetimes: Iterable[PartLifetime]) -> list[WastedSpan]:
     return [WastedSpan(lifetime, lifetime.first) for lifetime in lifetimes]
 
 
 def turns_in(spans: Sequence[WastedSpan]) -> int:
-    """Return how many requests carried at least one of them."""
+    return requests_covered([(span.first, span.lifetime.end) for span in spans])
+
+
+def requests_covered(ranges: Iterable[tuple[int, int]]) -> int:
+    """Return how many requests lie in at least one of the ranges."""
     total = reached = 0
-    for first, end in sorted((span.first, span.lifetime.end) for span in spans):
+    for first, end in sorted(ranges):
         total += max(0, end - max(first, reached))
         reached = max(reached, end)
     return total
 
 
 class CarryCost:
-    def __init__(self, session: Session, branch: Sequence[int]) -> None:
-        self._session = session
-        self._branch = branch
+    def __init__(self, requests: Sequence[Request]) -> None:
+        self._requests = requests
 
     def finding(
         self,
@@ -78,8 +73,9 @@ class CarryCost:
     def cost(self, tokens: int, first: int, end: int, *, is_new: bool = True) -> float | None:
         """Price tokens in the requests from `first` up to `end`. New ones are not yet cached."""
         cost = tokens * (self._carried_before[end] - self._carried_before[first])
-        if is_new and (rates := self._rates[first]):
-            cost += min(tokens, rates.new_tokens) * (rates.new - rates.carried)
+        if is_new and (request := self._requests[first]).new_tokens:
+            premium = request.new_cost / request.new_tokens - request.old_rate
+            cost += min(tokens, request.new_tokens) * premium
         return cost or None
 
     def _cost(self, span: WastedSpan) -> float | None:
@@ -88,17 +84,4 @@ class CarryCost:
 
     @cached_property
     def _carried_before(self) -> list[float]:
-        return [0.0, *accumulate(rates.carried if rates else 0.0 for rates in self._rates)]
-
-    @cached_property
-    def _rates(self) -> list[_Rates | None]:
-        return [self._rates_of(turn) for turn in self._branch]
-
-    def _rates_of(self, turn: int) -> _Rates | None:
-        usage, prices = self._session.billing(turn) or (None, None)
-        if not usage or not prices:
-            return None
-        write = prices.write_rate(usage)
-        new = write if usage.cache_write else prices.input
-        carried = prices.cache_read if usage.cache_read else new
-        return _Rates(new / 1e6, carried / 1e6, usage.uncached + usage.cache_write)
+        return [0.0, *accumulate(request.old_rate for request in self._requests)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document
 from ctxscope.workspace.globs import Paths
 
@@ -12,7 +13,7 @@ from ctxscope.workspace.globs import Paths
 class Severity(StrEnum):
     WARNING = "warning"
     NOTE = "note"
-    """The finding is a guess, so it is shown only when asked for."""
+    """The finding is a guess or is worth little, so it is shown only when asked for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +27,8 @@ class Finding:
     """The finding is about these words, which only the user should see."""
     path: str | None = None
     line: int | None = None
+    source: str | None = None
+    """A finding about the bill names the session of its turn here."""
     turn: int | None = None
     """This turn's document holds the part."""
     part: str | None = None
@@ -38,25 +41,33 @@ class Finding:
     """This is in US dollars, at the cache prices that applied."""
 
 
+class NotRun(NamedTuple):
+    rules: tuple[str, ...]
+    why: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Advice:
-    document: Document
+    document: Document | None
+    """Advice on a period has none."""
+    basis: Basis
+    total: float
+    """The turns that the rules read cost this much."""
     findings: tuple[Finding, ...]
-    """The costliest come first, and the guesses last."""
-    ignored: int = 0
+    """The costliest come first, and the notes last."""
+    ignored: int
     """The config leaves out this many more."""
-    has_setup: bool = True
-    """The project's files were there to be looked at."""
+    not_run: tuple[NotRun, ...]
 
 
 def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=_rank))
 
 
-def _rank(finding: Finding) -> tuple[bool, int, int, str, int]:
-    is_guess = finding.severity is Severity.NOTE
-    carried = finding.tokens * finding.turns
-    return is_guess, -carried, -finding.tokens, finding.path or "", finding.line or 0
+def _rank(finding: Finding) -> tuple[bool, float, int, int, str, int]:
+    is_note = finding.severity is Severity.NOTE
+    cost, carried = finding.cost or 0, finding.tokens * finding.turns
+    return is_note, -cost, -carried, -finding.tokens, finding.path or "", finding.line or 0
 
 
 class Ignore(NamedTuple):

@@ -30,11 +30,13 @@ class SetupFile(NamedTuple):
 
 
 class SetupContext:
-    def __init__(self, session: Session, document: Document, setup: Setup) -> None:
+    def __init__(
+        self, session: Session, document: Document, setup: Setup, carry_cost: CarryCost
+    ) -> None:
         self.setup = setup
         self.count = session.counter(document.turn)
         self._branch = session.branch(document.turn)
-        self._carry_cost = CarryCost(session, self._branch)
+        self._carry_cost = carry_cost
         self._document = document
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from ctxscope.assembly.counting.replay import Replay, StepCache
@@ -72,6 +73,13 @@ class UnseenTracker:
         else:
             self._shrink(-change)
 
+    def before(self, message: int) -> int:
+        """Sum the entries that come before a message. Most callers ask about the last ones."""
+        if not message:
+            return sum(e.tokens for e in self.entries[:1] if not e.messages_before)
+        later = takewhile(lambda entry: entry.messages_before > message, reversed(self.entries))
+        return self._total - sum(entry.tokens for entry in later)
+
     def keep_only_head(self, turn: int) -> None:
         head = self.entries[0].tokens if self.entries else 0
         self.entries = [UnseenTokens(turn, 0, head)] if head else []
@@ -137,14 +145,17 @@ class CountedRequest:
         return [entry for entry in self._unseen.entries if entry.tokens]
 
     @property
+    def unseen_head(self) -> int:
+        return self._unseen.before(0)
+
+    @property
     def assumed_unseen(self) -> int:
         is_reported = self._turn and self._turn.reported is not None
         return 0 if is_reported else sum(entry.tokens for entry in self.unseen)
 
     def start_of(self, message: int) -> int:
         """Return how many tokens come before the message at this position."""
-        unseen = sum(entry.tokens for entry in self.unseen if entry.messages_before <= message)
-        return self._head_tokens + self._tokens_before[message] + unseen
+        return self._head_tokens + self._tokens_before[message] + self._unseen.before(message)
 
 
 def count_request(

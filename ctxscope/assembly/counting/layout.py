@@ -14,10 +14,8 @@ from ctxscope.model.document import (
     segment_id,
 )
 from ctxscope.model.enums import Kind, Origin
-from ctxscope.model.segment import BlockType, Segment
+from ctxscope.model.segment import THINKING_BLOCKS, Segment
 from ctxscope.tokens.framing.base import SegmentSize
-
-_THINKING = (BlockType.THINKING, BlockType.HIDDEN_THINKING)
 
 
 def lay_out(
@@ -79,7 +77,7 @@ def make_part(
         call=segment.call,
         trigger=segment.trigger,
         file_text=segment.file_text,
-        is_thinking=segment.block_type in _THINKING,
+        is_thinking=segment.block_type in THINKING_BLOCKS,
         changes_tools=segment.changes_tools,
     )
 

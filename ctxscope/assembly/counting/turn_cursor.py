@@ -70,6 +70,18 @@ class TurnCursor:
     def size(self) -> int:
         return max(self._request.counted + self._request.assumed_unseen, self.turn.reported or 0)
 
+    @property
+    def counted(self) -> int:
+        return self._request.counted
+
+    @property
+    def unseen_head(self) -> int:
+        return self._request.unseen_head
+
+    @property
+    def head(self) -> int:
+        return self._request.start_of(0)
+
     def kinds(self) -> Counter[Kind]:
         prompt_id = self._newest_prompt_id()
         newest = takewhile(lambda prompt: prompt.id == prompt_id, reversed(self._prompts.values()))
@@ -85,19 +97,21 @@ class TurnCursor:
     def tokens(self, segment: Segment) -> int:
         return (self._positions.get(id(segment)) or self._removed_positions[id(segment)]).tokens
 
+    def start(self, segment: Segment) -> int:
+        message_at, at, _ = self._positions[id(segment)]
+        before = 0 if message_at == _HEAD else self._request.start_of(message_at)
+        return before + sum(size.tokens for size in self._message_at(message_at).sizes[:at])
+
     def part(self, segment: Segment) -> Part:
         message_at, at, _ = self._positions[id(segment)]
-        if message_at == _HEAD:
-            message, entered, sizes = self._request.head
-            start = 0
-        else:
-            message, entered, sizes = self._messages[message_at]
-            start = self._request.start_of(message_at)
-        start += sum(size.tokens for size in sizes[:at])
-        prompt_id = self._newest_prompt_id()
+        message, entered, sizes = self._message_at(message_at)
+        start, prompt_id = self.start(segment), self._newest_prompt_id()
         return make_part(
             segment, segment.id, message.role, entered[at], start, sizes[at], prompt_id
         )
+
+    def _message_at(self, position: int) -> CountedMessage:
+        return self._request.head if position == _HEAD else self._messages[position]
 
     def _remove(self, messages: Iterable[CountedMessage]) -> None:
         self.removed = list(_segments(messages))

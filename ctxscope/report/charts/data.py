@@ -1,6 +1,7 @@
 """These types describe charts in tokens and values. None of them knows a width or a style."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from ctxscope.model.document import Part
@@ -104,3 +105,9 @@ class TurnChart(NamedTuple):
 
     bars: Sequence[TurnBar]
     events: Sequence[TurnEvent]
+
+
+class DayChart(NamedTuple):
+    """This chart has a bar for each day from the first to the last."""
+
+    costs: Mapping[date, float]

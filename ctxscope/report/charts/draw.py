@@ -10,6 +10,7 @@ from ctxscope.report.charts.data import (
     FULL,
     RESERVED,
     CurveTrack,
+    DayChart,
     DocumentChart,
     MarksTrack,
     PartsTrack,
@@ -22,6 +23,7 @@ from ctxscope.report.palette import Span, Tone
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 _BLANK = Span(" ")
+_ROOM_BESIDE_DAYS = 54
 
 
 def margin_and_cells(chart: DocumentChart, width: int) -> tuple[int, int]:
@@ -83,6 +85,21 @@ def _range(track: RangeTrack, scale: int, cells: int) -> list[Span]:
     return [
         Span("0".ljust(start) + bracket + numbers.rounded(scale).rjust(cells - end), Tone.MUTED)
     ]
+
+
+def draw_days(chart: DayChart, width: int) -> list[Span]:
+    """Draw the bars between the first day and the last. A bar may sum several days."""
+    first, last = min(chart.costs), max(chart.costs)
+    days = (last - first).days + 1
+    days_a_bar = -(-days // max(width - _ROOM_BESIDE_DAYS, 10))
+    sums = [0.0] * -(-days // days_a_bar)
+    for day, cost in chart.costs.items():
+        sums[(day - first).days // days_a_bar] += cost
+    peak = max(sums)
+    bars = (Span(_height(cost / peak), Tone.ACCENT) if cost else FREE for cost in sums)
+    unit = "a day" if days_a_bar == 1 else f"in {days_a_bar:,} days"
+    ending = f" {last} · up to {numbers.dollars(peak)} {unit}"
+    return [Span(f"{first} ", Tone.MUTED), *bars, Span(ending, Tone.MUTED)]
 
 
 def draw_grid(grid: WindowGrid, count: int) -> list[Span]:

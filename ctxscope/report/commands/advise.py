@@ -1,34 +1,50 @@
 """`advise` reports each finding with its cost, its evidence and its fix."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ctxscope.analysis.advice.finding import Advice, Finding, Severity
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import Block, Gap, Heading, Paragraph, RenderOptions
-from ctxscope.report.palette import Tone
+from ctxscope.report.palette import Span, Tone
 
 _LEAST_COST = 0.0005
 _SHOWN_OF_A_RULE = 3
+_RULES_NAMED = 5
 LONGEST_EVIDENCE = 160
-ABOUT_NOTES = "A note is less certain than a warning, so check it before you act."
+ABOUT_NOTES = "A note is less certain than a warning, or worth less. Check it before you act."
 
 
-def report(advice: Advice, options: RenderOptions) -> Iterator[Block]:
-    document, findings = advice.document, advice.findings
-    yield from (*wording.title(document), Gap())
-    yield Paragraph(_summary(findings), Tone.STRONG if findings else Tone.GOOD, public=True)
+def report(advice: Advice, document: Document, options: RenderOptions) -> Iterator[Block]:
+    yield from wording.title(document)
+    yield from _findings(advice, {}, options)
+    yield from wording.footnotes(document, *limits(advice))
+
+
+def period_report(
+    advice: Advice, short_refs: Mapping[str, str], options: RenderOptions
+) -> Iterator[Block]:
+    yield from (*_findings(advice, short_refs, options), Gap())
+    yield from (Paragraph(limit, Tone.MUTED, public=True) for limit in limits(advice))
+
+
+def _findings(
+    advice: Advice, short_refs: Mapping[str, str], options: RenderOptions
+) -> Iterator[Block]:
+    findings = advice.findings
+    yield Gap()
+    yield Paragraph(_summary(advice), Tone.STRONG if findings else Tone.GOOD, public=True)
     shown = _shown(findings, options)
     fixes: set[str] = set()
     for finding in shown:
-        yield from _finding(finding, document, is_fix_known=finding.fix in fixes)
+        session = short_refs.get(finding.source or "")
+        yield from _finding(finding, advice, session, is_fix_known=finding.fix in fixes)
         fixes.add(finding.fix)
     if folded := _count_by_rule(findings) - _count_by_rule(shown):
         named = wording.and_list([f"{count:,} {rule}" for rule, count in folded.items()])
         yield from (Gap(), Paragraph(f"Add --all to see {named}.", Tone.MUTED, public=True))
-    yield from wording.footnotes(document, *_limits(advice))
 
 
 def _count_by_rule(findings: Sequence[Finding]) -> Counter[str]:
@@ -52,25 +68,28 @@ def finding_sentence(finding: Finding) -> str:
     return f"{place(finding)}: {message}"
 
 
-def stake(finding: Finding, document: Document) -> str:
-    """Say what a finding costs, such as `1,200 tokens × 30 turns, $0.018`."""
+def stake(finding: Finding, advice: Advice) -> str:
+    """Say what a finding costs, such as `$0.018, 1,200 tokens × 30 turns`."""
     if not finding.tokens:
         return ""
     unit = "token" if finding.tokens == 1 else "tokens"
-    size = f"{numbers.tokens(finding.tokens, document.basis)} {unit}"
-    if document.is_repo_view:
+    size = f"{numbers.tokens(finding.tokens, advice.basis)} {unit}"
+    if advice.document and advice.document.is_repo_view:
         return f"{size} in every request" if finding.turns else size
     turns = f" × {numbers.plural(finding.turns, 'turn')}" if finding.turns else ""
-    cost = f", {numbers.dollars(finding.cost)}" if (finding.cost or 0) >= _LEAST_COST else ""
-    return size + turns + cost
+    cost = f"{numbers.dollars(finding.cost)}, " if (finding.cost or 0) >= _LEAST_COST else ""
+    return cost + size + turns
 
 
-def _summary(findings: Sequence[Finding]) -> str:
+def _summary(advice: Advice) -> str:
+    findings = advice.findings
     if not findings:
         return "ctxscope found nothing to fix."
     counts = Counter(finding.severity for finding in findings)
     found = wording.and_list([numbers.plural(counts[key], key) for key in Severity if counts[key]])
-    order = " The costliest, by tokens × turns, come first." if len(findings) > 1 else ""
+    order = " The costliest come first." if len(findings) > 1 else ""
+    if advice.total and advice.document:
+        found += f" on turns that cost {numbers.dollars(advice.total)} at API prices"
     return f"ctxscope has {found}.{order}"
 
 
@@ -87,23 +106,33 @@ def _shown(findings: Sequence[Finding], options: RenderOptions) -> list[Finding]
     return shown
 
 
-def _finding(finding: Finding, document: Document, *, is_fix_known: bool) -> Iterator[Block]:
-    heading = " · ".join(filter(None, (finding.rule, stake(finding, document))))
+def _finding(
+    finding: Finding, advice: Advice, session: str | None, *, is_fix_known: bool
+) -> Iterator[Block]:
+    heading = " · ".join(filter(None, (finding.rule, stake(finding, advice))))
     if finding.severity is Severity.NOTE:
         yield Heading(f"{heading} (note)", public=True)
     else:
         yield Heading(heading, Tone.WARNING, public=True)
-    yield Paragraph(finding_sentence(finding), indent=2, public=True)
+    where = [Span(f" (in session {session})", public_text="")] if session else []
+    yield Paragraph([finding_sentence(finding), *where], indent=2, public=True)
     if finding.evidence:
         yield Paragraph(f"“{one_line(finding.evidence, LONGEST_EVIDENCE)}”", Tone.QUOTED, 2)
     if not is_fix_known:
         yield Paragraph(f"Fix: {finding.fix}", Tone.MUTED, 2, public=True)
 
 
-def _limits(advice: Advice) -> Iterator[str]:
+def limits(advice: Advice) -> Iterator[str]:
+    if sum(bool(finding.cost) for finding in advice.findings) > 1:
+        yield "Findings overlap, so do not add their costs."
     if advice.ignored:
         yield f"The config ignores {numbers.plural(advice.ignored, 'more finding')}."
-    if not advice.has_setup:
-        yield "The project's files are not on this machine, so they were not checked."
+    for rules, why in advice.not_run:
+        named = (
+            wording.and_list(rules)
+            if len(rules) <= _RULES_NAMED
+            else f"{rules[0]} and {len(rules) - 1} more rules"
+        )
+        yield f"ctxscope could not run {named}: {why}."
     if any(finding.severity is Severity.NOTE for finding in advice.findings):
         yield ABOUT_NOTES

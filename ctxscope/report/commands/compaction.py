@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from ctxscope.analysis.compaction import Forecast, Risk
+from ctxscope.analysis.cost.payback import Payback
 from ctxscope.analysis.directives import LONGEST_TYPED
 from ctxscope.analysis.history import Directive, Loss, PastCompaction
 from ctxscope.analysis.matching import key_of
@@ -68,6 +69,10 @@ def report(forecast: Forecast, options: RenderOptions) -> Iterator[Block]:
         return
     yield from _risks(forecast, options)
     yield from _fates(forecast, options)
+    if forecast.payback:
+        yield Heading("Compact now, or go on?", public=True)
+        sentences = payback_sentences(forecast.payback)
+        yield from (Paragraph(sentence, indent=2, public=True) for sentence in sentences)
     notes = [wording.WORD_FOR_WORD] if forecast.lost_rules or forecast.lost_prompts else []
     yield from wording.footnotes(document, *notes)
     rules = [*(loss.directive for loss in forecast.lost_rules)]
@@ -122,6 +127,38 @@ def expected_size(forecast: Forecast) -> str:
 
 def without_a_match(has_summary: bool) -> str:
     return "the summary has no similar sentence" if has_summary else "no summary's text is logged"
+
+
+def payback_sentences(payback: Payback) -> Iterator[str]:
+    cache = payback.cache
+    warm, cold, once, after = (
+        f"~{numbers.dollars(cost)}"
+        for cost in (cache.warm_cost, cache.cold_cost, payback.compaction_cost, payback.cost_after)
+    )
+    at_most = "at most " if cache.may_expire < cache.expires else ""
+    lasts = f"{at_most}{cache.rates.cache_seconds / 60:.0f} idle minutes"
+    if cache.warm_cost == cache.cold_cost:
+        yield f"At API prices, each request costs {warm} to read the context, as nothing is cached."
+    elif payback.may_be_expired:
+        yield (
+            f"The cache {'has' if payback.is_expired else 'may have'} expired. At API prices, the "
+            f"next request costs {cold} to read the context, and each later one {warm}. "
+            "A compaction pays for that miss too; only a new session avoids it."
+        )
+    else:
+        yield (
+            f"At API prices, the next request costs {warm} to read the context, or {cold} once "
+            f"the cache has expired, after {lasts}."
+        )
+    fewest, likely, most = payback.requests
+    if likely is None:
+        yield f"Compacting costs {once}, and would not pay back at this size."
+        return
+    spread = f"{fewest:,} to {most:,}" if most else f"{fewest:,} at best, and maybe never"
+    yield (
+        f"Compacting costs {once} once, and then each request {after}. "
+        f"It pays back after about {numbers.plural(likely, 'request')} ({spread})."
+    )
 
 
 def chart(forecast: Forecast) -> DocumentChart:

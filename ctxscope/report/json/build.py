@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from ctxscope.analysis.advice.finding import Advice
     from ctxscope.analysis.compaction import Forecast
+    from ctxscope.analysis.cost.payback import Payback
     from ctxscope.analysis.diff import Diff
     from ctxscope.analysis.dilution import Dilution, DirectiveStatus
     from ctxscope.analysis.history import Directive, PastCompaction
@@ -152,14 +153,14 @@ def turns(session: Session, rows: Sequence[TurnSummary], count_basis: Basis | No
         "source": session.ref,
         "basis": count_basis or Basis.REPORTED,
         "turns": [_turn(row) for row in rows],
-        "total_cost": _dollars(session.bill.total),
+        "total_cost": dollars(session.bill.total),
         "subagents": [
             {
                 "ref": child.ref,
                 "label": child.label,
                 "turns": child.turns,
                 "peak": child.peak,
-                "cost": _dollars(child.cost),
+                "cost": dollars(child.cost),
             }
             for child in session.bill.subagents
         ],
@@ -177,7 +178,7 @@ def _turn(row: TurnSummary) -> types.Turn:
         "cache_read": turn.cache_read,
         "cache_write": turn.cache_write,
         "output": turn.output,
-        "cost": _dollars(turn.cost),
+        "cost": dollars(turn.cost),
         "compacted": turn.compacted,
         "prompt": prompt and one_line(prompt, _LONGEST_ACTIVITY),
         "action": one_line(row.activity.action, _LONGEST_ACTIVITY),
@@ -202,8 +203,8 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
                 "updated": _time(summary.updated),
                 "turns": summary.turns,
                 "peak": summary.peak,
-                "cost": _dollars(summary.bill.own),
-                "total_cost": _dollars(summary.bill.total),
+                "cost": dollars(summary.bill.own),
+                "total_cost": dollars(summary.bill.total),
             }
             for summary in summaries
         ],
@@ -222,7 +223,7 @@ def diff(result: Diff) -> types.Diff:
         "unchanged": result.unchanged,
         "shrank": result.shrank,
         "cache_miss": (
-            {"tokens": miss.tokens, "cause": miss.cause, "cost": _dollars(miss.cost)}
+            {"tokens": miss.tokens, "cause": miss.cause, "cost": dollars(miss.cost)}
             if miss
             else None
         ),
@@ -267,6 +268,7 @@ def compaction(forecast: Forecast) -> types.Compaction:
         "summary": forecast.summary,
         "old_results": forecast.old_results,
         "clears_results": forecast.clears_results,
+        "payback": _payback(forecast.payback) if forecast.payback else None,
         "fates": {fate: forecast.tokens(fate) for fate in Fate},
         "parts": [
             {
@@ -286,6 +288,20 @@ def compaction(forecast: Forecast) -> types.Compaction:
         ],
         "only_in_summary": list(map(_prompt, forecast.only_in_summary)),
         "past": [_past_compaction(past) for past in forecast.past],
+    }
+
+
+def _payback(payback: Payback) -> types.Payback:
+    fewest, likely, most = payback.requests
+    return {
+        "next_request": dollars(payback.cache.warm_cost),
+        "next_request_cold": dollars(payback.cache.cold_cost),
+        "cache_seconds": round(payback.cache.rates.cache_seconds),
+        "cache_expired": payback.is_expired,
+        "compaction": dollars(payback.compaction_cost),
+        "request_after": dollars(payback.cost_after),
+        "requests": {"low": fewest, "likely": likely, "high": most},
+        "basis": Basis.ESTIMATED,
     }
 
 
@@ -391,14 +407,20 @@ def _trace_point(point: TracePoint) -> types.TracePoint:
     }
 
 
-def advise(advice: Advice) -> types.Advice:
-    document = advice.document
+def advise(advice: Advice, document: Document) -> types.Advice:
     return {
         "agent": document.agent,
         "model": document.model,
         "source": document.source,
         "turn": document.turn,
-        "basis": document.basis,
+        **advise_on_a_period(advice),
+    }
+
+
+def advise_on_a_period(advice: Advice) -> types.PeriodAdvice:
+    return {
+        "basis": advice.basis,
+        "total": dollars(advice.total),
         "findings": [
             {
                 "rule": finding.rule,
@@ -406,16 +428,18 @@ def advise(advice: Advice) -> types.Advice:
                 "message": finding.message,
                 "path": finding.path,
                 "line": finding.line,
+                "source": finding.source,
                 "turn": finding.turn,
                 "tokens": finding.tokens,
                 "fix": finding.fix,
                 "turns": finding.turns,
-                "cost": finding.cost,
-                "basis": document.basis,
+                "cost": dollars(finding.cost),
+                "basis": advice.basis,
             }
             for finding in advice.findings
         ],
         "ignored": advice.ignored,
+        "not_run": [{"rule": rule, "why": why} for rules, why in advice.not_run for rule in rules],
     }
 
 
@@ -549,7 +573,11 @@ def tokens(counts: FileCounts, notes: Sequence[str]) -> types.Tokens:
     }
 
 
-def _dollars(cost: float | None) -> float | None:
+@overload
+def dollars(cost: float) -> float: ...
+@overload
+def dollars(cost: None) -> None: ...
+def dollars(cost: float | None) -> float | None:
     return None if cost is None else round(cost, _COST_DIGITS)
 
 

@@ -21,6 +21,7 @@ from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
 from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
 from ctxscope.model.setup import LoadIssueKind
+from ctxscope.report.json.cost_types import Cost
 
 
 class Envelope(TypedDict):
@@ -314,6 +315,30 @@ class PartFate(TypedDict):
     why: str
 
 
+class PaybackRequests(TypedDict):
+    """A compaction pays back after this many requests. Null is never."""
+
+    low: int | None
+    likely: int | None
+    high: int | None
+
+
+class Payback(TypedDict):
+    """These are dollars at API prices, for reading the context. New text and output come on top."""
+
+    next_request: float
+    next_request_cold: float
+    """The next request costs this if the cache has expired."""
+    cache_seconds: int
+    """The provider keeps the cache for this long at most."""
+    cache_expired: bool
+    compaction: float
+    """A compaction would cost this once."""
+    request_after: float
+    requests: PaybackRequests
+    basis: Basis
+
+
 class Compaction(DocumentSummary):
     threshold: int | None
     headroom: int | None
@@ -330,6 +355,8 @@ class Compaction(DocumentSummary):
     """This many tokens of tool results would not be kept."""
     clears_results: bool
     """This is true if the agent clears old tool results before it summarises."""
+    payback: Payback | None
+    """This is null if the turn has no price, or if a compaction would drop nothing."""
     fates: dict[Fate, int]
     parts: list[PartFate]
     at_risk: list[DirectiveAtRisk]
@@ -416,6 +443,8 @@ class Finding(TypedDict):
     message: str
     path: str | None
     line: int | None
+    source: str | None
+    """A finding about the bill names the session of its turn here."""
     turn: int | None
     tokens: int
     """This many tokens are at stake in one request."""
@@ -426,15 +455,27 @@ class Finding(TypedDict):
     basis: Basis
 
 
-class Advice(TypedDict):
+class NotRun(TypedDict):
+    rule: str
+    why: str
+
+
+class PeriodAdvice(TypedDict):
+    basis: Basis
+    total: float
+    """The turns that the rules read cost this much. Findings overlap, so never add their costs."""
+    findings: list[Finding]
+    """The dearest warnings come first, and the notes last."""
+    ignored: int
+    """The config leaves out this many more findings."""
+    not_run: list[NotRun]
+
+
+class Advice(PeriodAdvice):
     agent: str
     model: str
     source: str
     turn: int
-    basis: Basis
-    findings: list[Finding]
-    ignored: int
-    """The config leaves out this many more findings."""
 
 
 class Method(TypedDict):
@@ -622,6 +663,8 @@ OUTPUTS = {
     "dilution": Dilution,
     "trace": Trace,
     "advise": Advice,
+    "advise-period": PeriodAdvice,
+    "cost": Cost,
     "check": Check,
     "handoff": Handoff,
     "cat": Document,

@@ -17,7 +17,6 @@ from ctxscope.report.blocks import (
     Cell,
     Chart,
     Divider,
-    Gap,
     Heading,
     Hint,
     Paragraph,
@@ -27,7 +26,7 @@ from ctxscope.report.blocks import (
     TokenPieces,
 )
 from ctxscope.report.charts import draw
-from ctxscope.report.charts.data import FULL, DocumentChart, PartsTrack, WindowGrid
+from ctxscope.report.charts.data import FULL, DayChart, DocumentChart, PartsTrack, WindowGrid
 from ctxscope.report.palette import KIND_STYLES, Colour, Span, Tone
 from ctxscope.report.shorten import shorten
 
@@ -92,7 +91,11 @@ def _lines(block: Block, width: int, has_colour: bool) -> Sequence[Line]:
             return _table_beside_grid(block, grid, min(width, _WIDEST_PROSE))
         case Table():
             return _table(block, width)
-        case Chart(data):
+        case Chart(DayChart() as days):
+            return [
+                [_plain("  "), *map(_styled, draw.draw_days(days, min(width, _WIDEST_PROSE) - 2))]
+            ]
+        case Chart(DocumentChart() as data):
             return list(_chart(data, min(width, _WIDEST_PROSE), has_colour))
         case Patch():
             return list(_patch(block, width))
@@ -101,10 +104,8 @@ def _lines(block: Block, width: int, has_colour: bool) -> Sequence[Line]:
     return _prose(block, min(width, _WIDEST_PROSE))
 
 
-def _prose(block: Heading | Paragraph | Quote | Bullets | Hint | Gap, width: int) -> list[Line]:
+def _prose(block: Block, width: int) -> list[Line]:
     match block:
-        case Gap():
-            return [[]]
         case Heading(text, tone):
             style = "bold" if tone is Tone.PLAIN else f"bold {_STYLES[tone]}"
             return [[], *_wrapped(text, style, 0, width)]
@@ -117,6 +118,7 @@ def _prose(block: Heading | Paragraph | Quote | Bullets | Hint | Gap, width: int
             return [line for item in items for line in _marked(Span("-"), item, width)]
         case Hint(purpose, command):
             return [[], [(f"{purpose}:", "dim")], [_plain(f"  {command}")]]
+    return [[]]
 
 
 def _marked(mark: Span, text: str, width: int) -> list[Line]:

@@ -13,6 +13,7 @@ import unicodedata
 from functools import cache
 
 from ctxscope.cache import kv
+from ctxscope.cache.stamps import library_stamp
 from ctxscope.tokens.tokenizers.base import Memo
 
 # Latin, Greek, Cyrillic, Hebrew and Arabic letters.
@@ -153,7 +154,7 @@ class WordCounter:
 @cache
 def identity(version: str) -> str:
     # ctok sorts characters by Python's Unicode tables.
-    return f"{kv.library_stamp('ctok')} {version} unicode {unicodedata.unidata_version}"
+    return f"{library_stamp('ctok')} {version} unicode {unicodedata.unidata_version}"
 
 
 class Tables:

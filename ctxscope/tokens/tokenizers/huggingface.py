@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxscope.cache import kv
+from ctxscope.cache.stamps import library_stamp
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.tokens.tokenizers import oversize
@@ -27,7 +27,7 @@ class HuggingFaceEncoder:
         except OSError as error:
             raise CtxscopeError(f"Cannot read the tokenizer {path}: {error.strerror}.") from error
         content_hash = hashlib.sha256(self._content).hexdigest()
-        self.identity = f"tokenizers {kv.library_stamp('tokenizers')} {content_hash}"
+        self.identity = f"tokenizers {library_stamp('tokenizers')} {content_hash}"
 
     def caveat(self, text: str) -> str | None:
         return oversize.caveat(text)

@@ -10,7 +10,6 @@ from textual.message import Message
 from ctxscope.analysis.advice.finding import Advice, Finding, Severity
 from ctxscope.analysis.advice.run_rules import advise
 from ctxscope.config.find import configured_ignores
-from ctxscope.model.document import Document
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers
@@ -55,24 +54,24 @@ class AdviceTab(AnalysisTab[Advice]):
         return lambda session: advise(session, session.document(), configured_ignores(session))
 
     def present(self, result: Advice) -> Iterator[Entry]:
-        document, muted = result.document, self.palette.muted
+        muted = self.palette.muted
         notes = [finding for finding in result.findings if finding.severity is Severity.NOTE]
         warnings = [finding for finding in result.findings if finding.severity is not Severity.NOTE]
-        order = ", by tokens × turns" if len(warnings) > 1 else ""
+        order = ", costliest first" if len(warnings) > 1 else ""
         count_label = numbers.plural(len(warnings), "warning") + order
         set_title(self.entries, "Advice", count_label if warnings else "")
         self.entries.border_subtitle = " · ".join(_limits(result))
         self.entries.empty = "Nothing to fix."
-        yield from (self._entry(warning, document) for warning in warnings)
+        yield from (self._entry(warning, result) for warning in warnings)
         if notes:
             words = Text.assemble(numbers.plural(len(notes), "note"), (f"  {ABOUT_NOTES}", muted))
-            yield Entry(words, key="notes", inside=[self._entry(note, document) for note in notes])
+            yield Entry(words, key="notes", inside=[self._entry(note, result) for note in notes])
 
-    def _entry(self, finding: Finding, document: Document) -> Entry:
+    def _entry(self, finding: Finding, advice: Advice) -> Entry:
         palette = self.palette
         is_guess = finding.severity is Severity.NOTE
         mark = Text.assemble(("? ", palette.muted) if is_guess else ("! ", palette.warning))
-        cost = Text(stake(finding, document), palette.muted)
+        cost = Text(stake(finding, advice), palette.muted)
         room = self.size.width - cost.cell_len - len(finding.rule) - 13
         where = shorten(place(finding), max(room, 8))
         words = Text.assemble((finding.rule, palette.strong), "  ", where)
@@ -102,7 +101,7 @@ class AdviceTab(AnalysisTab[Advice]):
         return [*message, *quote.wrap(console, width)[:spare], *fix]
 
     def open_entry(self, entry: Entry) -> None:
-        if not (isinstance(finding := entry.key, Finding) and self.result):
+        if not (isinstance(finding := entry.key, Finding) and self.result and self.result.document):
             return
         document = self.result.document
         of_its_file = (part.id for part in document.parts if part.path == (finding.path or ""))
@@ -116,7 +115,7 @@ class AdviceTab(AnalysisTab[Advice]):
 def _limits(advice: Advice) -> Iterator[str]:
     if advice.ignored:
         yield f"{advice.ignored:,} ignored by the config"
-    if not advice.has_setup:
-        yield "the project's files are not on this machine"
+    if count := sum(len(rules) for rules, _ in advice.not_run):
+        yield f"{numbers.plural(count, 'rule')} could not run"
     if any(finding.tokens for finding in advice.findings):
-        yield f"tokens {advice.document.basis}"
+        yield f"tokens {advice.basis}"

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
+from ctxscope.agents.claude_code import facts
 from ctxscope.agents.claude_code.labels.tool_calls import RESULT_LAYOUT, line_range
 from ctxscope.agents.claude_code.log import attachment_text
 from ctxscope.agents.claude_code.log.inferred_reminders import INFERRED_KEY
 from ctxscope.agents.claude_code.log.unlogged_reminders import ELLIPSIS, WORDING_KEY
-from ctxscope.model.enums import Action, Kind, Origin
-from ctxscope.model.segment import HookEvent, Segment, ToolCall, WordingSize
+from ctxscope.model.enums import Action, ExtensionType, Kind, Origin
+from ctxscope.model.segment import Extension, HookEvent, Segment, ToolCall, WordingSize
 from ctxscope.model.text import one_line, well_formed
+from ctxscope.wire.anthropic import server_of
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
 
@@ -50,6 +53,11 @@ _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
 _LISTED = re.compile(r"^- (\S+?)(?: \([^()\n]*\))?(?::(?= |$)|$)", re.MULTILINE)
 _LIKE_A_HEADING = re.compile(r"^(?=Contents of .*:\r?$)", re.MULTILINE)
 _NOT_A_HEADING = "[text of this file, not a heading from Claude Code] "
+_NOT_IN_A_TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]")
+_BUILT_IN = {
+    ExtensionType.SKILL: tuple(facts.BUILT_IN_SKILLS),
+    ExtensionType.SUBAGENT: facts.BUILT_IN_SUBAGENTS,
+}
 _MEMORY_CUT = "> WARNING: MEMORY.md is "
 _SKILL_CUT = "\n\n[... skill content truncated"
 _ATTACHED_RESULT = re.compile(r"Result of calling the \w+ tool:\s")
@@ -164,19 +172,27 @@ def _contents(
             return _files([file], Kind.RULES, text, paths)
         case "hook_additional_context" if attachment.get("hookName") == "tool.call":
             return _files(_nested_agents_files(attachment), Kind.RULES, text, paths)
-        case "skill_listing":
-            return _listing(as_text(attachment.get("content")), "Skill", attachment.get("names"))
-        case "agent_listing_delta":
-            listed = "\n".join(as_texts(attachment.get("addedLines")))
-            return _listing(listed, "Subagent", attachment.get("addedTypes"))
-        case "mcp_instructions_delta":
-            return _servers(attachment)
         case "invoked_skills":
             return _invoked_skills(attachment, paths)
         case "file" | "directory":
             return _attached(record, text, frame, paths)
         case "queued_command" if _was_typed(attachment):
             return _queued_prompt(attachment, frame)
+    return _extensions(record, attachment)
+
+
+def _extensions(record: Json, attachment: Json) -> Iterable[tuple[str, Segment]]:
+    match attachment_text.type_of(record):
+        case "skill_listing":
+            listed = as_text(attachment.get("content"))
+            return _listing(listed, ExtensionType.SKILL, attachment.get("names"))
+        case "agent_listing_delta":
+            listed = "\n".join(as_texts(attachment.get("addedLines")))
+            return _listing(listed, ExtensionType.SUBAGENT, attachment.get("addedTypes"))
+        case "mcp_instructions_delta":
+            return _servers(attachment)
+        case "deferred_tools_delta":
+            return _deferred_tools(attachment)
     return ()
 
 
@@ -200,7 +216,7 @@ def _nested_agents_files(attachment: Json) -> Iterator[Json]:
             yield {"path": header[1], "content": content[header.end() :]}
 
 
-def _listing(listed: str, noun: str, names: object) -> Iterator[tuple[str, Segment]]:
+def _listing(listed: str, type_: ExtensionType, names: object) -> Iterator[tuple[str, Segment]]:
     """Yield a segment for each entry. A description can hold lines that start with a dash."""
     listed = well_formed(listed)
     known = set(as_texts(names))
@@ -211,11 +227,13 @@ def _listing(listed: str, noun: str, names: object) -> Iterator[tuple[str, Segme
         yield (
             "",
             Segment(
-                id=f"{noun.lower()}:{name}",
+                id=f"{type_}:{name}",
                 kind=Kind.SKILLS,
-                label=f"{noun}: {name}",
+                label=f"{type_.capitalize()}: {name}",
                 origin=Origin.AGENT,
                 text=listed[entry.start() : end],
+                lists=Extension(type_, name),
+                is_built_in=name in _BUILT_IN[type_],
             ),
         )
 
@@ -232,8 +250,28 @@ def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
                 label=f"MCP instructions: {name}",
                 origin=Origin.TOOL,
                 text=well_formed(text),
+                lists=Extension(ExtensionType.SERVER, _NOT_IN_A_TOOL_NAME.sub("_", name)),
             ),
         )
+
+
+def _deferred_tools(attachment: Json) -> Iterator[tuple[str, Segment]]:
+    """Yield the names of each server's tools, which are sent in place of their definitions."""
+    for server, lines in groupby(
+        map(well_formed, as_texts(attachment.get("addedLines"))), server_of
+    ):
+        if name := one_line(server or ""):
+            yield (
+                "",
+                Segment(
+                    id=f"mcp-tools:{name}",
+                    kind=Kind.TOOLS,
+                    label=f"Deferred tool names: {name}",
+                    origin=Origin.TOOL,
+                    text="\n".join(lines),
+                    lists=Extension(ExtensionType.SERVER, name),
+                ),
+            )
 
 
 def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str, Segment]]:
@@ -263,6 +301,7 @@ def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
         origin=origin,
         text=text,
         path=path,
+        invoked_skill=name,
     )
 
 

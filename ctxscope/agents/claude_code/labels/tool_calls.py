@@ -21,7 +21,12 @@ _ACTIONS = {
     "TodoWrite": Action.PLAN,
     "Bash": Action.RUN,
     "PowerShell": Action.RUN,
+    "BashOutput": Action.WAIT,
+    "TaskOutput": Action.WAIT,
+    "AgentOutputTool": Action.WAIT,
 }
+_SUBAGENT_TOOLS = ("Task", "Agent")
+_DEFAULT_SUBAGENT = "general-purpose"
 RESULT_LAYOUT = ResultLayout(separators="\t→")
 """Older clients write an arrow after a line's number, and newer ones a tab."""
 _SUBJECT_KEYS = (
@@ -46,11 +51,16 @@ def describe_call(block: Json, paths: ProjectPaths) -> ToolCall:
     file = as_text(arguments.get("file_path") or arguments.get("notebook_path"))
     path = paths.relative(well_formed(file)) if file and action is not Action.OTHER else None
     subject = next((as_text(arguments[key]) for key in _SUBJECT_KEYS if key in arguments), "")
+    subagent = one_line(as_text(arguments.get("subagent_type"))) or _DEFAULT_SUBAGENT
     return ToolCall(
         id=one_line(as_text(block.get("id"))),
         tool=tool,
         action=action,
         server=server_of(tool),
+        skill=one_line(subject).removeprefix("/") if tool == "Skill" else None,
+        subagent=subagent if tool in _SUBAGENT_TOOLS else None,
+        task=as_text(arguments.get("prompt")).strip() if tool in _SUBAGENT_TOOLS else "",
+        command_line=as_text(arguments.get("command")) if action is Action.RUN else "",
         path=path,
         subject=one_line(path or subject),
         todos=_todos(tool, arguments),

@@ -4,7 +4,6 @@ Forks and side questions repeat their parent's records, usage included. Only the
 a reply counts it as a turn, so that it is billed once.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,18 +11,15 @@ from pathlib import Path
 from ctxscope.agents.claude_code.log import locations
 from ctxscope.agents.claude_code.log.index import Index, RecordRole, Reply
 from ctxscope.agents.claude_code.log.sources import IndexedFile
-from ctxscope.agents.folder_memo import once_for_each_folder
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import no_progress
 from ctxscope.wire.json_values import Json, as_text, as_time
-
-_SESSION_LOGS = "????????-????-????-????-????????????.jsonl"
 
 
 def copied_replies(log: IndexedFile, parent: Index | None) -> set[str]:
     """`parent` is the index of a subagent's session, if the caller has it."""
     # A client with a ledger marks what it copies.
-    if log.index.request_rows or not log.index.reply_rows:
+    if log.start or log.index.request_rows or not log.index.reply_rows:
         return set()
     if locations.is_subagent_file(log.path):
         parent = parent or _index_of_parent(log)
@@ -59,7 +55,7 @@ def _logs_that_may_overlap(log: IndexedFile) -> Iterator[Path]:
     """A copy starts where its original does, or at one of the original's compactions."""
     first = log.index.nodes[0]
     starts_midway = bool(first.parent) or first.role in (RecordRole.BOUNDARY, RecordRole.SUMMARY)
-    by_first_record = _logs_by_first_record(log.path.parent)
+    by_first_record = locations.logs_by_first_record(log.path.parent)
     yield from (path for path, _ in by_first_record.get(first.uuid, ()) if path != log.path)
     if starts_midway:
         reply_id, reply = next(iter(log.index.replies.items()))
@@ -68,16 +64,6 @@ def _logs_that_may_overlap(log: IndexedFile) -> Iterator[Path]:
                 path for path, started in logs if uuid != first.uuid and started < reply.time
             )
             yield from (path for path in earlier if _holds(path, reply_id, reply.time))
-
-
-@once_for_each_folder
-def _logs_by_first_record(folder: Path) -> dict[str, list[tuple[Path, str]]]:
-    """Group a folder's sessions, each with the time at which it started."""
-    groups = defaultdict(list)
-    for path in folder.glob(_SESSION_LOGS):
-        first = locations.first_record(path)
-        groups[as_text(first.get("uuid"))].append((path, as_text(first.get("timestamp"))))
-    return groups
 
 
 def _holds(path: Path, reply_id: str, time: str) -> bool:

@@ -103,6 +103,9 @@ class Exchanges:
         """Return the last turn that was sent before a place in the log, or 0."""
         return bisect_left(self._sent, (offset,))
 
+    def key(self, turn: int) -> str:
+        return self._sent[turn - 1][1]
+
     def billed(self, turn: int) -> tuple[Usage, ...]:
         reply = self._sources(turn)[0]
         turn_row = self._turn_rows[turn - 1]

@@ -1,9 +1,11 @@
 """This module finds where the client stores its logs, and those of its subagents."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxscope.agents.base import StoredLog
 from ctxscope.agents.claude_code.log.compose_messages import content_of
@@ -18,6 +20,20 @@ _TAIL = 256 << 10
 _SUBAGENT_PREFIX = "agent-"
 _COMPACTION_PREFIX = "agent-acompact-"
 """Such a file logs the request for a summary, which is no subagent."""
+_SESSION_LOGS = "????????-????-????-????-????????????.jsonl"
+_META_SUFFIX = ".meta.json"
+LONGEST_LABEL = 80
+
+
+class SubagentFile(NamedTuple):
+    path: Path
+    label: str
+    type: str
+    task: str
+
+    @property
+    def is_summary(self) -> bool:
+        return self.path.name.startswith(_COMPACTION_PREFIX)
 
 
 def log_folder() -> Path:
@@ -70,23 +86,47 @@ def parent_log(subagent: Path, session: str) -> Path | None:
     return path if re.fullmatch(r"[\w-]{1,100}", session) and path.is_file() else None
 
 
-def subagent_files(log: Path, session: str) -> list[tuple[Path, str]]:
-    """List the subagents logged in a folder named after the session (2.1), or beside it (2.0).
-
-    Each comes with a label.
-    """
+def subagent_files(log: Path, session: str) -> list[SubagentFile]:
+    """List the subagents logged in a folder named after the session (2.1), or beside it (2.0)."""
     if is_subagent_file(log):
         return []
-    folder = log.with_suffix("") / "subagents"
-    nested = [(path, first_record(path)) for path in folder.rglob(f"{_SUBAGENT_PREFIX}*.jsonl")]
-    found = nested + _subagents_by_session(log.parent).get(session, [])
+    found = [(path, first_record(path)) for path in _nested_subagents(log)]
+    found += _subagents_by_session(log.parent).get(session, [])
     found.sort(key=lambda pair: (as_text(pair[1].get("timestamp")), pair[0]))
     once_each = {path.name: (path, first) for path, first in found}
-    return [
-        (path, _description(path) or task_of(first) or path.stem)
-        for path, first in once_each.values()
-        if not path.name.startswith(_COMPACTION_PREFIX)
-    ]
+    return [_subagent_file(path, first) for path, first in once_each.values()]
+
+
+def related_files(log: Path) -> Iterator[Path]:
+    """List a log's subagents, and the logs from which it may have copied some history."""
+    first = first_record(log)
+    session = as_text(first.get("sessionId"))
+    beside = (path for path, _ in _subagents_by_session(log.parent).get(session, ()))
+    for path in (*_nested_subagents(log), *beside):
+        yield from (path, path.with_suffix(_META_SUFFIX))
+    if is_subagent_file(log) and (parent := parent_log(log, session)):
+        yield parent
+    is_compacted = first.get("subtype") == "compact_boundary" or first.get("isCompactSummary")
+    by_first_record = logs_by_first_record(log.parent)
+    if first.get("parentUuid") or is_compacted:
+        # A copy keeps its records' times, so an original may seem to have started later.
+        yield from (path for logs in by_first_record.values() for path, _ in logs)
+    else:
+        yield from (path for path, _ in by_first_record.get(as_text(first.get("uuid")), ()))
+
+
+@once_for_each_folder
+def logs_by_first_record(folder: Path) -> dict[str, list[tuple[Path, str]]]:
+    """Group a folder's sessions, each with the time at which it started."""
+    groups = defaultdict(list)
+    for path in folder.glob(_SESSION_LOGS):
+        first = first_record(path)
+        groups[as_text(first.get("uuid"))].append((path, as_text(first.get("timestamp"))))
+    return groups
+
+
+def _nested_subagents(log: Path) -> Iterator[Path]:
+    return (log.with_suffix("") / "subagents").rglob(f"{_SUBAGENT_PREFIX}*.jsonl")
 
 
 @once_for_each_folder
@@ -108,15 +148,15 @@ def _last_lines(log: Path) -> list[bytes]:
 
 
 def task_of(first: Json) -> str:
-    """Return a name for a subagent, from its first record."""
+    """Return what a subagent was asked, from its first record."""
     asked = " ".join(as_text(block.get("text")) for block in content_of(first))
-    return one_line(as_text(first.get("subagentTask")) or asked, 80)
+    return (as_text(first.get("subagentTask")) or asked).strip()
 
 
-def _description(log: Path) -> str:
-    try:
-        meta = as_object(parse(log.with_suffix(".meta.json").read_bytes()))
-    except (OSError, ValueError):
-        return ""
-    names = (as_text(meta.get(key)) for key in ("agentType", "description"))
-    return one_line(": ".join(filter(None, names)), 80)
+def _subagent_file(log: Path, first: Json) -> SubagentFile:
+    meta: Json = {}
+    with suppress(OSError, ValueError):
+        meta = as_object(parse(log.with_suffix(_META_SUFFIX).read_bytes()))
+    type_, task = one_line(as_text(meta.get("agentType"))), task_of(first)
+    described = ": ".join(filter(None, (type_, as_text(meta.get("description")))))
+    return SubagentFile(log, one_line(described or task, LONGEST_LABEL) or log.stem, type_, task)

@@ -58,7 +58,13 @@ _IDLE = timedelta(minutes=30)
 
 class ClaudeLog(Log):
     def __init__(
-        self, path: Path, thread: str | None, progress: Progress, parent: IndexedFile | None = None
+        self,
+        path: Path,
+        thread: str | None,
+        progress: Progress,
+        parent: IndexedFile | None = None,
+        *,
+        start: int = 0,
     ) -> None:
         """A session passes its own file as `parent` when it opens a subagent for its figures."""
         self._path = path
@@ -67,7 +73,7 @@ class ClaudeLog(Log):
         if parent and thread:
             self._source = parent
         else:
-            self._source = IndexedFile(path, progress, follows_fork=parent is None)
+            self._source = IndexedFile(path, progress, follows_fork=parent is None, start=start)
         self._link()
 
     def refresh(self) -> bool:
@@ -151,7 +157,7 @@ class ClaudeLog(Log):
         if self._thread:
             return []
         files = locations.subagent_files(self._path, as_text(self._first.get("sessionId")))
-        with_a_file = {locations.subagent_id(path) for path, _ in files}
+        with_a_file = {locations.subagent_id(file.path) for file in files}
         threads = [
             (self._shortest_id(root), self._record(root), len(replies))
             for root, replies in inline_subagents(self._index, self._chain).items()
@@ -164,16 +170,32 @@ class ClaudeLog(Log):
         subagents = [
             SubagentLog(
                 f"{self._path}{THREAD_MARK}{one_line(thread)}",
-                locations.task_of(first),
+                one_line(locations.task_of(first), locations.LONGEST_LABEL),
                 partial(ClaudeLog, self._path, thread, no_progress, self._source),
                 stamp=length,
+                task=locations.task_of(first),
             )
             for thread, first, length in threads
         ]
-        return subagents + [
-            subagent_file(path, label, partial(ClaudeLog, path, None, no_progress, self._source))
-            for path, label in files
-        ]
+        return subagents + [self._subagent_file(file) for file in files if not file.is_summary]
+
+    def summary_requests(self) -> list[SubagentLog]:
+        session = as_text(self._first.get("sessionId"))
+        files = () if self._thread else locations.subagent_files(self._path, session)
+        return [self._subagent_file(file) for file in files if file.is_summary]
+
+    def _subagent_file(self, file: locations.SubagentFile) -> SubagentLog:
+        open_log = partial(ClaudeLog, file.path, None, no_progress, self._source)
+        found = subagent_file(file.path, file.label, open_log)
+        return found._replace(type=file.type, task=file.task)
+
+    def request_id(self, turn: int) -> str:
+        return self._exchanges.key(turn)
+
+    def tail_start(self) -> int | None:
+        is_whole_file = not self._thread and not locations.is_subagent_file(self._path)
+        last = self._exchanges[len(self.turns)] if self.turns and is_whole_file else None
+        return last.offset if last and last.reply else None
 
     def _shortest_id(self, root: Node) -> str:
         start = root.uuid[:_THREAD_ID_LENGTH]

@@ -17,9 +17,13 @@ _BEFORE_THE_FILE = -(1 << 50)
 class IndexedFile:
     """This keeps a file's index up to date."""
 
-    def __init__(self, path: Path, progress: Progress, *, follows_fork: bool = True) -> None:
+    def __init__(
+        self, path: Path, progress: Progress, *, follows_fork: bool = True, start: int = 0
+    ) -> None:
         """A caller that wants only a fork's own figures need not read its parent's history."""
         self.path = path
+        self.start = start
+        """The records before this offset are left out."""
         self._progress = progress
         self._follows_fork = follows_fork and locations.is_subagent_file(path)
         self._start()
@@ -38,6 +42,9 @@ class IndexedFile:
         self._stored = None
         if header.get("type") == "fork-context-ref":
             self.file: JsonLines = ForkLines(self.path, header)
+        elif self.start:
+            self.file = JsonLines(self.path, scan_is_shallow=True)
+            self.file.scanned = self.start
         else:
             self.file = JsonLines(self.path, scan_is_shallow=True)
             self._stored = IndexCache(self.file, f"claude-code {FORMAT}")

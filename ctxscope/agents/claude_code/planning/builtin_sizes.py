@@ -57,23 +57,7 @@ _TOKENS = {
     "date": (13, 13, 13, 13, 30, 25, 12),
     PREAMBLE: (66, 66, 66, 66, 66, 40, 38),
 }
-SKILL_CHARACTERS = {
-    "dataviz": 1447,
-    "update-config": 707,
-    "keybindings-help": 248,
-    "code-review": 1075,
-    "simplify": 188,
-    "fewer-permission-prompts": 191,
-    "loop": 344,
-    "claude-api": 1186,
-    "workflow-authoring": 252,
-    "run": 368,
-    "plugin-authoring": 275,
-    "init": 67,
-    "security-review": 90,
-}
 SHORTENED_SKILLS = ("init", "security-review")
-SUBAGENTS = [id_.removeprefix("subagent:") for id_ in _TOKENS if id_.startswith("subagent:")]
 _NOTICES = (
     "environment", "model", "deferred_tools_delta", "total_tokens_reminder", "session_context",
     "date", "remote_session_change",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxscope.agents.claude_code import facts
 from ctxscope.agents.claude_code.planning import builtin_sizes
 from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.skills import Skill
@@ -29,7 +30,7 @@ def first_listing(context: PlanContext, skills: Sequence[Skill]) -> list[Listing
     """Past the allowance, descriptions are kept in order wherever one still fits."""
     taken = {skill.name for skill in skills}
     off = {k for k, v in context.settings.table("skillOverrides").items() if v != "on"}
-    built_in = {k: v for k, v in builtin_sizes.SKILL_CHARACTERS.items() if k not in taken | off}
+    built_in = {k: v for k, v in facts.BUILT_IN_SKILLS.items() if k not in taken | off}
     listed = [skill for skill in skills if skill.is_listed]
     own = entries(context, listed)
     allowance = _allowance(context)

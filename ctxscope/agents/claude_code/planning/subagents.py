@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ctxscope.agents.claude_code.planning import builtin_sizes
+from ctxscope.agents.claude_code import facts
 from ctxscope.agents.claude_code.planning.context import (
     PlanContext,
     locale_sort_key,
@@ -18,7 +18,7 @@ from ctxscope.workspace import front_matter
 
 def entries(context: PlanContext) -> list[ListingEntry]:
     """The nearest definition of a name wins, then the user's, then the built-in one."""
-    by_name = {name: ListingEntry(name, None) for name in builtin_sizes.SUBAGENTS}
+    by_name = {name: ListingEntry(name, None) for name in facts.BUILT_IN_SUBAGENTS}
     for folder in [*filter(None, [context.user_folder]), *reversed(context.extension_folders)]:
         for path in context.tree.walk(folder / "agents"):
             if path.suffix == ".md" and (entry := _read(context, path, folder)):

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ctxscope.agents.codex.labels import instructions, tool_calls
-from ctxscope.model.enums import Kind, Origin
-from ctxscope.model.segment import HookEvent, Segment, ToolCall
+from ctxscope.model.enums import ExtensionType, Kind, Origin
+from ctxscope.model.segment import Extension, HookEvent, Segment, ToolCall
 from ctxscope.model.text import one_line
 from ctxscope.wire import responses
 from ctxscope.wire.json_values import Json, as_list, as_object, as_text
@@ -137,6 +137,8 @@ class CodexLabels(responses.Labels):
 
     def result(self, own: Segment) -> Segment:
         """The script runner's status line is a text of its own, and no copy of the file."""
+        if own.call and own.call.command_line and (id_ := tool_calls.running_process(own.text)):
+            own = replace(own, call=replace(own.call, process=id_))
         if own.path and tool_calls.is_status(own.text):
             call = own.call and replace(own.call, lines=None)
             return replace(own, kind=Kind.TOOL_OUTPUT, label="Script status", path=None, call=call)
@@ -163,7 +165,13 @@ class CodexLabels(responses.Labels):
         found = _SKILL.match(whole.text)
         name, file = (one_line(found[1]), found[2]) if found else ("skill", "")
         like = listed_skill(name, whole.text, file, self._paths)
-        return replace(like, id=f"{SKILL_BODY}{name}", label=f"Invoked skill: {name}")
+        return replace(
+            like,
+            id=f"{SKILL_BODY}{name}",
+            label=f"Invoked skill: {name}",
+            lists=None,
+            invoked_skill=name,
+        )
 
 
 def listed_skill(name: str, text: str, file: str, paths: ProjectPaths) -> Segment:
@@ -177,6 +185,8 @@ def listed_skill(name: str, text: str, file: str, paths: ProjectPaths) -> Segmen
         path=path or None,
         origin=origin,
         text=text,
+        lists=Extension(ExtensionType.SKILL, name),
+        is_built_in=origin is Origin.AGENT,
     )
 
 

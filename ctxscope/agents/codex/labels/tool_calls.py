@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ctxscope.agents import base
+from ctxscope.agents.codex import facts
 from ctxscope.model.enums import Action
 from ctxscope.model.result_layout import ResultLayout
 from ctxscope.model.segment import ToolCall
@@ -14,6 +15,8 @@ from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_t
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
 
 _SHELL_TOOLS = ("shell", "shell_command", "local_shell", "exec_command", "exec")
+_WAITING_TOOLS = ("wait", "wait_agent")
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d{1,20})$", re.MULTILINE)
 _PATCHED = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ([^\n\\]+)")
 _IN_A_SCRIPT = re.compile(r"""\bcmd"?\s*:\s*("(?:[^"\\]|\\.)*+")""")
 _PLAIN_READ = re.compile(
@@ -32,6 +35,12 @@ def layout_of_output(text: str) -> ResultLayout:
     return ResultLayout(body_start=header.end() if header else 0)
 
 
+def running_process(text: str) -> str | None:
+    """Return the id under which a command runs on, if the runner's header gives one."""
+    found = _STILL_RUNNING.search(text, 0, layout_of_output(text).body_start)
+    return found[1] if found else None
+
+
 def is_status(text: str) -> bool:
     return bool(_STATUS.fullmatch(text))
 
@@ -48,11 +57,21 @@ def describe(item: Json, call: ToolCall, event: Json, cwd: str, paths: ProjectPa
         return replace(
             call, action=Action.PLAN, todos=base.parse_todos(arguments.get("plan"), "step")
         )
+    if call.tool == "write_stdin":
+        action = Action.OTHER if arguments.get("chars") else Action.WAIT
+        return replace(call, action=action, process=one_line(str(arguments.get("session_id"))))
+    if call.tool in _WAITING_TOOLS:
+        return replace(call, action=Action.WAIT)
+    if call.tool == "spawn_agent":
+        role = one_line(as_text(arguments.get("agent_type")))
+        return replace(call, subagent=role or facts.DEFAULT_ROLE)
     command = _command(arguments, given)
     if call.tool not in _SHELL_TOOLS or not command:
         return call
     failed = event.get("exit_code") not in (0, None)
-    call = replace(call, action=Action.RUN, subject=one_line(command), failed=failed)
+    call = replace(
+        call, action=Action.RUN, subject=one_line(command), command_line=command, failed=failed
+    )
     if not (file := _file_read(command, event)):
         return call
     ranges = _RANGE.findall(command)

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
+from ctxscope.agents.codex.facts import DEFAULT_ROLE
 from ctxscope.agents.codex.settings import home
 from ctxscope.agents.folder_memo import once_for_each_folder
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import Json, as_object, as_text
+from ctxscope.workspace.paths import is_local
 
 _FOLDERS = ("sessions", "archived_sessions")
 _UUID_LENGTH = 36
+_INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md")
 
 
 def id_of(rollout: Path) -> str:
@@ -42,6 +45,39 @@ def stored_logs() -> Iterator[StoredLog]:
 
 def find(thread: str, near: Path) -> Path | None:
     return next((path for path in _within(_store_of(near)) if id_of(path) == thread), None)
+
+
+def related_files(rollout: Path) -> Iterator[Path]:
+    """List a thread's subagents, the threads that each grew from, and its instruction files.
+
+    A rollout joins its instruction files unnamed, so they are told apart by those on disk.
+    """
+    folders = {home()}
+    waiting = [(rollout, True)]
+    seen = {rollout}
+    while waiting:
+        path, is_billed = waiting.pop()
+        meta = meta_of(path)
+        base = as_object(meta.get("history_base")).get("thread_id")
+        earlier = map(as_text, (base, meta.get("forked_from_id"), parent_of(meta)))
+        linked = [(find(thread, path), False) for thread in earlier if thread]
+        if is_billed:
+            linked += ((child, True) for child, _ in subagents(path, as_text(meta.get("id"))))
+        for other, is_child in linked:
+            if other and other not in seen:
+                seen.add(other)
+                waiting.append((other, is_child))
+        if is_local(cwd := Path(as_text(meta.get("cwd")))):
+            folders |= {cwd, *cwd.parents}
+    yield from seen
+    yield from (folder / name for folder in folders for name in _INSTRUCTION_FILES)
+
+
+def role_of(rollout: Path) -> str:
+    """Return the type of a subagent."""
+    meta = meta_of(rollout)
+    spawn = as_object(as_object(as_object(meta.get("source")).get("subagent")).get("thread_spawn"))
+    return one_line(as_text(meta.get("agent_role") or spawn.get("agent_role"))) or DEFAULT_ROLE
 
 
 def subagents(rollout: Path, thread: str) -> list[tuple[Path, str]]:

@@ -68,7 +68,9 @@ class CodexLog(Log):
             if request.usage and request.length < len(request.history)
         }
         self._numbers = {request: number for number, request in enumerate(self._requests, 1)}
-        self.turns = [_turn(request, self._numbers) for request in self._requests]
+        self.turns = [
+            _turn(request, self._numbers, self._is_built_in) for request in self._requests
+        ]
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -93,7 +95,9 @@ class CodexLog(Log):
 
     def subagents(self) -> Sequence[SubagentLog]:
         return [
-            subagent_file(path, label, partial(CodexLog, path, no_progress))
+            subagent_file(path, label, partial(CodexLog, path, no_progress))._replace(
+                type=locations.role_of(path)
+            )
             for path, label in locations.subagents(self._path, as_text(self._meta.get("id")))
         ]
 
@@ -258,7 +262,7 @@ class CodexLog(Log):
         return load(self._tree, self._settings)[0]
 
 
-def _turn(request: Exchange, numbers: dict[Exchange, int]) -> Turn:
+def _turn(request: Exchange, numbers: dict[Exchange, int], is_built_in: bool) -> Turn:
     model = request.model or "unknown"
     usage = _usage(request.usage, model)
     known = usage.input > 0
@@ -272,6 +276,7 @@ def _turn(request: Exchange, numbers: dict[Exchange, int]) -> Turn:
         cache_write=usage.cache_write if known else None,
         output=usage.output if known else None,
         compacted=request.compacted,
+        is_cached_unasked=is_built_in and not usage.cache_write,
     )
 
 

@@ -47,6 +47,12 @@ def subagents(log: Path, session: str) -> list[Path]:
     return sorted(files)
 
 
+def related_files(log: Path) -> Iterator[Path]:
+    yield from (folder / ".project_root" for folder in log.absolute().parents[1:3])
+    if named := _SESSION_ID.search(_start_of(log)):
+        yield from subagents(log, named[1])
+
+
 def _start_of(file: Path) -> str:
     try:
         if not file.is_file():

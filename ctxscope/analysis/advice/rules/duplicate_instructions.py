@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ctxscope.analysis.advice.carry_cost import CarryCost, WastedSpan
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.analysis.advice.rules.repeated_reads import again
+from ctxscope.analysis.lifetimes import PartLifetime
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 
 _SMALLEST_DUPLICATE = 100

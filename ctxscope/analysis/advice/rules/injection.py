@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from ctxscope.analysis.advice.carry_cost import CarryCost, full_spans
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.lifetimes import PartLifetime
 from ctxscope.analysis.advice.rules.hidden_text import find_hidden, find_role_mark, revealed
 from ctxscope.analysis.advice.rules.injection_patterns import find_injected_order
+from ctxscope.analysis.lifetimes import PartLifetime
 from ctxscope.analysis.prompts.carry import is_carried_text
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 from ctxscope.model.segment import BlockType, Segment, layout_of

@@ -1,60 +1,136 @@
 """`large-output` reports long tool results and long reads that stayed in the context."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from typing import NamedTuple
 
-from ctxscope.analysis.advice.carry_cost import CarryCost, full_spans
-from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.lifetimes import PartLifetime
-from ctxscope.analysis.advice.rules.repeated_reads import times
-from ctxscope.model.enums import Action
-from ctxscope.model.segment import BlockType
+from ctxscope.analysis.advice.bill_finding import finding_at, times
+from ctxscope.analysis.advice.carry_cost import requests_covered
+from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.cost.attribution import CarriedPart, Role, Subject
+from ctxscope.analysis.cost.bill import ItemisedBill
+from ctxscope.analysis.cost.spending import ThreadSpending
+from ctxscope.analysis.lifetimes import PartLifetime
+from ctxscope.model.enums import Action, Kind
 
 _LARGE_RESULT = 5_000
 _LARGE_READ = 10_000
 _HUGE_READ = 20_000
 _LONG_LIFETIME = 8
-_NARROWER = {
-    Action.READ: "Search for the name you need and read that range of lines, "
-    "or split the file so that one part is enough.",
-    Action.RUN: "Use the command's quiet or summary option, pipe it through tail or grep, "
-    "or send it to a file and search that.",
+_SMALLEST_SHARE = 0.01
+_READ_A_RANGE = (
+    "Have the agent search for the name that it needs and read only those lines, or split the file."
+)
+_SEARCH_NARROWLY = (
+    "Tell the agent to list the matching files first, and to keep generated files and long lines "
+    "out of a search."
+)
+_FIXES_BY_PROGRAM = {
+    **dict.fromkeys(("rg", "grep", "git grep", "find", "fd", "ls", "tree"), _SEARCH_NARROWLY),
+    **dict.fromkeys(("cat", "sed", "nl", "head", "tail"), _READ_A_RANGE),
+    **dict.fromkeys(
+        ("git diff", "git show", "git log", "gh pr diff"),
+        "Tell the agent to start with the list of changed files, and then ask for one at a time.",
+    ),
+    **dict.fromkeys(
+        ("gh api", "gh pr view", "gh issue view", "curl"),
+        "Tell the agent to select the fields that it needs, with --jq or jq.",
+    ),
 }
-_NARROWER_CALL = "Ask for less (a filter, a limit, fewer fields), or leave the call to a subagent."
 
 
-def large_output(lifetimes: Iterable[PartLifetime], carry_cost: CarryCost) -> Iterator[Finding]:
-    groups: dict[tuple[Action, str], list[PartLifetime]] = {}
-    for lifetime in lifetimes:
-        if (
-            lifetime.call
-            and lifetime.block_type is BlockType.RESULT
-            and _is_large(lifetime, lifetime.call.action)
-        ):
-            groups.setdefault(
-                (lifetime.call.action, lifetime.path or lifetime.call.tool), []
-            ).append(lifetime)
-    for (action, name), group in groups.items():
-        largest = max(group, key=lambda lifetime: lifetime.tokens)
-        count = len(group)
-        if largest.path:
-            first, last = largest.line_range
-            message = f"{name} was read {last - first + 1:,} lines at a time"
-            message += f", {times(count)}" if count > 1 else ""
-        else:
-            message = (
-                f"{name} returned {f'{count:,} long results' if count > 1 else 'a long result'}"
-            )
-        subject = largest.call.subject if largest.call and not largest.path else None
-        fix = _NARROWER.get(action, _NARROWER_CALL)
-        yield carry_cost.finding(
-            "large-output", full_spans(group), message, fix, evidence=subject or None
+class _Result(NamedTuple):
+    spending: ThreadSpending
+    subject: Subject
+    part: CarriedPart
+
+
+def large_output(
+    bill: ItemisedBill, lifetimes: Mapping[CarriedPart, PartLifetime], blamed: Set[PartLifetime]
+) -> Iterator[Finding]:
+    """Only a session that is open has `lifetimes`. Another rule has reported those in `blamed`."""
+    groups: dict[tuple[str, str], list[_Result]] = {}
+    for each in bill.threads:
+        for subject, part in each.parts():
+            if (
+                _is_large(subject, part)
+                and each.is_covered[part.first]
+                and lifetimes.get(part) not in blamed
+            ):
+                key = (subject.path, "") if subject.kind == Kind.FILES else ("", _source(subject))
+                groups.setdefault(key, []).append(_Result(each, subject, part))
+    for (path, source), group in groups.items():
+        yield _finding(path, source, group, bill.total, lifetimes)
+
+
+def _finding(
+    path: str,
+    source: str,
+    group: Sequence[_Result],
+    total: float,
+    lifetimes: Mapping[CarriedPart, PartLifetime],
+) -> Finding:
+    each, subject, largest = max(group, key=lambda result: result.part.tokens)
+    request = each.thread.requests[largest.first]
+    size = f"{largest.tokens:,} tokens on turn {request.turn}"
+    if path:
+        message = f"{path} was read {times(len(group))} at length, with {size}"
+    elif group[1:]:
+        message = f"{source} returned {len(group):,} long results. The longest had {size}"
+    else:
+        message = f"{source} returned {size}"
+    spans: dict[ThreadSpending, list[tuple[int, int]]] = {}
+    for thread, _, part in group:
+        spans.setdefault(thread, []).append((part.first, part.end))
+    cost = sum(thread.cost_of(part) for thread, _, part in group)
+    finding = finding_at(
+        each,
+        request,
+        "large-output",
+        message,
+        _READ_A_RANGE if path else _fix(subject, each),
+        tokens=sum(part.tokens * (part.end - part.first) for *_, part in group),
+        turns=sum(map(requests_covered, spans.values())),
+        cost=cost,
+        severity=Severity.NOTE if 0 < cost < total * _SMALLEST_SHARE else Severity.WARNING,
+    )
+    lifetime = lifetimes.get(largest)
+    call = lifetime.call if lifetime and not path else None
+    return replace(
+        finding,
+        path=path or None,
+        part=lifetime.part if lifetime else None,
+        evidence=call.subject or None if call else None,
+    )
+
+
+def _source(subject: Subject) -> str:
+    if subject.command:
+        return f"`{subject.command}`"
+    if subject.subagent:
+        return f"The {subject.subagent} subagent"
+    return f"The tool {subject.tool}" if subject.tool else "A tool that the log does not name"
+
+
+def _fix(subject: Subject, each: ThreadSpending) -> str:
+    if subject.subagent:
+        return "Ask the subagent for a short answer, and have it write the details to a file."
+    if subject.server:
+        return "Have the agent ask the server for less, with a filter, a limit or fewer fields."
+    if subject.command or subject.action in (Action.RUN, Action.WAIT):
+        return _FIXES_BY_PROGRAM.get(subject.command) or (
+            "Give the agent a quiet form of the command, or have it pipe the output through tail. "
+            f"To limit every command, {each.profile.to_cap_output}."
         )
+    return "Have the agent narrow the call with a filter or a limit, or leave it to a subagent."
 
 
-def _is_large(lifetime: PartLifetime, action: Action) -> bool:
+def _is_large(subject: Subject, part: CarriedPart) -> bool:
     """A file read for a short errand is fair, and nobody chooses what an edit prints."""
-    if lifetime.path:
-        return lifetime.tokens >= (
-            _LARGE_READ if lifetime.end - lifetime.first >= _LONG_LIFETIME else _HUGE_READ
+    if part.tokens < _LARGE_RESULT or subject.role != Role.RESULT:
+        return False
+    if subject.kind == Kind.FILES:
+        return part.tokens >= (
+            _LARGE_READ if part.end - part.first >= _LONG_LIFETIME else _HUGE_READ
         )
-    return action is not Action.EDIT and lifetime.tokens >= _LARGE_RESULT
+    return subject.kind == Kind.TOOL_OUTPUT and subject.action != Action.EDIT

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctxscope.analysis.advice.bill_finding import times
 from ctxscope.analysis.advice.carry_cost import CarryCost, WastedSpan, full_spans
 from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.lifetimes import PartLifetime
+from ctxscope.analysis.lifetimes import PartLifetime
 from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 
@@ -132,10 +133,6 @@ def reread_after_compaction(
             "Have the agent write what it learns from the file into a short notes file, "
             "or say what to keep when you compact.",
         )
-
-
-def times(count: int) -> str:
-    return "twice" if count == 2 else f"{count:,} times"
 
 
 def again(count: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from ctxscope.analysis.advice.carry_cost import CarryCost
 from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.advice.rules import vague_wording
 from ctxscope.analysis.advice.rules.stale_path import stale_path
@@ -23,8 +24,10 @@ REPORTED_ISSUES = frozenset(
 _MOST_LINES = 200
 
 
-def findings(session: Session, document: Document, setup: Setup) -> list[Finding]:
-    context = SetupContext(session, document, setup)
+def findings(
+    session: Session, document: Document, setup: Setup, carry_cost: CarryCost
+) -> list[Finding]:
+    context = SetupContext(session, document, setup, carry_cost)
     return [finding for rule in _RULES.values() for finding in rule(context)]
 
 

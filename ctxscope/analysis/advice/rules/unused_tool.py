@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ctxscope.analysis.advice.carry_cost import CarryCost, full_spans, turns_in
 from ctxscope.analysis.advice.finding import Finding, Severity
-from ctxscope.analysis.advice.lifetimes import PartLifetime
+from ctxscope.analysis.lifetimes import PartLifetime
 from ctxscope.model.segment import BlockType, ToolCall
 
 _SMALLEST_SERVER = 500

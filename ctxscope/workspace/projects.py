@@ -1,0 +1,38 @@
+"""This module tells which project a directory belongs to, even one that is gone from the disk."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from ctxscope.workspace.paths import git_root, is_local, main_worktree, recorded_path
+
+# Tools put a project's worktrees inside it, beside it, or in a folder of their own.
+_INSIDE = r"(?:\.[\w-]+/worktrees|\.worktrees|\.trees)/[^/]+"
+_INSIDE_OR_BESIDE = re.compile(rf"(?:/{_INSIDE}|(?<=[^/])(?:[.-]|__)worktrees/[^/]+)(?=/|$)")
+_APART = re.compile(r"/\.codex/worktrees/[^/]+(?=/[^/]+)|/\.cursor/worktrees(/[^/]+)/[^/]+")
+_RELATIVE = re.compile(rf"{_INSIDE}/")
+
+
+def project_root(cwd: str) -> str:
+    """Return the main work tree of the project that holds a directory."""
+    if is_local(Path(cwd)) and "\0" not in cwd and (root := git_root(Path(cwd))):
+        return str(main_worktree(root))
+    directory = recorded_path(cwd).as_posix()
+    if apart := _APART.search(directory):
+        name = apart[1] or "/" + directory[apart.end() + 1 :].partition("/")[0]
+        return directory[: apart.start()] + name
+    found = _INSIDE_OR_BESIDE.search(directory)
+    return directory[: found.start()] if found else directory
+
+
+@cache
+def path_outside_worktree(path: str) -> str:
+    """Return the path that a file of a worktree has in the main one."""
+    if found := _RELATIVE.match(path):
+        return path[found.end() :]
+    return _INSIDE_OR_BESIDE.sub("", path, count=1) if "trees/" in path else path
+
+
+def is_on_disk(directory: str) -> bool:
+    return is_local(Path(directory)) and os.path.isdir(directory)
