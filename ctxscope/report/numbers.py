@@ -16,9 +16,9 @@ def rounded(count: int) -> str:
     """Write `950`, `4.2k`, `142k` or `1M`."""
     if count < 1000:
         return str(count)
-    value, unit = (count / 1e3, "k") if count < 999_500 else (count / 1e6, "M")
     if count >= 999_500_000:
-        value, unit = count / 1e9, "B"
+        return f"{count / 1e9:.2f}B"
+    value, unit = (count / 1e3, "k") if count < 999_500 else (count / 1e6, "M")
     return f"{value:.{1 if value < 10 else 0}f}".removesuffix(".0") + unit
 
 

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 _LARGEST_READ = 8 << 20
 _LONGEST_PATH = 4096
+_PATHS_REMEMBERED = 4096
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _LONG_PATH_MARK = re.compile(r"^\\\\\?\\(?=[A-Za-z]:)")
 
@@ -83,8 +84,9 @@ class ProjectPaths:
         self._on_disk = Path(root or cwd or "")
         self.root = recorded_path(str(root or cwd or ""))
         self._is_root = cache(partial(is_same_folder, self._on_disk))
+        self.relative = lru_cache(_PATHS_REMEMBERED)(self._relative)
 
-    def relative(self, path: str) -> str:
+    def _relative(self, path: str) -> str:
         """Make a path inside the project relative, with `/`. Leave any other unchanged."""
         full = recorded_path(path)
         if not self.root.parts:

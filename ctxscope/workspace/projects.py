@@ -10,7 +10,7 @@ from ctxscope.workspace.paths import git_root, is_local, main_worktree, recorded
 # Tools put a project's worktrees inside it, beside it, or in a folder of their own.
 _INSIDE = r"(?:\.[\w-]+/worktrees|\.worktrees|\.trees)/[^/]+"
 _INSIDE_OR_BESIDE = re.compile(rf"(?:/{_INSIDE}|(?<=[^/])(?:[.-]|__)worktrees/[^/]+)(?=/|$)")
-_APART = re.compile(r"/\.codex/worktrees/[^/]+(?=/[^/]+)|/\.cursor/worktrees(/[^/]+)/[^/]+")
+_APART = re.compile(r"/\.codex/worktrees/[^/]+(?=/[^/]+)|(?:/\.cursor)?/worktrees(/[^/]+)/[^/]+")
 _RELATIVE = re.compile(rf"{_INSIDE}/")
 
 
@@ -19,10 +19,10 @@ def project_root(cwd: str) -> str:
     if is_local(Path(cwd)) and "\0" not in cwd and (root := git_root(Path(cwd))):
         return str(main_worktree(root))
     directory = recorded_path(cwd).as_posix()
-    if apart := _APART.search(directory):
+    found = _INSIDE_OR_BESIDE.search(directory)
+    if (apart := _APART.search(directory)) and not (found and found.start() < apart.start()):
         name = apart[1] or "/" + directory[apart.end() + 1 :].partition("/")[0]
         return directory[: apart.start()] + name
-    found = _INSIDE_OR_BESIDE.search(directory)
     return directory[: found.start()] if found else directory
 
 

@@ -15,11 +15,11 @@ def left(root):
     return [(finding["rule"], finding["path"]) for finding in findings]
 
 
-def test_findings_are_ranked_by_tokens_times_turns():
+def test_findings_are_ranked_by_cost():
     findings = run("advise", "demo", "--json").json["findings"]
-    carried = [f["tokens"] * f["turns"] for f in findings if f["severity"] == "warning"]
-    assert len(set(carried)) > 1
-    assert carried == sorted(carried, reverse=True)
+    costs = [f["cost"] or 0 for f in findings if f["severity"] == "warning"]
+    assert len(set(costs)) > 1
+    assert costs == sorted(costs, reverse=True)
     keys = "rule severity message path line turn tokens fix turns cost basis"
     assert list(findings[0]) == keys.split()
 

@@ -74,6 +74,15 @@ REPORTS = {
     "trace-not-loaded": "trace 'Never select every column' . --project-only",
     "advise": "advise demo",
     "advise-repo": "advise . --project-only --all",
+    "advise-period": "advise --all-projects",
+    "cost": "cost demo",
+    "cost-by-kind": f"cost {SESSION} --by kind",
+    "cost-by-prompt": "cost demo --by prompt",
+    "cost-by-command": "cost demo --by command",
+    "cost-by-file": "cost demo --by file",
+    "cost-by-skill": "cost demo --by skill",
+    "cost-period": "cost --all-projects --by session",
+    "cost-what-if": "cost demo --cap-output 500",
 }
 """These take --json and --markdown."""
 
@@ -102,6 +111,7 @@ TEXT_CASES = (
     | OTHERS
     | {
         "cat-request": f"cat {SESSION} --format request",
+        "cost-csv": "cost demo --by file --csv",
         "check-github": "check --base main --format github",
         "hook": "hook --preview demo",
         "init": "init --update",

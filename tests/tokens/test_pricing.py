@@ -124,7 +124,7 @@ def test_a_warm_run_imports_the_list_only_when_its_version_is_new():
         " for m in ('gpt-5', 'home-made')]"
     )
     setup = "from datetime import datetime\n"
-    upgraded = "from ctxscope.cache import kv; kv.library_stamp = lambda name: '99'"
+    upgraded = "from ctxscope.cache import stamps; stamps.library_stamp = lambda name: '99'"
     answers, imported = in_new_process(ask, setup)
     assert imported == ["genai_prices"]
     assert in_new_process(ask, setup) == (answers, [])

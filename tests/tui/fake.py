@@ -6,6 +6,7 @@ from dataclasses import replace
 from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import Fidelity, Kind, Origin, WindowSource
+from ctxscope.model.profile import AgentProfile
 from ctxscope.model.session import Bill
 from ctxscope.model.turn import Activity, Turn
 
@@ -76,6 +77,7 @@ def billing_parts(turn):
 class FakeSession:
     agent = "some-agent"
     is_repo_view = False
+    profile = AgentProfile()
 
     def __init__(self, parts=billing_parts, length=30, title="Fix the invoices", **fields):
         self.ref, self.title, self.bill, self.warnings = "fake", title, Bill(), []
@@ -126,6 +128,9 @@ class FakeSession:
 
     def branch(self, turn):
         return range(1, turn + 1)
+
+    def has_own_tokenizer(self, turn):
+        return True
 
     def segments(self, turn):
         return iter(())

@@ -316,6 +316,8 @@ class Attributor:
                 (self._subjects.of_written_call(call) if call else _OUTPUT, lifetime.tokens)
             )
             thinking += lifetime.tokens * (segment.block_type in THINKING_BLOCKS)
+            if call:
+                shares += ((skill, 0) for skill in self._subjects.of_skills_named_in(call))
             if call and call.subagent:
                 self.tasks[call.task] = call.subagent
         if not shares:

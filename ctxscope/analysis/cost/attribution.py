@@ -49,6 +49,8 @@ class Subject(NamedTuple):
     subagent: str = ""
     is_built_in: bool = False
     """The listed skill or subagent comes with the agent."""
+    folder: str = ""
+    """The listed skill's file lies in a folder of this name."""
 
 
 class CarriedPart(NamedTuple):

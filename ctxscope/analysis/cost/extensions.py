@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ctxscope.analysis.cost.attribution import CarriedPart, Role, Subject
+from ctxscope.analysis.cost.attribution import CarriedPart, Overhead, Role, Subject
 from ctxscope.analysis.cost.groupings import is_written_call
 from ctxscope.analysis.cost.spending import ThreadSpending
 from ctxscope.model.enums import ExtensionType, Kind
@@ -63,9 +63,25 @@ def extension_uses(threads: Sequence[ThreadSpending]) -> list[ExtensionUse]:
         for subject in each.thread.subjects:
             if subject.is_built_in and (listed := _extension(subject)) in found:
                 found[listed].is_built_in = True
+    aliases = _listed_by_short_name(threads)
+    for each in threads:
         for extension, uses in _uses(each).items():
-            entry(extension).uses += uses
+            for listed in aliases.get(extension, [extension]):
+                entry(listed).uses += uses
     return sorted(found.values(), key=lambda use: (-use.cost, -use.uses, use.extension))
+
+
+def _listed_by_short_name(threads: Sequence[ThreadSpending]) -> dict[Extension, set[Extension]]:
+    """A plugin's skill is listed as `plugin:name`, and its use may show only a name or a folder.
+
+    A use that fits several skills counts for each, so that none is wrongly called unused.
+    """
+    aliases: dict[Extension, set[Extension]] = {}
+    for subject in {subject for each in threads for subject in each.thread.subjects}:
+        if subject.role == Role.LISTING and (listed := _extension(subject)):
+            for name in filter(None, (listed.name, listed.name.rpartition(":")[2], subject.folder)):
+                aliases.setdefault(Extension(listed.type, name), set()).add(listed)
+    return aliases
 
 
 def _extension(subject: Subject) -> Extension | None:
@@ -104,6 +120,6 @@ def _uses(each: ThreadSpending) -> Counter[Extension]:
         if extension := _extension(subject):
             if is_written_call(subject):
                 calls[extension] += amount.count
-            elif subject.kind == Kind.SKILLS and subject.role == Role.OTHER:
+            elif subject.role == Role.OTHER and subject.kind in (Kind.SKILLS, Overhead.OUTPUT):
                 bodies[extension] += amount.count
     return calls | bodies

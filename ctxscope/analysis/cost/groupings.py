@@ -55,6 +55,8 @@ class CostRow(Amount):
     """A prompt's row has this."""
     edit_cost: float = 0
     """This much of a file's cost was for changing it."""
+    unasked_cost: float = 0
+    """No call caused this much of a file's cost, as when it holds instructions."""
     compound_calls: int = 0
     """This many of a command's calls ran other commands too."""
 
@@ -116,6 +118,8 @@ class Groupings:
             row.add(amount.cost, amount.tokens, amount.count if by is GroupKey.KIND else calls)
             if by is GroupKey.FILE and key and subject.action == Action.EDIT:
                 row.edit_cost += amount.cost
+            elif by is GroupKey.FILE and not subject.tool:
+                row.unasked_cost += amount.cost
             elif by is GroupKey.COMMAND and subject.is_compound:
                 row.compound_calls += calls
 

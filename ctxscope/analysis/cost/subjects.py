@@ -9,7 +9,7 @@ from ctxscope.model.segment import BlockType, Extension, Segment, ToolCall
 from ctxscope.model.text import one_line
 from ctxscope.workspace.projects import path_outside_worktree
 
-_SKILL_FILE = re.compile(r"([^/\\\s]{1,100})[/\\]SKILL\.md$")
+_SKILL_FILE = re.compile(r"[/\\]([^/\\\s]{1,100})[/\\]SKILL\.md\b")
 _LONGEST_PATH = 1000
 _ROLES = {
     BlockType.CALL: Role.CALL,
@@ -33,7 +33,12 @@ class Subjects:
     def of_segment(self, segment: Segment) -> Subject:
         kind = segment.lasting_kind.value
         if segment.lists:
-            listing = Subject(kind, Role.LISTING.value, is_built_in=segment.is_built_in)
+            listing = Subject(
+                kind,
+                Role.LISTING.value,
+                is_built_in=segment.is_built_in,
+                folder=skill_folder(segment.path or ""),
+            )
             return _with_extension(listing, segment.lists)
         if segment.call:
             subject = self._of_call(segment.call, kind, _ROLES.get(segment.block_type, Role.OTHER))
@@ -44,12 +49,17 @@ class Subjects:
         """The model's output is booked to the calls that it wrote."""
         return self._of_call(call, Overhead.OUTPUT.value, Role.CALL)
 
+    def of_skills_named_in(self, call: ToolCall) -> list[Subject]:
+        """One line of shell can read several skills. Its output stays with the command."""
+        names = _SKILL_FILE.findall(call.command_line) if call.action is Action.RUN else ()
+        return [Subject(Overhead.OUTPUT.value, skill=name) for name in dict.fromkeys(names)]
+
     def _of_call(self, call: ToolCall, kind: str, role: Role) -> Subject:
         command = self._command(call)
         action = Action.PLAN if call.todos else call.action
         is_a_pause = command.name == "sleep" and action is Action.RUN
         # Some agents use a skill by reading its file.
-        skill = _SKILL_FILE.search(call.path or "") if action is Action.READ else None
+        skill = skill_folder(call.path or "") if action is Action.READ else ""
         subject = Subject(
             kind,
             role.value,
@@ -57,7 +67,7 @@ class Subjects:
             call.tool,
             *command,
             path=_path(call.path),
-            skill=skill[1] if skill else "",
+            skill=skill,
         )
         return _with_extension(subject, call.extension) if call.extension else subject
 
@@ -70,6 +80,12 @@ class Subjects:
         if call.process:
             self._processes[call.process] = self._commands[call.command_line]
         return self._commands[call.command_line]
+
+
+def skill_folder(path: str) -> str:
+    """Return the name of the folder that holds a skill's file, if the path is such a file."""
+    found = path.endswith("SKILL.md") and _SKILL_FILE.search(f"/{path}")
+    return found[1] if found else ""
 
 
 def _with_extension(subject: Subject, extension: Extension) -> Subject:

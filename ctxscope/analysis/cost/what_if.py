@@ -97,12 +97,14 @@ def _reprice(each: ThreadSpending, change: Change, rereading: Rereading) -> tupl
             paid = request.old_cost + (request.miss.cost if request.miss else 0)
             instead = _cost_of_a_restart(request, restarted, rereading)
             if compacts:  # The request for the summary reads everything once more.
-                instead += paid - _saving(request, dropped) + profile.summary * request.rates.output
+                instead += (
+                    paid - _saving(request, kept, dropped) + profile.summary * request.rates.output
+                )
             saved += (paid - instead) * is_covered
             times += is_covered
             dropped = old - restarted
         elif dropped and is_covered:
-            saved += _saving(request, dropped)
+            saved += _saving(request, kept, dropped)
     return saved, times
 
 
@@ -112,11 +114,14 @@ def _cost_of_a_restart(request: Request, size: int, rereading: Rereading) -> flo
     return still_cached * read + (size - still_cached) * cold + rereading.requests * size * read
 
 
-def _saving(request: Request, dropped: float) -> float:
-    """Return what a request saves if it holds fewer of the older messages."""
-    miss = request.miss
-    missed = min(dropped, miss.tokens) * miss.cost / miss.tokens if miss else 0
-    return dropped * request.old_rate + missed
+def _saving(request: Request, kept: int, dropped: float) -> float:
+    """Return what a request saves without the oldest messages, which follow the `kept` tokens."""
+    saved = dropped * request.old_rate
+    if miss := request.miss:
+        served = request.cache_read
+        missed = min(kept + dropped, served + miss.tokens) - max(kept, served)
+        saved += max(missed, 0) * miss.cost / miss.tokens
+    return saved
 
 
 def _capped_output(each: ThreadSpending, change: Change) -> _Amounts:

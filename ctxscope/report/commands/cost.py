@@ -38,6 +38,7 @@ _DEAREST_SHOWN = 2
 _SAVINGS_SHOWN = 3
 _ROWS_SHOWN = 20
 _SMALLEST_SHARE = 0.01
+_SMALLEST_COST_SHOWN = 0.0005
 _BAR_WIDTH = 20
 _LONGEST_PROMPT = 200
 _OVERHEADS = {
@@ -100,7 +101,7 @@ def report(
     yield Gap()
     yield from (Paragraph(note, Tone.MUTED, public=True) for note in _footnotes(bill))
     if not by and not what_if:
-        others = "--by prompt, command, file, session, skill or server shows every row."
+        others = "--by prompt, command, file, session, skill or server shows more."
         yield Paragraph(others, Tone.MUTED)
 
 
@@ -156,10 +157,16 @@ def _weight(bill: ItemisedBill, row: CostRow) -> float:
 def _figures(bill: ItemisedBill, row: CostRow, basis: Basis) -> Row:
     mark = "~" if basis is Basis.ESTIMATED else ""
     return [
-        mark + numbers.dollars(row.cost) if row.cost else "-",
+        _cost_cell(row.cost, mark),
         numbers.share(_weight(bill, row), 1),
         mark + numbers.rounded(round(row.tokens)),
     ]
+
+
+def _cost_cell(cost: float, mark: str = "") -> str:
+    if abs(cost) < _SMALLEST_COST_SHOWN:
+        return "<$0.001" if cost > 0 else "-"
+    return mark + numbers.dollars(cost)
 
 
 def _figure_columns() -> list[Column]:
@@ -221,8 +228,10 @@ def _dearest(view: CostView) -> Iterator[Block]:
         ]
         for row, name in zip(rows, _names(view, by, rows), strict=True):
             count = numbers.plural(row.count, "turn" if by is GroupKey.PROMPT else "call")
+            if row.unasked_cost * 2 > row.cost:
+                count = "sent unasked"
             figures = _figures(bill, row, bill.basis_of(by))[:2]
-            cells.append([*figures, count if row.count else "", Span(by, Tone.MUTED), name])
+            cells.append([*figures, count, Span(by, Tone.MUTED), name])
     if cells:
         columns = [*_figure_columns()[:2], number_column(""), Column("dearest", public=True)]
         yield from (Gap(), Table([*columns, Column("", Align.FIT, public=True)], cells))
@@ -280,7 +289,7 @@ def _grouping(view: CostView, by: GroupKey, options: RenderOptions) -> Iterator[
 
 
 def _dollars_if_any(cost: float) -> str:
-    return numbers.dollars(cost) if cost else ""
+    return _cost_cell(cost) if cost else ""
 
 
 _EXTRA_COLUMNS: dict[GroupKey, tuple[str, Callable[[CostRow], str]]] = {
@@ -354,18 +363,18 @@ def _use_row(use: ExtensionUse, basis: Basis) -> Row:
     counts = (f"{len(use.sessions):,}", f"{use.requests:,}")
     size = numbers.tokens(use.tokens, basis)
     name = use.extension.name + (" (built in)" if use.is_built_in else "")
-    return [numbers.dollars(use.cost), size, *counts, used[use.state], name]
+    return [_cost_cell(use.cost), size, *counts, used[use.state], name]
 
 
 def change_in_words(change: Change) -> str:
     """The words follow `If you had`."""
     tokens = numbers.rounded(change.tokens)
     return {
-        Lever.FRESH_AFTER_IDLE: "started a new session after each pause that outlasted the cache",
+        Lever.FRESH_AFTER_IDLE: "started afresh whenever the cache had expired",
         Lever.COMPACT_AT: f"compacted at {tokens} tokens",
         Lever.CAP_OUTPUT: f"capped each tool's output at {tokens} tokens",
         Lever.WITHOUT: f"done without {one_line(change.name)}",
-        Lever.SMALLER_HEAD: f"cut up to {tokens} tokens of instructions, skills and servers",
+        Lever.SMALLER_HEAD: f"sent up to {tokens} fewer tokens of your own set-up",
     }[change.lever]
 
 

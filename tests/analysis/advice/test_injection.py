@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import ctxscope
-from ctxscope.analysis.advice.run_rules import _session_findings
+from ctxscope.analysis.advice import run_rules
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
 from fixtures.claude_log import ClaudeLog, wrapped
@@ -20,7 +20,7 @@ def tags(text):
 
 
 def advise(session):
-    return _session_findings(session, session.document())
+    return list(run_rules.advise(session, session.document()).findings)
 
 
 def advise_log(log, folder):

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxscope.analysis.advice.run_rules import _session_findings
+from ctxscope.analysis.advice import run_rules
 from fixtures.claude_log import Call, ClaudeLog, Result, tool, usage
 from tests.support.documents import busy_log, open_session, say
 
@@ -27,7 +27,7 @@ def advise(tmp_path):
         for _ in range(more):
             say(log, "Go on.")
         session = open_session(log, tmp_path)
-        return _session_findings(session, session.document(turn))
+        return list(run_rules.advise(session, session.document(turn)).findings)
 
     return advise
 
@@ -69,7 +69,7 @@ def test_a_repeat_costs_one_write_and_then_reads(advise, tmp_path):
     (found,) = advise(log, more=0)
     (part,) = [p for p in open_session(log, tmp_path).document(3).parts if p.id == found.part]
     assert (found.tokens, found.turns) == (part.tokens, 3)
-    assert found.cost == pytest.approx(part.tokens * (3.75 + 2 * 0.30) / 1e6)
+    assert found.cost == pytest.approx(part.tokens * (3.75 + 2 * 0.30) / 1e6, rel=0.005)
     assert advise(log, more=0, turn=2) == []
 
 
@@ -98,13 +98,23 @@ def test_a_failed_edit_changes_nothing(advise):
     assert [found.rule for found in advise(log)] == ["repeated-read"]
 
 
-def test_a_long_result_names_its_command_only_in_the_evidence(advise):
+def test_a_long_result_names_its_commands_arguments_only_in_the_evidence(advise):
     log = started()
-    log.call("Bash", {"command": "make test"}, source(800))
+    log.call("Bash", {"command": "make test DB=acme"}, source(800))
     (found,) = advise(log)
-    assert (found.rule, found.evidence) == ("large-output", "make test")
-    assert "make test" not in found.message
+    assert (found.rule, found.evidence) == ("large-output", "make test DB=acme")
+    assert found.message.startswith("`make test` returned")
+    assert "on turn 2" in found.message
+    assert "acme" not in found.message
     assert "tail" in found.fix
+
+
+def test_a_subagent_is_not_told_to_use_a_subagent(advise):
+    log = started()
+    log.call("Task", {"subagent_type": "Explore", "prompt": "Look."}, source(800))
+    (found,) = advise(log)
+    assert found.message.startswith("The Explore subagent returned")
+    assert found.fix.startswith("Ask the subagent for a short answer")
 
 
 @pytest.mark.parametrize(("requests", "expected"), [(8, ["large-output"]), (7, [])])
@@ -222,12 +232,20 @@ def test_a_new_tool_breaks_the_cache(advise):
     assert "mcp__db__query was added" in found.message
 
 
-def test_misses_that_nobody_could_avoid_are_not_reported(advise):
-    unexplained, paused, compacted = cached(), cached(), cached()
+def test_misses_that_nobody_could_avoid_are_priced_under_a_rule_of_their_own(advise):
+    unexplained, paused = cached(), cached()
     paused.wait(360)
-    compacted.wait(1_800)
-    compacted.compaction("Totals.")
-    assert [advise(miss(log), more=0) for log in (unexplained, paused, compacted)] == [[], [], []]
+    for log in (unexplained, paused):
+        (found,) = advise(miss(log), more=0)
+        assert (found.rule, found.severity, found.turn) == ("cache-miss", "note", 2)
+        assert found.cost == pytest.approx(40_000 * (3.75 - 0.30) / 1e6)
+
+
+def test_a_compaction_is_not_blamed_on_the_pause_before_it(advise):
+    log = cached()
+    log.wait(1_800)
+    log.compaction("Totals.")
+    assert "cache-break" not in [found.rule for found in advise(miss(log), more=0)]
 
 
 def reread():

@@ -22,7 +22,7 @@ def cache_misses(bill: ItemisedBill) -> Iterator[Finding]:
         else:
             others.append(placed)
     yield from map(_cache_break, breaks.values())
-    if others:
+    if sum(placed.miss.tokens for placed in others) >= _SMALLEST_BREAK:
         yield _other_misses(sorted(others, key=lambda placed: -placed.miss.cost), bill)
 
 
