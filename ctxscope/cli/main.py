@@ -34,6 +34,8 @@ COMMANDS = (
     "statusline",
     "doctor",
 )
+_NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor")
+"""An earlier release took these words as the name of a folder."""
 _DEFAULT_COMMAND = "no_command"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
@@ -51,6 +53,8 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] in COMMANDS:
+            if args[0] in _NAMED_LIKE_FOLDERS and not ctx.resilient_parsing:
+                _point_to_a_folder(args[0])
             return super().resolve_command(ctx, args)
         if not ctx.resilient_parsing and not os.path.exists(args[0]):
             if args[0] == "help":
@@ -78,6 +82,11 @@ class Commands(click.Group):
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+
+
+def _point_to_a_folder(name: str) -> None:
+    if os.path.isdir(name):
+        click.echo(f"ctxscope: running `{name}`; for the folder, write ./{name}", err=True)
 
 
 def _refuse_a_misspelt_command(word: str) -> None:

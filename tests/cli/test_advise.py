@@ -20,7 +20,7 @@ def test_findings_are_ranked_by_cost():
     costs = [f["cost"] or 0 for f in findings if f["severity"] == "warning"]
     assert len(set(costs)) > 1
     assert costs == sorted(costs, reverse=True)
-    keys = "rule severity message path line turn tokens fix turns cost basis"
+    keys = "rule severity message path line source turn tokens fix turns cost basis"
     assert list(findings[0]) == keys.split()
 
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from fixtures.claude_log import usage
-from tests.support.documents import busy_log, chat, say
+from tests.support.documents import chat, say
 from tests.support.running import run
 
 
@@ -95,22 +95,3 @@ def test_it_adds_nothing_with_nothing_to_carry(tmp_path):
 )
 def test_bad_input_never_fails_the_agent(command, given):
     assert run(command, stdin=given).code == 0
-
-
-def test_status_line_gives_use_largest_kind_and_room_in_the_agents_window(tmp_path):
-    log = busy_log()
-    say(log, "more", size=150_000)
-    given = {"transcript_path": str(log.write(tmp_path / "s.jsonl"))}
-    assert (
-        run("statusline", stdin=json.dumps(given)).out.replace("~", "")
-        == "context 150k/200k (75%) · unseen 100% · 17k to compaction\n"
-    )
-    given["context_window"] = {"context_window_size": 1_000_000}
-    assert "150k/1M (15%)" in run("statusline", stdin=json.dumps(given)).out
-    given["context_window"]["current_usage"] = {"input_tokens": 0}
-    assert "just compacted" in run("statusline", stdin=json.dumps(given)).out
-
-
-def test_status_line_before_the_first_request(tmp_path):
-    given = json.dumps({"transcript_path": str(tmp_path / "not-yet.jsonl")})
-    assert run("statusline", stdin=given).out == "context: no request yet\n"

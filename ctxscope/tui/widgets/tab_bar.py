@@ -52,3 +52,4 @@ class TabBar(ClickableKeys):
             yield f"{rules} you typed left the context: {key}"
             yield f"{rules} dropped: {key}"
             yield f"{rules} dropped"
+            yield f"{numbers.plural(len(dropped), 'rule')} lost{'' if is_sure else '?'}"
