@@ -67,7 +67,8 @@ _UNLOGGED = {
 _COUNTS_CALLS = (GroupKey.COMMAND, GroupKey.FILE, GroupKey.TOOL, *map(GroupKey, ExtensionType))
 _HELD_FIXED = "These estimates hold the agent's behaviour fixed. They overlap, so do not add them."
 _ASSUMPTIONS = {
-    Lever.FRESH_AFTER_IDLE: f"The work is taken to go on from a note of {HANDOFF_NOTE:,} tokens. "
+    Lever.FRESH_AFTER_IDLE: "A pause is long if it outlasts the cache. "
+    f"The work is taken to go on from a note of {HANDOFF_NOTE:,} tokens. "
     "The range runs from heavy rereading after each restart to none.",
     Lever.COMPACT_AT: "The range runs from heavy rereading after each compaction to none. "
     "What a summary loses is not priced.",
@@ -370,11 +371,11 @@ def change_in_words(change: Change) -> str:
     """The words follow `If you had`."""
     tokens = numbers.rounded(change.tokens)
     return {
-        Lever.FRESH_AFTER_IDLE: "started afresh whenever the cache had expired",
+        Lever.FRESH_AFTER_IDLE: "started afresh after each long pause",
         Lever.COMPACT_AT: f"compacted at {tokens} tokens",
-        Lever.CAP_OUTPUT: f"capped each tool's output at {tokens} tokens",
+        Lever.CAP_OUTPUT: f"capped tool output at {tokens} tokens",
         Lever.WITHOUT: f"done without {one_line(change.name)}",
-        Lever.SMALLER_HEAD: f"sent up to {tokens} fewer tokens of your own set-up",
+        Lever.SMALLER_HEAD: f"cut up to {tokens} tokens of set-up",
     }[change.lever]
 
 
