@@ -17,6 +17,7 @@ CONFIG_SCHEMA = json.loads((inventory.ROOT / "ctxscope.schema.json").read_text()
 OTHER_OUTPUTS = {
     "default": "show",
     "show-agents": "show-all-agents",
+    "advise-period": "advise-period",
     "cat-template": "cat-template",
 }
 
