@@ -28,6 +28,7 @@ from ctxscope.cache import kv
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import no_progress
 from ctxscope.model.text import one_line
+from ctxscope.tokens.tokenizers.base import counts_in_memory
 
 _CLOCK_ERROR = 24 * 3600
 """A log's time on disk is trusted to within this many seconds, and only to skip an old log."""
@@ -146,7 +147,10 @@ def _run(
     """Each process loads a vocabulary of its own, which a small job does not repay."""
     count = min(_cores(), _MOST_PROCESSES, len(jobs), size // _WORTH_A_PROCESS)
     if count < 2:
-        yield from (_attribute_log(job, options) for job in jobs)
+        try:
+            yield from (_attribute_log(job, options) for job in jobs)
+        finally:
+            gc.unfreeze()
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
@@ -182,11 +186,14 @@ def _attribute_log(job: tuple[str, Path], options: Options) -> SessionAttributio
     agent, path = job
     try:
         log = registry.stores(agent)[agent].open(path, no_progress)
-        return _attribute(LogSession(str(path), agent, log, options), options, len(log.turns))
+        session = LogSession(str(path), agent, log, options)
+        with counts_in_memory():
+            return _attribute(session, options, len(log.turns))
     except CtxscopeError as error:
         return str(error)
     finally:
         gc.collect()  # A log's index has cycles, and the next log needs the room.
+        gc.freeze()  # What is left, such as a vocabulary, need not be walked again.
 
 
 def _attribute(session: LogSession, options: Options, last: int) -> SessionAttribution:

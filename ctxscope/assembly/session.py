@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 
 from ctxscope.agents import registry
@@ -48,6 +48,7 @@ _CLEAR_EXCESS = 50
 _CLEAR_EXCESS_SHARE = 0.01
 _TURNS_SEARCHED_FOR_A_TITLE = 5
 
+_PASSES_KEPT = 8
 _MILLION = 1_000_000
 
 
@@ -74,6 +75,7 @@ class LogSession:
         self._sizers = SizerChooser(
             log.turns, log.step, model=options.model, tokenizer=options.tokenizer
         )
+        self._recent_passes = lru_cache(_PASSES_KEPT)(self._passes)
         self._current_files = CurrentFiles(self.agent, log)
         self._counters: dict[MessageSizer, MessageCounter] = {}
         self._thresholds: dict[tuple[str, int, int | None], Threshold] = {}
@@ -307,6 +309,9 @@ class LogSession:
         return registry.agents(self.agent)[0].profile
 
     def passes(self, turn: int) -> Sequence[PricedUsage]:
+        return self._recent_passes(turn)
+
+    def _passes(self, turn: int) -> Sequence[PricedUsage]:
         chosen = self._turn(turn)
         passes = self._biller.usage(chosen) if chosen.reported else ()
         last_first = reversed(passes)

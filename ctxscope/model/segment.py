@@ -1,6 +1,5 @@
 """Agents produce segments: labelled pieces of a request that are not yet counted."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -58,8 +57,7 @@ class Todo(NamedTuple):
     """This is empty for a new item, which gets the next number."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ToolCall:
+class ToolCall(NamedTuple):
     """A call and its result share these facts, which are the same for every agent."""
 
     id: str
@@ -97,8 +95,7 @@ def layout_of(call: ToolCall | None) -> ResultLayout:
     return call.layout if call else SHELL_LAYOUT
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Segment:
+class Segment(NamedTuple):
     """A segment is a labelled piece of a request."""
 
     id: str
@@ -154,8 +151,7 @@ class Segment:
         return Kind.HISTORY if self.kind is Kind.PROMPT else self.kind
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Message:
+class Message(NamedTuple):
     """This holds the segments of one message, or of the tools and system prompt before them."""
 
     role: str

@@ -10,16 +10,25 @@ _CONTROL_PICTURES = 0x2400
 
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which clients write when they cut a string inside an emoji."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        if not text.isascii():
+            text.encode()  # This finds one several times faster than a search does.
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def printable(text: str) -> str:
     """Turn each control code into a visible sign, so that the text cannot act on a terminal."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(_sign, text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int = 200) -> str:
     """Return the start of a text, on one printable line."""
+    if len(text) <= limit and text.isprintable() and " " not in text:  # Most are ids and names.
+        return text
     line = " ".join(text.lstrip()[: limit * 4].split())
     return printable(line if len(line) <= limit else line[: limit - 1] + "…")
 

@@ -195,13 +195,13 @@ def _tool_change(block: Json) -> Segment:
 def _result(block: Json, labels: Labels) -> Iterator[Segment]:
     call = labels.call(block)
     if block.get("is_error"):
-        call = replace(call, failed=True)
+        call = call._replace(failed=True)
     own = tool_result(call)
     for inner in blocks(block.get("content")) or [text_block("")]:
         if inner.get("type") == "text":
             yield from one_string(labels.result(well_formed(as_text(inner.get("text"))), own))
         else:
-            yield replace(_other(inner, own), changes_tools=inner.get("type") == "tool_reference")
+            yield _other(inner, own)._replace(changes_tools=inner.get("type") == "tool_reference")
 
 
 def _reply_block(block: Json, id_: str) -> Segment:
@@ -209,15 +209,14 @@ def _reply_block(block: Json, id_: str) -> Segment:
     kind = block.get("type")
     if kind == "text":
         text = well_formed(as_text(block.get("text")))
-        return replace(reply, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
+        return reply._replace(label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
     if kind not in ("thinking", "redacted_thinking"):
         return _other(block, reply)
     if text := well_formed(as_text(block.get("thinking"))):
         label = f"Thinking: {one_line(text, LABEL_LENGTH)}"
-        return replace(reply, label=label, text=text, block_type=BlockType.THINKING)
+        return reply._replace(label=label, text=text, block_type=BlockType.THINKING)
     encrypted = as_text(block.get("signature")) or as_text(block.get("data"))
-    return replace(
-        reply,
+    return reply._replace(
         label="Thinking (hidden)",
         block_type=BlockType.HIDDEN_THINKING,
         extent=(len(encrypted),),
@@ -234,4 +233,4 @@ def _other(block: Json, like: Segment) -> Segment:
     if kind == "document" and source.get("type") == "base64":
         return pdf(data, like)
     text = well_formed(data) if kind == "document" and data else display_text(block)
-    return replace(like, label=like.label or one_line(kind) or "Unknown block", text=text)
+    return like._replace(label=like.label or one_line(kind) or "Unknown block", text=text)

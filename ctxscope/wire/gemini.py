@@ -1,7 +1,6 @@
 """This module reads Google's GenerateContent format as segments."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
@@ -42,7 +41,7 @@ class Labels:
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
         """Split the text of a result, given the label for what the tool itself wrote."""
-        return [replace(own, text=text)]
+        return [own._replace(text=text)]
 
 
 def parts_of(content: object) -> list[Json]:
@@ -123,8 +122,8 @@ def _split(part: Json, key: str, is_reply: bool, labels: Labels) -> Sequence[Seg
         ("Thinking", BlockType.THINKING) if part.get("thought") else ("Reply", BlockType.TEXT)
     )
     return [
-        replace(
-            plain, label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, block_type=block_type
+        plain._replace(
+            label=f"{name}: {one_line(text, LABEL_LENGTH)}", text=text, block_type=block_type
         )
     ]
 
@@ -133,7 +132,7 @@ def _result(function: Json, call: ToolCall, labels: Labels) -> list[Segment]:
     response = function.get("response", "")
     fields = as_object(response)
     if fields.get("error"):
-        call = replace(call, failed=True)
+        call = call._replace(failed=True)
     if fields.keys() in ({"output"}, {"error"}):
         (response,) = fields.values()
     own = tool_result(call)
@@ -146,13 +145,13 @@ def _other(part: Json, like: Segment) -> Segment:
     inline = as_object(_field(part, "inlineData", "inline_data"))
     if not inline:
         name = one_line(next(iter(part), "")) or "Empty part"
-        return replace(like, label=like.label or name, text=display_text(part))
+        return like._replace(label=like.label or name, text=display_text(part))
     kind = as_text(_field(inline, "mimeType", "mime_type"))
     data = as_text(inline.get("data"))
     if kind.startswith("image/"):
         return image(data, like)
     if kind == "application/pdf":
         return pdf(data, like)
-    return replace(
-        like, label=f"Attachment {one_line(kind)}, not counted", block_type=BlockType.TEXT
+    return like._replace(
+        label=f"Attachment {one_line(kind)}, not counted", block_type=BlockType.TEXT
     )

@@ -1,7 +1,6 @@
 """This module reads OpenAI's Responses format, and makes messages of its items."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from ctxscope.model.enums import Kind, Origin
@@ -128,8 +127,7 @@ def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
     if item.get("type") == "reasoning":
         summary = text_of({"content": item.get("summary")}) + text_of(item)
         extent = (len(as_text(item.get("encrypted_content"))),)
-        yield replace(
-            own,
+        yield own._replace(
             label="Reasoning (hidden)",
             text=summary,
             block_type=BlockType.HIDDEN_THINKING,
@@ -137,7 +135,7 @@ def _reply(item: Json, id_: str, labels: Labels) -> Iterator[Segment]:
         )
     elif item.get("role") == "assistant":
         text = text_of(item)
-        yield replace(own, label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
+        yield own._replace(label=f"Reply: {one_line(text, LABEL_LENGTH)}", text=text)
     else:
         given = next((item[key] for key in ("arguments", "input", "action") if key in item), "")
         yield tool_call(labels.call(item), display_text(given), {})
@@ -193,7 +191,7 @@ def _result(item: Json, call: ToolCall) -> Iterator[Segment]:
     pieces = contents(to_display_json(output) if isinstance(output, dict) else output)
     for content in pieces or [{"text": ""}]:
         if "text" in content:
-            yield replace(own, text=well_formed(as_text(content["text"])))
+            yield own._replace(text=well_formed(as_text(content["text"])))
         else:
             yield _other(content, own)
 
@@ -205,14 +203,13 @@ def _other(content: Json, like: Segment) -> Segment:
         url = content.get("image_url")
         data = (as_text(url) or as_text(as_object(url).get("url"))).partition("base64,")[2]
         detail = as_text(content.get("detail") or as_object(url).get("detail"))
-        return image(data, replace(like, label=like.label or "Image"), detail)
+        return image(data, like._replace(label=like.label or "Image"), detail)
     if kind == "encrypted_content":
-        return replace(
-            like,
+        return like._replace(
             kind=Kind.HISTORY,
             origin=Origin.MODEL,
             label="Encrypted text, of unseen size",
             block_type=BlockType.SIZED,
             extent=(0,),
         )
-    return replace(like, label=like.label or kind or "Unknown item", text=display_text(content))
+    return like._replace(label=like.label or kind or "Unknown item", text=display_text(content))

@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 
 from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import BlockType, Segment, ToolCall
@@ -26,7 +25,7 @@ def display_text(value: object) -> str:
 def one_string(segments: Iterable[Segment]) -> list[Segment]:
     """Mark these segments as being sent in a single string."""
     return [
-        replace(segment, continues=True) if at else segment for at, segment in enumerate(segments)
+        segment._replace(continues=True) if at else segment for at, segment in enumerate(segments)
     ]
 
 
@@ -63,8 +62,7 @@ def tool_result(call: ToolCall) -> Segment:
 def image(base64: str, like: Segment, detail: str = "") -> Segment:
     extent = image_size(base64)
     name = "Image {}×{}".format(*extent) if extent else "Image"
-    return replace(
-        like,
+    return like._replace(
         label=like.label or name,
         block_type=BlockType.IMAGE,
         extent=extent,
@@ -74,7 +72,7 @@ def image(base64: str, like: Segment, detail: str = "") -> Segment:
 
 def pdf(base64: str, like: Segment) -> Segment:
     extent = (pdf_pages(base64),)
-    return replace(like, label=like.label or "PDF", block_type=BlockType.PDF, extent=extent)
+    return like._replace(label=like.label or "PDF", block_type=BlockType.PDF, extent=extent)
 
 
 def _describe(call: ToolCall) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ctxscope.agents.cursor.rules import Applied, Rule, Rules
@@ -91,8 +90,7 @@ class CursorPlan(Plan):
 
 def _description(rule: Rule) -> Segment:
     """Like a skill's line in a listing, it offers a body that the agent may fetch."""
-    return replace(
-        rule.body,
+    return rule.body._replace(
         id=f"description:{rule.body.path}",
         kind=Kind.SKILLS,
         label=f"Description: {rule.body.label}",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from ctxscope.agents import base
 from ctxscope.agents.gemini_cli.log.entries import SUMMARY_KEY
@@ -66,7 +65,7 @@ class GeminiLabels(gemini.Labels):
         if text.startswith(DISCOVERY_START):
             return self._discovered(text, key)
         if text.startswith("<hook_context>"):
-            return [replace(wrapper_segment(key, "Hook output", text), hook=HookEvent.OTHER)]
+            return [wrapper_segment(key, "Hook output", text)._replace(hook=HookEvent.OTHER)]
         if text.startswith(_NOTICES):
             return [wrapper_segment(key, one_line(text, 60), text)]
         if mention := _MENTION.fullmatch(text):
@@ -84,8 +83,7 @@ class GeminiLabels(gemini.Labels):
         subject = next(filter(None, (as_text(arguments.get(name)) for name in _SUBJECTS)), "")
         is_mcp = plain.tool.startswith("mcp_")
         action = _ACTIONS.get(plain.tool, Action.OTHER)
-        return replace(
-            plain,
+        return plain._replace(
             action=action,
             skill=one_line(subject) if plain.tool == "activate_skill" else None,
             subagent=one_line(as_text(arguments.get("agent_name"))) or None
@@ -101,16 +99,16 @@ class GeminiLabels(gemini.Labels):
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
         if text.startswith(CLEARED):
             label = f"Cleared: {own.label}"
-            return [replace(own, kind=Kind.TOOL_OUTPUT, label=label, path=None, text=text)]
+            return [own._replace(kind=Kind.TOOL_OUTPUT, label=label, path=None, text=text)]
         if COLLAPSED in text[-200:]:
-            return [replace(own, label=f"Collapsed: {own.label}", text=text)]
+            return [own._replace(label=f"Collapsed: {own.label}", text=text)]
         at = text.rfind(DISCOVERY_START) if text.endswith(DISCOVERY_END) else -1
         written, added = (text, "") if at < 0 else (text[:at], text[at:])
         if own.call and own.path:
-            own = replace(own, call=replace(own.call, lines=_lines(written)))
+            own = own._replace(call=own.call._replace(lines=_lines(written)))
         elif own.call and text.startswith("<activated_skill "):
-            own = replace(own, kind=Kind.SKILLS, label=f"Skill: {own.call.subject}")
-        return [replace(own, text=written), *self._discovered(added, own.id)]
+            own = own._replace(kind=Kind.SKILLS, label=f"Skill: {own.call.subject}")
+        return [own._replace(text=written), *self._discovered(added, own.id)]
 
     def with_files(
         self, text: str, around: Segment, kind: Kind = Kind.INSTRUCTIONS
@@ -121,11 +119,11 @@ class GeminiLabels(gemini.Labels):
             end = text.find(f"\n--- End of Context from: {start[1]} ---", start.end())
             if end < 0:
                 break
-            yield replace(around, text=text[done : start.end()])
+            yield around._replace(text=text[done : start.end()])
             yield self.context_file(start[1], text[start.end() : end], kind)
             done = end
         if text[done:]:
-            yield replace(around, text=text[done:])
+            yield around._replace(text=text[done:])
 
     def context_file(self, path: str, text: str, kind: Kind) -> Segment:
         name = self._name(path)
@@ -144,7 +142,7 @@ class GeminiLabels(gemini.Labels):
         """A file can be discovered again after a resume, so each copy is named for its place."""
         around = wrapper_segment(DISCOVERED, "Newly discovered context")
         found = self.with_files(text, around, Kind.RULES)
-        return [replace(segment, id=f"{segment.id}:{key}") for segment in found]
+        return [segment._replace(id=f"{segment.id}:{key}") for segment in found]
 
     def _attached(self, file: str, text: str, key: str) -> Segment:
         path = self._name(file)

@@ -1,7 +1,6 @@
 """This module gives the four request formats one interface, and tells which a body is in."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ctxscope.agents.request import labels, validation
@@ -33,7 +32,7 @@ class RequestFormat(NamedTuple):
 def _anthropic_head(body: Json) -> Message:
     head = anthropic.head(body)
     if body.get("tools") and "claude" in (named_model(body) or ANTHROPIC.usual_model).lower():
-        return replace(head, segments=(_PREAMBLE, *head.segments))
+        return head._replace(segments=(_PREAMBLE, *head.segments))
     return head
 
 

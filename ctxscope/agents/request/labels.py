@@ -1,7 +1,6 @@
 """This module labels a request's text without knowing the program that wrote it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from ctxscope.agents.request.parents import digest
 from ctxscope.model.enums import Kind
@@ -33,7 +32,7 @@ class _Blocks:
         return self._calls[id_]
 
     def result(self, text: str, own: Segment) -> Sequence[Segment]:
-        return [replace(own, text=text)]
+        return [own._replace(text=text)]
 
 
 class _Parts(gemini.Labels):
@@ -72,7 +71,7 @@ def block_messages(items: Iterable[Json]) -> Iterator[Message]:
 
 def by_role(message: Message) -> Message:
     """Name each segment by its content, so that it keeps its id when the history is trimmed."""
-    return replace(message, segments=tuple(_named(s, message.role) for s in message.segments))
+    return message._replace(segments=tuple(_named(s, message.role) for s in message.segments))
 
 
 def _named(segment: Segment, role: str) -> Segment:
@@ -81,10 +80,10 @@ def _named(segment: Segment, role: str) -> Segment:
     mark = digest([segment.text, segment.extent])
     if segment.kind is not Kind.PROMPT:
         is_system = segment.kind is Kind.SYSTEM
-        return segment if is_system else replace(segment, id=f"{role}:{mark}")
+        return segment if is_system else segment._replace(id=f"{role}:{mark}")
     if role in _SYSTEM_ROLES:
         return responses.system_prompt(segment.text)
     if role == "user":
         return responses.prompt(segment.text, f"prompt:{mark}")
     label = one_line(f"{role}: {segment.text}", LABEL_LENGTH)
-    return replace(segment, id=f"{role}:{mark}", kind=Kind.HISTORY, label=label, typed=False)
+    return segment._replace(id=f"{role}:{mark}", kind=Kind.HISTORY, label=label, typed=False)

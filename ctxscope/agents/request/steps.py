@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from ctxscope.agents.request import formats, labels, validation
 from ctxscope.agents.request.formats import RequestFormat
@@ -60,7 +59,7 @@ def _numbered(messages: Iterable[Message]) -> tuple[Message, ...]:
             return segment
         copies[segment.id] += 1
         copy = copies[segment.id]
-        return replace(segment, id=f"{segment.id}:{copy}") if copy > 1 else segment
+        return segment._replace(id=f"{segment.id}:{copy}") if copy > 1 else segment
 
     pairs = ((message, tuple(map(number, message.segments))) for message in messages)
-    return tuple(m if new == m.segments else replace(m, segments=new) for m, new in pairs)
+    return tuple(m if new == m.segments else m._replace(segments=new) for m, new in pairs)

@@ -1,7 +1,9 @@
 """This module defines what ctxscope needs from a tokenizer, and caches its counts."""
 
 import codecs
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Protocol
 
@@ -13,6 +15,7 @@ Edges = tuple[str, str]
 TAGS: Edges = (">", "</")
 
 _LONGEST_KEY = 256
+_counts_in_memory: ContextVar[dict[object, int] | None] = ContextVar("counts", default=None)
 
 
 class Tokenizer(Protocol):
@@ -103,8 +106,21 @@ class CachedTokenizer:
         return self._vocabulary.split(text) if text else []
 
     def _look_up(self, setting: str, count: Callable[[str], int], text: str) -> int:
-        key = f"count {self._vocabulary.identity} {setting} {kv.digest(text).hex()}"
-        return kv.cached_number(key, partial(count, text))
+        if (counts := _counts_in_memory.get()) is None:
+            key = f"count {self._vocabulary.identity} {setting} {kv.digest(text).hex()}"
+            return kv.cached_number(key, partial(count, text))
+        mark = (self.name, setting, len(text), hash(text))
+        return counts[mark] if mark in counts else counts.setdefault(mark, count(text))
+
+
+@contextmanager
+def counts_in_memory() -> Iterator[None]:
+    """Leave the disk out, for a job that counts much and whose own result is stored."""
+    token = _counts_in_memory.set({})
+    try:
+        yield
+    finally:
+        _counts_in_memory.reset(token)
 
 
 def decode_pieces(pieces: Iterable[bytes]) -> list[str]:

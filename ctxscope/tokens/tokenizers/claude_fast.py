@@ -10,7 +10,9 @@ import marshal
 import re
 import sys
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 from ctxscope.cache import kv
 from ctxscope.cache.stamps import library_stamp
@@ -21,9 +23,11 @@ _LETTER = (
     r"[A-Za-zÀ-ÖØ-öø-ɏ\u0391-\u03a1\u03a3-\u03ce\u0400-\u0481\u048a-\u052f"
     r"\u05d0-\u05ea\u0621-\u063a\u0641-\u064a\u1e00-\u1eff]"
 )
-# Tab, line feed and printable ASCII but letters. Anything else may fuse with the word beside it.
-_BORDERS = r"\t\n -@\[-`{-~"
-_PUNCTUATION = r"[!-/:-@\[-`{-~]"
+# Dashes, bullets, arrows, box drawing, shapes and dingbats, which all behave as punctuation does.
+_SYMBOLS = r"\u00b7\u00d7\u2013\u2014\u2022\u2026\u2190-\u21ff\u2500-\u2767"
+# Tab, line feed, printable ASCII but letters, and those. Anything else may fuse with a word.
+_BORDERS = rf"\t\n -@\[-`{{-~{_SYMBOLS}"
+_PUNCTUATION = rf"[!-/:-@\[-`{{-~{_SYMBOLS}]"
 # The end of a contraction shares a piece with its apostrophe, so it stays in the gap.
 _CONTRACTION = rf"(?<='.)(?:(?<=[stdm])|(?<=l)l|(?<=[rv])e)(?!{_LETTER})"
 
@@ -36,6 +40,8 @@ _PLAIN_EDGE = re.compile(rf"(?!'){_PUNCTUATION}")
 _PLAIN_GAP = re.compile(rf"[{_BORDERS}\r]+")
 _PUNCTUATION_START = re.compile(rf"(?<= )(?={_PUNCTUATION})(?!'\Z)")
 _PUNCTUATION_END = re.compile(rf"(?<={_PUNCTUATION})(?= (?! ))")
+_SYMBOL = re.compile(f"[{_SYMBOLS}]")
+_SYMBOL_BY_APOSTROPHE = re.compile(f"[{_SYMBOLS}]\r*'|'\r*[{_SYMBOLS}]")
 _SUFFIX = re.compile(r"(?<=')([stdm]|ll|re|ve)")
 _AFTER_PUNCTUATION = re.compile(rf"{_PUNCTUATION}\r*'\Z")
 # No piece mixes white space, digits and punctuation.
@@ -71,7 +77,8 @@ class WordCounter:
         """ctok adds this many tokens to every text, for the message around it."""
         self._frame_end = "" if self._beyond_one_word(" a") else " "
         self._words = Memo(self._word_cost)
-        self._runs = Memo(self._fewest_pieces)
+        self._runs = Memo(self._run_cost)
+        self._symbols = Memo(self._symbol_cost)
         self._gaps = Memo(self._gap_cost)
         self._heads = Memo(self._head_cost)
         self._tails = Memo(self._tail_cost)
@@ -101,7 +108,8 @@ class WordCounter:
 
     def _gap_cost(self, gap: str) -> int:
         stretches = _SUFFIX.split(gap)
-        if not all(map(_PLAIN_GAP.fullmatch, stretches[::2])):
+        is_plain = all(map(_PLAIN_GAP.fullmatch, stretches[::2]))
+        if not is_plain or (not gap.isascii() and _SYMBOL_BY_APOSTROPHE.search(gap)):
             return self._beyond_one_word(f"a{gap}a")
         contractions = map(self._contraction_cost, stretches[:-1:2], stretches[1::2])
         return sum(contractions) + self._plain_gap_cost(stretches[-1])
@@ -118,6 +126,14 @@ class WordCounter:
         stream = f"{END}{marked}{BEGIN}".replace(f"{END} {BEGIN}", END + BEGIN)
         return sum(map(self._runs.__getitem__, _RUN.findall(stream))) - 1
 
+    def _run_cost(self, run: str) -> int:
+        symbols = set(_SYMBOL.findall(run))
+        # A symbol that is no piece is spelt in bytes.
+        return self._fewest_pieces(run, [self._symbols[s] if s in symbols else 1 for s in run])
+
+    def _symbol_cost(self, symbol: str) -> int:
+        return self._ask_ctok(f"0{symbol}0") - self._ask_ctok("0!0") + 1
+
     def _head_cost(self, head: str) -> int:
         if _PLAIN_EDGE.match(head):
             return self._gaps[self._frame_end + head] - 1
@@ -128,19 +144,20 @@ class WordCounter:
             return self.frame + self._gaps[tail]
         return self._ask_ctok(f"a{tail}")
 
-    def _fewest_pieces(self, stream: str) -> int:
-        """Each character of the stream must be a piece by itself."""
+    def _fewest_pieces(self, stream: str, alone: Sequence[int] = ()) -> int:
+        """`alone` gives what each character costs by itself. By default that is one token."""
         pieces = self._pieces
         prefixes = self._prefixes
         length = len(stream)
         if stream in pieces:
             return 1
-        fewest = list(range(length + 1))
+        fewest = [0, *accumulate(alone)] if alone else list(range(length + 1))
         for start in range(length):
             cost = fewest[start] + 1
             end = start + 2
-            if cost < fewest[start + 1]:
-                fewest[start + 1] = cost
+            single = fewest[start] + alone[start] if alone else cost
+            if single < fewest[start + 1]:
+                fewest[start + 1] = single
             while end <= length and (span := stream[start:end]) in prefixes:
                 if cost < fewest[end] and span in pieces:
                     fewest[end] = cost

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from ctxscope.agents.claude_code import facts
@@ -76,11 +75,11 @@ def split(record: Json, text: str, paths: ProjectPaths) -> list[Segment]:
         if start < 0:
             continue
         if start > position:
-            segments.append(replace(frame, text=text[position:start]))
+            segments.append(frame._replace(text=text[position:start]))
         segments.append(inner)
         position = start + len(inner.text)
     if position < len(text):
-        segments.append(replace(frame, text=text[position:]))
+        segments.append(frame._replace(text=text[position:]))
     return _with_wording_size(_with_blanks_absorbed(segments), record, frame)
 
 
@@ -103,7 +102,7 @@ def _with_wording_size(segments: list[Segment], record: Json, frame: Segment) ->
         and segments[0].id == frame.id
         and ELLIPSIS in segments[0].text
     ):
-        segments[0] = replace(segments[0], unlogged_wording=WordingSize(*size))
+        segments[0] = segments[0]._replace(unlogged_wording=WordingSize(*size))
     return segments
 
 
@@ -206,7 +205,7 @@ def _files(
         is_memory = file.get("type") == "AutoMem"
         sent = quoted(segment.text) if is_memory else with_headings_marked(segment.text)
         if sent != segment.text and f"\n\n{sent}" in text:
-            segment = replace(segment, text=sent, file_text=segment.file_text or segment.text)
+            segment = segment._replace(text=sent, file_text=segment.file_text or segment.text)
         yield header[0] if header else "", segment
 
 
@@ -282,7 +281,7 @@ def _invoked_skills(attachment: Json, paths: ProjectPaths) -> Iterator[tuple[str
         content = as_text(skill.get("content")).partition(_SKILL_CUT)[0]
         body = skill_body(name, well_formed(content), paths)
         is_built_in = not body.path and not source.startswith(("project", "user"))
-        yield "", replace(body, origin=Origin.AGENT) if is_built_in else body
+        yield "", body._replace(origin=Origin.AGENT) if is_built_in else body
 
 
 def skill_body(name: str | None, text: str, paths: ProjectPaths) -> Segment:
@@ -378,7 +377,7 @@ def _with_blanks_absorbed(segments: list[Segment]) -> list[Segment]:
     kept: list[Segment] = []
     for segment in segments:
         if kept and segment.text.isspace() and kept[-1].path is None:
-            kept[-1] = replace(kept[-1], text=kept[-1].text + segment.text)
+            kept[-1] = kept[-1]._replace(text=kept[-1].text + segment.text)
         else:
             kept.append(segment)
     return kept

@@ -6,7 +6,7 @@ prompt, so one that merely quotes the client's tags stays what it is.
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from ctxscope.agents.claude_code.labels import attachments, prompts, tool_calls
@@ -79,7 +79,7 @@ class RecordLabels:
 
     def result(self, text: str, own: Segment) -> list[Segment]:
         if text.startswith(cleared_results.STUB):
-            own = replace(own, kind=Kind.TOOL_OUTPUT, label=f"Cleared: {own.label}", path=None)
+            own = own._replace(kind=Kind.TOOL_OUTPUT, label=f"Cleared: {own.label}", path=None)
         assert own.call
         logged = self._results.get(own.call.id, [])
         end = _own_length(text, logged.pop(0)) if logged else len(text)
@@ -87,9 +87,9 @@ class RecordLabels:
             # Every line of the file is numbered, so a tag that starts a line is the client's.
             end = notice.start()
         lines = tool_calls.line_range(text[:end]) if own.kind is Kind.FILES else None
-        call = replace(own.call, lines=lines) if lines else own.call
+        call = own.call._replace(lines=lines) if lines else own.call
         own = prompts.with_users_answer(
-            replace(own, text=text[:end], call=call), self._plans.get(call.id, "")
+            own._replace(text=text[:end], call=call), self._plans.get(call.id, "")
         )
         return [own, *self.text(text[end:], "user")]
 

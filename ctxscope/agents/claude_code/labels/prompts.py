@@ -1,7 +1,6 @@
 """This module tells what the user typed from the other texts that are logged as the user's."""
 
 import re
-from dataclasses import replace
 
 from ctxscope.agents.claude_code.labels.attachments import SKILL_FOLDER, skill_body
 from ctxscope.agents.claude_code.log.compose_messages import content_of
@@ -68,10 +67,10 @@ def with_users_answer(result: Segment, plan: str) -> Segment:
         return result
     if result.call.failed and (refusal := _REFUSAL.match(result.text)):
         feedback = result.text[refusal.end() :].partition(_AFTER_FEEDBACK)[0].strip()
-        return replace(result, typed=bool(feedback), unwrapped=feedback)
+        return result._replace(typed=bool(feedback), unwrapped=feedback)
     if result.call.tool == "ExitPlanMode" and not result.call.failed:
         heading = _PLAN_IN_RESULT.search(result.text)
-        return replace(result, plan=result.text[heading.end() :] if heading else plan or None)
+        return result._replace(plan=result.text[heading.end() :] if heading else plan or None)
     return result
 
 
@@ -91,15 +90,15 @@ def label(record: Json, text: str, invoked: str | None, paths: ProjectPaths) -> 
     )
     if kind is Kind.PROMPT and (plan := _plan(record, text)):
         label = f"Approved plan: {one_line(plan.lstrip('# '), LABEL_LENGTH)}"
-        return replace(segment, label=label, origin=Origin.MODEL, plan=plan)
+        return segment._replace(label=label, origin=Origin.MODEL, plan=plan)
     if kind is not Kind.PROMPT or origin is not Origin.USER:
         return segment
     if command := command_name(text.lstrip()):
         arguments = _arguments(text)
         if arguments or not text.lstrip().startswith(_LOCAL_COMMAND):
-            return replace(segment, command=command, typed=bool(arguments), unwrapped=arguments)
+            return segment._replace(command=command, typed=bool(arguments), unwrapped=arguments)
         return segment
-    return replace(segment, typed=True)
+    return segment._replace(typed=True)
 
 
 def _plan(record: Json, text: str) -> str:

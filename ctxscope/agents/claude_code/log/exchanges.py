@@ -1,7 +1,7 @@
 """This module lists a session's requests in the order sent, and finds the parent of each."""
 
 from bisect import bisect_left
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.log.index import Index, LedgerEntry, Node, RecordRole, Reply
@@ -13,6 +13,7 @@ from ctxscope.model.usage import Usage
 from ctxscope.wire import anthropic
 from ctxscope.wire.json_values import as_time
 
+_EXCHANGES_KEPT = 8
 _ENDS_A_REQUEST = (
     RecordRole.REPLY,
     RecordRole.SYNTHETIC_REPLY,
@@ -79,9 +80,14 @@ class Exchanges:
         self._turn_of: dict[str, int] = {}
         self._broken: set[int] = set()
         self._link_turns()
+        # A step asks for its own exchange and its parent's several times.
+        self._exchange = lru_cache(_EXCHANGES_KEPT)(self._build_exchange)
         self.turns = LazyList(self._turn_rows, cache(self._turn))
 
     def __getitem__(self, turn: int) -> Exchange:
+        return self._exchange(turn)
+
+    def _build_exchange(self, turn: int) -> Exchange:
         offset, key, has_reply = self._sent[turn - 1]
         reply, request, source = self._sources(turn)
         chain_slice = self._chain_slice(key, has_reply)

@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import takewhile
 from operator import itemgetter
 
@@ -256,8 +255,8 @@ def _is_prompted(message: Message) -> bool:
 def _without_old_thinking(messages: tuple[Message, ...]) -> tuple[Message, ...]:
     last = max((at for at, message in enumerate(messages) if _is_prompted(message)), default=0)
     earlier = (
-        replace(
-            message, segments=tuple(s for s in message.segments if s.block_type not in _THINKING)
+        message._replace(
+            segments=tuple(s for s in message.segments if s.block_type not in _THINKING)
         )
         for message in messages[:last]
     )

@@ -5,7 +5,6 @@ an empty repository.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from ctxscope.agents.claude_code import models
 from ctxscope.agents.claude_code.labels.attachments import MEMORY_HEADING, PREAMBLE
@@ -75,7 +74,7 @@ class VendorSizes:
     def head(self) -> Message:
         tools = (id_.removeprefix("tool:") for id_ in self._tokens if id_.startswith("tool:"))
         segments = [
-            replace(self._own(f"tool:{name}", Kind.TOOLS, name), call=ToolCall(id="", tool=name))
+            self._own(f"tool:{name}", Kind.TOOLS, name)._replace(call=ToolCall(id="", tool=name))
             for name in tools
         ]
         segments.append(self._own("system:extra", Kind.SYSTEM, "Identity line"))
@@ -88,12 +87,12 @@ class VendorSizes:
         for segment in segments:
             opens_a_block = segment.id == "instructions" and not segment.continues
             if opens_a_block and MEMORY_HEADING not in segment.text:
-                done.append(self._size(replace(segment, id=PREAMBLE), PREAMBLE))
+                done.append(self._size(segment._replace(id=PREAMBLE), PREAMBLE))
             if id_ := _stands_for(segment):
                 segment = self._size(segment, id_)
             elif done and done[-1].block_type is BlockType.SIZED:
                 # A string is counted whole, which one with a hole in it cannot be.
-                segment = replace(segment, continues=False)
+                segment = segment._replace(continues=False)
             done.append(segment)
         return tuple(done)
 
@@ -102,7 +101,7 @@ class VendorSizes:
 
     def _size(self, segment: Segment, id_: str) -> Segment:
         extent = (self._tokens[id_],)
-        return replace(segment, text="", block_type=BlockType.SIZED, extent=extent, continues=False)
+        return segment._replace(text="", block_type=BlockType.SIZED, extent=extent, continues=False)
 
 
 def _stands_for(segment: Segment) -> str | None:

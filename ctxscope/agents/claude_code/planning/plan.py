@@ -1,7 +1,6 @@
 """This module predicts a Claude Code session that has not begun."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -137,17 +136,16 @@ class ClaudePlan(Plan):
     def _completed(self, segment: Segment, entry: ListingEntry | None) -> Segment:
         """Add what a plan knows and a log does not."""
         if entry and entry.path:
-            return replace(
-                segment,
+            return segment._replace(
                 path=self._context.name(entry.path),
                 origin=entry.origin,
                 has_own_trigger=entry.has_own_trigger,
             )
         if entry and entry.line is None:
-            return replace(segment, block_type=BlockType.SIZED)
+            return segment._replace(block_type=BlockType.SIZED)
         if segment.kind is Kind.RULES and segment.path and not segment.file_text:
-            return replace(
-                segment, file_text=self._context.read(self._context.tree.root / segment.path)
+            return segment._replace(
+                file_text=self._context.read(self._context.tree.root / segment.path)
             )
         return segment
 
@@ -163,7 +161,7 @@ class ClaudePlan(Plan):
         segment = attachments.instruction_file(fields, Kind.RULES, self._context.tree.paths)
         if on_demand.globs:
             return segment
-        return replace(segment, trigger=one_line(f"{self._context.name(on_demand.base)}/**"))
+        return segment._replace(trigger=one_line(f"{self._context.name(on_demand.base)}/**"))
 
     def _body(self, skill: Skill) -> Segment:
         text = skill.body
@@ -172,4 +170,4 @@ class ClaudePlan(Plan):
             text = f"Base directory for this skill: {folder}\n\n{text}"
         body = attachments.skill_body(one_line(skill.name), text, self._context.tree.paths)
         path = self._context.name(skill.path)
-        return replace(body, path=path, origin=skill.origin, trigger="when invoked")
+        return body._replace(path=path, origin=skill.origin, trigger="when invoked")

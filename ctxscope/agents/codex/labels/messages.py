@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.model.enums import ExtensionType, Kind, Origin
@@ -75,10 +74,10 @@ def _users_message(text: str, id_: str) -> Segment:
     prompt = responses.prompt(text, id_)
     if opening := _BEFORE_PLAN.match(text):
         plan = text[opening.end() :].strip()
-        return replace(prompt, label="Approved plan", origin=Origin.MODEL, typed=False, plan=plan)
+        return prompt._replace(label="Approved plan", origin=Origin.MODEL, typed=False, plan=plan)
     if text.lstrip().startswith(_EDITOR_CONTEXT) and _BEFORE_REQUEST in text:
         request = text.rpartition(_BEFORE_REQUEST)[2].strip()
-        return replace(prompt, typed=bool(request), unwrapped=request)
+        return prompt._replace(typed=bool(request), unwrapped=request)
     return prompt
 
 
@@ -107,14 +106,13 @@ class CodexLabels(responses.Labels):
                 return instructions.split_by_file(text, self._files())
             case "host_skills.instructions":
                 return list(
-                    self._listing(replace(notice, kind=Kind.SKILLS, label="Skill listing header"))
+                    self._listing(notice._replace(kind=Kind.SKILLS, label="Skill listing header"))
                 )
             case "skills.selected_skill_instructions":
                 return [self._skill(notice)]
             case "compaction.summary":
                 return [
-                    replace(
-                        notice,
+                    notice._replace(
                         id=id_,
                         kind=Kind.SUMMARY,
                         label="Compaction summary",
@@ -124,13 +122,13 @@ class CodexLabels(responses.Labels):
             case "agent_message":
                 label = f"Message from {one_line(as_text(item.get('author')))}"
                 return [
-                    replace(notice, id=id_, kind=Kind.TOOL_OUTPUT, label=label, origin=Origin.TOOL)
+                    notice._replace(id=id_, kind=Kind.TOOL_OUTPUT, label=label, origin=Origin.TOOL)
                 ]
             case "hooks.additional_context" | "hook_prompt":
-                return [replace(notice, id=id_, origin=Origin.TOOL, hook=HookEvent.OTHER)]
+                return [notice._replace(id=id_, origin=Origin.TOOL, hook=HookEvent.OTHER)]
             case "user_shell_command" | "subagent_notification":
-                return [replace(notice, id=id_, origin=Origin.TOOL)]
-        return [replace(notice, kind=Kind.TOOLS) if kind.startswith("tools") else notice]
+                return [notice._replace(id=id_, origin=Origin.TOOL)]
+        return [notice._replace(kind=Kind.TOOLS) if kind.startswith("tools") else notice]
 
     def call(self, item: Json) -> ToolCall:
         return self._describe(item, super().call(item))
@@ -138,13 +136,13 @@ class CodexLabels(responses.Labels):
     def result(self, own: Segment) -> Segment:
         """The script runner's status line is a text of its own, and no copy of the file."""
         if own.call and own.call.command_line and (id_ := tool_calls.running_process(own.text)):
-            own = replace(own, call=replace(own.call, process=id_))
+            own = own._replace(call=own.call._replace(process=id_))
         if own.path and tool_calls.is_status(own.text):
-            call = own.call and replace(own.call, lines=None)
-            return replace(own, kind=Kind.TOOL_OUTPUT, label="Script status", path=None, call=call)
+            call = own.call and own.call._replace(lines=None)
+            return own._replace(kind=Kind.TOOL_OUTPUT, label="Script status", path=None, call=call)
         if own.path and own.call:
-            return replace(
-                own, call=replace(own.call, layout=tool_calls.layout_of_output(own.text))
+            return own._replace(
+                call=own.call._replace(layout=tool_calls.layout_of_output(own.text))
             )
         return own
 
@@ -154,19 +152,18 @@ class CodexLabels(responses.Labels):
         roots = dict(_SKILL_ROOT.findall(text))
         for entry in _SKILL_ENTRY.finditer(text):
             if entry.start() > position:
-                yield replace(whole, text=text[position : entry.start()])
+                yield whole._replace(text=text[position : entry.start()])
             root, _, rest = entry[2].partition("/")
             file = f"{roots[root]}/{rest}" if root in roots else entry[2]
             yield listed_skill(entry[1], entry[0], file, self._paths)
             position = entry.end()
-        yield replace(whole, text=text[position:])
+        yield whole._replace(text=text[position:])
 
     def _skill(self, whole: Segment) -> Segment:
         found = _SKILL.match(whole.text)
         name, file = (one_line(found[1]), found[2]) if found else ("skill", "")
         like = listed_skill(name, whole.text, file, self._paths)
-        return replace(
-            like,
+        return like._replace(
             id=f"{SKILL_BODY}{name}",
             label=f"Invoked skill: {name}",
             lists=None,

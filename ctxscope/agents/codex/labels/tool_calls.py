@@ -3,7 +3,6 @@
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from ctxscope.agents import base
 from ctxscope.agents.codex import facts
@@ -52,31 +51,31 @@ def describe(item: Json, call: ToolCall, event: Json, cwd: str, paths: ProjectPa
     folder = as_text(arguments.get("workdir")) or cwd
     if "*** Begin Patch" in given and (patched := _PATCHED.search(given)):
         path = _located(patched[1], folder, paths)
-        return replace(call, action=Action.EDIT, path=path, subject=one_line(path))
+        return call._replace(action=Action.EDIT, path=path, subject=one_line(path))
     if call.tool == "update_plan":
-        return replace(
-            call, action=Action.PLAN, todos=base.parse_todos(arguments.get("plan"), "step")
+        return call._replace(
+            action=Action.PLAN, todos=base.parse_todos(arguments.get("plan"), "step")
         )
     if call.tool == "write_stdin":
         action = Action.OTHER if arguments.get("chars") else Action.WAIT
-        return replace(call, action=action, process=one_line(str(arguments.get("session_id"))))
+        return call._replace(action=action, process=one_line(str(arguments.get("session_id"))))
     if call.tool in _WAITING_TOOLS:
-        return replace(call, action=Action.WAIT)
+        return call._replace(action=Action.WAIT)
     if call.tool == "spawn_agent":
         role = one_line(as_text(arguments.get("agent_type")))
-        return replace(call, subagent=role or facts.DEFAULT_ROLE)
+        return call._replace(subagent=role or facts.DEFAULT_ROLE)
     command = _command(arguments, given)
     if call.tool not in _SHELL_TOOLS or not command:
         return call
     failed = event.get("exit_code") not in (0, None)
-    call = replace(
-        call, action=Action.RUN, subject=one_line(command), command_line=command, failed=failed
+    call = call._replace(
+        action=Action.RUN, subject=one_line(command), command_line=command, failed=failed
     )
     if not (file := _file_read(command, event)):
         return call
     ranges = _RANGE.findall(command)
     lines = (int(ranges[0][0]), int(ranges[0][1])) if len(ranges) == 1 else None
-    return replace(call, action=Action.READ, path=_located(file, folder, paths), lines=lines)
+    return call._replace(action=Action.READ, path=_located(file, folder, paths), lines=lines)
 
 
 def _decoded(text: str) -> object:

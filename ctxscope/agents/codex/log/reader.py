@@ -57,6 +57,7 @@ class CodexLog(Log):
         self.paths = ProjectPaths(self._cwd)
         self._labels = CodexLabels(self.paths, lambda: self._instruction_files, self._describe)
         self._heads: dict[tuple[Item, ...], Message] = {}
+        self._last_listed: tuple[Exchange | None, tuple[Message, ...]] = None, ()
         self._requests = [
             request for request in self._rollout.index.requests if not request.inherited
         ]
@@ -111,8 +112,17 @@ class CodexLog(Log):
                 dropped=0,
                 messages=self._messages(request.history[start : request.length]),
             )
-        sent = request.history[_head_length(request) : request.length]
-        return Step(head=head, dropped=None, messages=_without_old_reasoning(self._messages(sent)))
+        return Step(head=head, dropped=None, messages=self._all_messages(request))
+
+    def _all_messages(self, request: Exchange) -> tuple[Message, ...]:
+        """Each prompt makes a turn list all its messages, so this goes on from the last list."""
+        earlier, messages = self._last_listed
+        start = earlier.length if earlier and earlier.history is request.history else 0
+        if not 0 < start <= request.length:
+            start, messages = _head_length(request), ()
+        added = self._messages(request.history[start : request.length])
+        self._last_listed = request, _without_old_reasoning((*messages, *added))
+        return self._last_listed[1]
 
     def request(self, turn: int) -> Json:
         request = self._requests[turn - 1]
@@ -223,7 +233,7 @@ class CodexLog(Log):
         runs = groupby(zip(sent, names, strict=True), key=lambda pair: responses.is_reply(pair[0]))
         sizes = (self._reasoning.get(next(run)[1]) for by_model, run in runs if by_model)
         return tuple(
-            replace(message, reasoning_tokens=next(sizes))
+            message._replace(reasoning_tokens=next(sizes))
             if message.role == "assistant"
             else message
             for message in found
@@ -310,13 +320,9 @@ def _without_old_reasoning(messages: tuple[Message, ...]) -> tuple[Message, ...]
         at for at, m in enumerate(messages) if any(s.kind is Kind.PROMPT for s in m.segments)
     )
     last = max(prompted, default=0)
-    earlier = (
-        replace(
-            message,
-            segments=tuple(
-                s for s in message.segments if s.block_type is not BlockType.HIDDEN_THINKING
-            ),
-        )
-        for message in messages[:last]
-    )
-    return (*earlier, *messages[last:])
+    return (*map(_without_reasoning, messages[:last]), *messages[last:])
+
+
+def _without_reasoning(message: Message) -> Message:
+    kept = tuple(s for s in message.segments if s.block_type is not BlockType.HIDDEN_THINKING)
+    return message if len(kept) == len(message.segments) else message._replace(segments=kept)

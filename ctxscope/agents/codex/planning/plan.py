@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -52,7 +51,7 @@ class CodexPlan(Plan):
 
     def head(self) -> Message:
         tools = size_only_segment("tool:built-in", Kind.TOOLS, "Built-in tools", self._sizes.tools)
-        tools = replace(tools, call=ToolCall(id="", tool="built-in"))
+        tools = tools._replace(call=ToolCall(id="", tool="built-in"))
         prompt = size_only_segment("system", Kind.SYSTEM, "System prompt", self._sizes.base_prompt)
         return Message(role="developer", segments=(tools, prompt))
 
@@ -111,7 +110,7 @@ class CodexPlan(Plan):
             (skill, self._entry(skill, self._tree.read(skill.file) or "")) for skill in self._skills
         )
         return [
-            replace(body, id=f"{SKILL_BODY}{skill.name}", trigger="when invoked")
+            body._replace(id=f"{SKILL_BODY}{skill.name}", trigger="when invoked")
             for skill, body in bodies
         ]
 

@@ -1,7 +1,6 @@
 """This module predicts a Gemini CLI session that has not begun."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -61,7 +60,7 @@ class GeminiPlan(Plan):
         preamble = size_only_segment(
             labels.SESSION_CONTEXT, Kind.REMINDERS, "Session context", facts.CONTEXT_PREAMBLE_TOKENS
         )
-        history = [replace(first, segments=(preamble, *first.segments)), *rest]
+        history = [first._replace(segments=(preamble, *first.segments)), *rest]
         own = self._system_additions()
         return [Message(role="system", segments=own), *history] if own else history
 
