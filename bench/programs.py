@@ -85,6 +85,16 @@ class Programs:
         expect("ccusage's input", sent, sum(turn.tokens for turn in log.turns))
         return timing
 
+    def cost(self, home: Home) -> Timing:
+        timing = home.run(self._ctxscope, "cost", "--all-projects")
+        expect("a total", bool(_found(r"That\s+is\s+(\$[\d,.]+)", timing)), True)
+        return timing
+
+    def ccusage_of_all(self, home: Home) -> Timing:
+        timing = home.run(self._ccusage, "session", "--offline", "--json")
+        expect("ccusage found usage", json.loads(timing.output)["totals"]["totalTokens"] > 0, True)
+        return timing
+
     @property
     def _ccusage(self) -> Path:
         (binary,) = self._work.glob("ccusage/node_modules/@ccusage/*/bin/ccusage")

@@ -1,8 +1,10 @@
 """The jobs that are timed, each against its target."""
 
 import json
+import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -17,6 +19,8 @@ from timing import BENCH, MOST_RUNS, Home, Timing, expect, medians, new_home
 Command = Callable[[Home, Log], Timing]
 
 LINEAR = 11
+SESSIONS = 100
+_LOG_FOLDERS = (".claude/projects", ".codex/sessions")
 # A log ends at nine tenths of this, just inside a window of a million tokens.
 COMPACT_PAST_A_MILLION = 1_100_000
 
@@ -25,6 +29,8 @@ class Bench(NamedTuple):
     programs: Programs
     logs: Logs
     runs: int | None
+    real_logs: Path | None
+    """This home folder holds real logs, where the agents keep them."""
 
 
 class Result(NamedTuple):
@@ -68,6 +74,45 @@ def tenfold(bench: Bench, command: Command, megabytes: int, mebibytes: int | Non
     logs = bench.logs.get(megabytes * 10), bench.logs.get(megabytes)
     large, small = medians(bench.runs, *(partial(_unseen, bench, command, log) for log in logs))
     return _at_most(LINEAR, large, f"itself at {megabytes} MB", small, mebibytes)
+
+
+def cost_of_all(bench: Bench, limit: float, *, is_warm: bool) -> Result:
+    with _home_with_sessions(bench, SESSIONS, bench.real_logs) as home:
+        ours = partial(bench.programs.cost, home) if is_warm else partial(_cold_cost, bench, home)
+        if is_warm:
+            ours()
+        timing, ccusage = medians(bench.runs, ours, partial(bench.programs.ccusage_of_all, home))
+    logs = "real" if bench.real_logs else "generated"
+    return _at_most(limit, timing, f"ccusage, on {logs} logs", ccusage, mebibytes=300)
+
+
+def cost_tenfold(bench: Bench) -> Result:
+    with (
+        _home_with_sessions(bench, SESSIONS) as many,
+        _home_with_sessions(bench, SESSIONS // 10) as few,
+    ):
+        large, small = medians(bench.runs, *(partial(_cold_cost, bench, h) for h in (many, few)))
+    return _at_most(LINEAR, large, f"itself at {SESSIONS // 10} sessions", small, mebibytes=300)
+
+
+@contextmanager
+def _home_with_sessions(bench: Bench, count: int, real: Path | None = None) -> Iterator[Home]:
+    with new_home() as home:
+        for folder in _LOG_FOLDERS if real else ():
+            if real and (real / folder).is_dir():
+                shutil.copytree(real / folder, home.path / folder)
+        for seed in () if real else range(count):
+            copy = home.path / f".claude/projects/-srv-app/{seed:08x}.jsonl"
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(bench.logs.get(1, seed=seed + 1).path, copy)
+        yield home
+
+
+def _cold_cost(bench: Bench, home: Home) -> Timing:
+    """Only another log has warmed the cache."""
+    shutil.rmtree(home.path / "cache", ignore_errors=True)
+    bench.programs.show(home, bench.logs.unrelated())
+    return bench.programs.cost(home)
 
 
 def counting(bench: Bench) -> Result:
@@ -168,6 +213,9 @@ _ON_A_LOG = (
 ROWS = (
     *_ON_A_LOG,
     *(Row(f"{r.name}-ledger", f"{r.job}, with a ledger", r.measure, True) for r in _ON_A_LOG),
+    Row("cost-cold", "`cost --all-projects`, cold", lambda b: cost_of_all(b, 30, is_warm=False)),
+    Row("cost-warm", "`cost --all-projects`, warm", lambda b: cost_of_all(b, 1, is_warm=True)),
+    Row("cost-tenfold", f"`cost --all-projects`, {SESSIONS} sessions", cost_tenfold),
     Row("count", "Counting 40 MB of fresh code", counting),
     Row("worst-path", f"`check`, worst path of {worst_path.SIZES[-1]:,} files", worst_paths),
 )

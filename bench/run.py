@@ -36,6 +36,12 @@ def arguments() -> argparse.Namespace:
         metavar="N",
         help=f"runs of each command; by default {MOST_RUNS}, or as many as take {ENOUGH_SECONDS} s",
     )
+    parser.add_argument(
+        "--real-logs",
+        type=Path,
+        metavar="HOME",
+        help="time `cost` on a copy of the logs in this home folder, in place of generated ones",
+    )
     return parser.parse_args()
 
 
@@ -78,7 +84,10 @@ def main() -> int:
         print_cells("Job", "ctxscope", "Peer", "Ratio", "Target", "Result")
         print_cells(*["---"] * 6)
         measured = [
-            report(row, Bench(programs, Logs(work / "logs", row.has_ledger), given.runs))
+            report(
+                row,
+                Bench(programs, Logs(work / "logs", row.has_ledger), given.runs, given.real_logs),
+            )
             for row in ROWS
             if row.name in given.only
         ]

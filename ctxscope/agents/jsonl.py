@@ -77,7 +77,7 @@ class JsonLines:
 
     def read(self, spans: Iterable[ByteRange]) -> list[Json]:
         records = []
-        with self._open() as file:
+        with self._open(0) as file:
             for offset, length in spans:
                 file.seek(offset)
                 line = file.read(length)

@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -34,6 +34,9 @@ _CLOCK_ERROR = 24 * 3600
 """A log's time on disk is trusted to within this many seconds, and only to skip an old log."""
 _WORTH_A_PROCESS = 4 << 20
 _MOST_PROCESSES = 8
+
+_Job = tuple[str, Path]
+"""This is an agent, and one of its logs."""
 
 
 def bill_of_session(opened: OpenedSession, options: Options) -> tuple[ItemisedBill, list[str]]:
@@ -117,7 +120,7 @@ def _attribute_all(
     logs: Sequence[DiscoveredLog], options: Options, warnings: list[str]
 ) -> list[SessionAttribution]:
     sessions = []
-    cold: dict[tuple[str, Path], AttributionCache] = {}
+    cold: dict[_Job, AttributionCache] = {}
     for done, found in enumerate(logs):
         options.progress("Checking sessions", done, len(logs))
         cache = AttributionCache(found.store, found.log.path, options)
@@ -125,14 +128,11 @@ def _attribute_all(
             sessions.append(stored)
         else:
             cold[found.agent, found.log.path] = cache
-    jobs = sorted(cold, key=lambda job: -cold[job].size)
     size = sum(cache.size for cache in cold.values())
     done = 0
-    for job, result in zip(
-        jobs, _run(jobs, size, replace(options, progress=no_progress)), strict=True
-    ):
+    for job, result in _run_by_agent({job: cache.size for job, cache in cold.items()}, options):
         done += cold[job].size
-        options.progress(f"Counting {len(jobs):,} sessions", done, size)
+        options.progress(f"Counting {len(cold):,} sessions", done, size)
         if isinstance(result, str):
             warnings.append(f"left out a log: {result}")
         else:
@@ -141,9 +141,17 @@ def _attribute_all(
     return sessions
 
 
-def _run(
-    jobs: Sequence[tuple[str, Path]], size: int, options: Options
-) -> Iterator[SessionAttribution | str]:
+def _run_by_agent(
+    sizes: Mapping[_Job, int], options: Options
+) -> Iterator[tuple[_Job, SessionAttribution | str]]:
+    """Each agent gets processes of its own, so that none holds every vocabulary."""
+    quiet = replace(options, progress=no_progress)
+    for agent in sorted({agent for agent, _ in sizes}):
+        jobs = sorted((job for job in sizes if job[0] == agent), key=lambda job: -sizes[job])
+        yield from zip(jobs, _run(jobs, sum(map(sizes.__getitem__, jobs)), quiet), strict=True)
+
+
+def _run(jobs: Sequence[_Job], size: int, options: Options) -> Iterator[SessionAttribution | str]:
     """Each process loads a vocabulary of its own, which a small job does not repay."""
     count = min(_cores(), _MOST_PROCESSES, len(jobs), size // _WORTH_A_PROCESS)
     if count < 2:
@@ -174,14 +182,14 @@ def _start_worker() -> None:
     keep_folders_unchanged()
 
 
-def _attribute_in_a_worker(job: tuple[str, Path], options: Options) -> SessionAttribution | str:
+def _attribute_in_a_worker(job: _Job, options: Options) -> SessionAttribution | str:
     try:
         return _attribute_log(job, options)
     finally:
         kv.close()  # A worker ends without running its exit handlers.
 
 
-def _attribute_log(job: tuple[str, Path], options: Options) -> SessionAttribution | str:
+def _attribute_log(job: _Job, options: Options) -> SessionAttribution | str:
     """Return why a log cannot be read, if it cannot."""
     agent, path = job
     try:

@@ -71,6 +71,7 @@ def is_local(path: PurePath) -> bool:
     return Path(path).is_absolute() and not str(path).startswith(("//", "\\\\"))
 
 
+@lru_cache(_PATHS_REMEMBERED)
 def is_inside(path: str) -> bool:
     """Say whether a path, as reports write it, is the project's own."""
     return not (path.startswith("~/") or recorded_path(path).is_absolute())

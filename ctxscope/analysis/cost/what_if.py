@@ -63,7 +63,12 @@ _NOTHING: _Amounts = (0, 0, 0, 0)
 
 def _restarts(each: ThreadSpending, change: Change) -> _Amounts:
     """The range runs from heavy rereading after each restart to none."""
-    if not each.is_main:
+    requests = each.thread.requests
+    if change.lever is Lever.COMPACT_AT:
+        can_apply = any(request.size > change.tokens for request in requests)
+    else:
+        can_apply = any(map(_follows_a_long_pause, requests))
+    if not each.is_main or not can_apply:
         return _NOTHING
     profile = each.profile
     likely, times = _reprice(each, change, profile.usual_rereading)
@@ -92,7 +97,7 @@ def _reprice(each: ThreadSpending, change: Change, rereading: Rereading) -> tupl
         if compacts:
             is_due = request.size - dropped > change.tokens
         else:
-            is_due = request.miss is not None and request.pause > request.rates.cache_seconds
+            is_due = _follows_a_long_pause(request)
         if is_due and old - dropped > worthwhile:
             paid = request.old_cost + (request.miss.cost if request.miss else 0)
             instead = _cost_of_a_restart(request, restarted, rereading)
@@ -106,6 +111,10 @@ def _reprice(each: ThreadSpending, change: Change, rereading: Rereading) -> tupl
         elif dropped and is_covered:
             saved += _saving(request, kept, dropped)
     return saved, times
+
+
+def _follows_a_long_pause(request: Request) -> bool:
+    return request.miss is not None and request.pause > request.rates.cache_seconds
 
 
 def _cost_of_a_restart(request: Request, size: int, rereading: Rereading) -> float:
