@@ -22,6 +22,8 @@ class AgentProfile(NamedTuple):
     """One compaction in ten is followed by this much or more."""
     has_known_tools: bool = True
     """ctxscope knows which of the agent's tools read, edit and run."""
+    has_skills_with_models: bool = False
+    """A skill can name the model that runs it."""
     bare_head: int = 20_000
     """The agent's own tools and system prompt take about this many tokens."""
 

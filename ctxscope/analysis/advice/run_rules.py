@@ -1,9 +1,10 @@
 """This module lists the rules of `advise`, and runs them on a session or on a period's bill."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ctxscope.analysis.advice.carry_cost import CarryCost
-from ctxscope.analysis.advice.finding import Advice, Finding, Ignore, NotRun, ranked
+from ctxscope.analysis.advice.finding import Advice, Finding, Ignore, NotRun, Severity, ranked
 from ctxscope.analysis.advice.rules import habits, repeated_reads
 from ctxscope.analysis.advice.rules import setup_faults as setup_rules
 from ctxscope.analysis.advice.rules.cache_misses import cache_misses
@@ -22,6 +23,7 @@ from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 from ctxscope.model.session import Session
 
+_SMALLEST_SHARE = 0.02
 _ON_READS = ("repeated-read", "stale-read", "reread-after-compaction")
 _ON_USAGE = ("cache-break", "cache-miss")
 _ON_PRICES = ("large-head", "long-session", "polling")
@@ -89,7 +91,8 @@ def _advice(
     not_run: Iterable[NotRun],
     ignore: Sequence[Ignore],
 ) -> Advice:
-    kept = ranked(f for f in found if not any(entry.matches(f) for entry in ignore))
+    wanted = (f for f in found if not any(entry.matches(f) for entry in ignore))
+    kept = ranked(_noted_if_small(finding, bill) for finding in wanted)
     return Advice(
         document=document,
         basis=document.basis if document else bill.parts_basis,
@@ -98,6 +101,13 @@ def _advice(
         ignored=len(found) - len(kept),
         not_run=tuple(not_run),
     )
+
+
+def _noted_if_small(finding: Finding, bill: ItemisedBill) -> Finding:
+    """Waste that is a sliver of the bill is not worth a change of habit."""
+    is_small = finding.cost and finding.cost < bill.total * _SMALLEST_SHARE
+    is_waste = finding.rule in (*_ON_READS, *_ON_USAGE, "large-output", "duplicate-instructions")
+    return replace(finding, severity=Severity.NOTE) if is_small and is_waste else finding
 
 
 def _of_a_bill(bill: ItemisedBill) -> Iterator[Finding]:

@@ -297,7 +297,8 @@ class Attributor:
         left = self.lifetimes.left if turn.parent == self.requests[-1].turn else ()
         shared, change = first_change(delta, entered, left)
         reason, cause = cache_miss.find_cause(self._session, before, turn, shared, change)
-        skills = (segment.invoked_skill for segment, _ in entered if reason is MissReason.MODEL)
+        may_be_a_skill = reason is MissReason.MODEL and self._session.profile.has_skills_with_models
+        skills = (segment.invoked_skill for segment, _ in entered if may_be_a_skill)
         return Miss(
             tokens=tokens,
             cost=tokens * (paid / old - bands.read),

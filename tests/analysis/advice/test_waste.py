@@ -224,6 +224,15 @@ def test_a_change_of_model_breaks_the_cache(advise):
     assert "the model changed" in found.message
 
 
+def test_a_skill_that_switched_the_model_is_named(advise):
+    log = cached()
+    log.call("Skill", {"skill": "review"}, "Launching skill: review")
+    log.prompt("Base directory for this skill: /home/dev/skills/review\n\nReview.", isMeta=True)
+    log.model = "claude-opus-4-6"
+    (found,) = advise(miss(log), more=0)
+    assert "The skill review switched the model to claude-opus-4-6 on turn 3" in found.message
+
+
 def test_a_new_tool_breaks_the_cache(advise):
     log = cached()
     log.prompt("Connect.")

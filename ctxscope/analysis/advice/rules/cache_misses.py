@@ -15,15 +15,16 @@ _SHORTEST_PAUSE = 600
 
 def cache_misses(bill: ItemisedBill) -> Iterator[Finding]:
     breaks: dict[tuple[str, str], list[PlacedMiss]] = {}
-    others = []
-    for placed in (placed for group in bill.misses for placed in group.misses):
-        if _was_avoidable(placed):
-            breaks.setdefault((placed.miss.reason, placed.miss.skill), []).append(placed)
-        else:
-            others.append(placed)
+    for group in bill.misses:
+        others = []
+        for placed in group.misses:
+            if _was_avoidable(placed):
+                breaks.setdefault((placed.miss.reason, placed.miss.skill), []).append(placed)
+            else:
+                others.append(placed)
+        if sum(placed.miss.tokens for placed in others) >= _SMALLEST_BREAK:
+            yield _other_misses(others, bill)
     yield from map(_cache_break, breaks.values())
-    if sum(placed.miss.tokens for placed in others) >= _SMALLEST_BREAK:
-        yield _other_misses(sorted(others, key=lambda placed: -placed.miss.cost), bill)
 
 
 def _was_avoidable(placed: PlacedMiss) -> bool:
@@ -66,29 +67,27 @@ def _switch_by_a_skill(misses: Sequence[PlacedMiss]) -> tuple[str, str]:
 
 
 def _other_misses(misses: Sequence[PlacedMiss], bill: ItemisedBill) -> Finding:
+    """These misses share a cause. They are a note, unless the user has something to look for."""
     each, request, miss = misses[0]
     how_often = f" {times(len(misses))}, the largest miss" if misses[1:] else ""
-    cause = miss.cause
+    cause, severity = miss.cause, Severity.NOTE
     fix = (
         "No setting prevents this. A miss costs less on a smaller context, so "
         f"{each.profile.to_compact_sooner}."
     )
-    if miss.reason == MissReason.UNKNOWN and miss.is_in_head:
+    # A provider that caches unasked can miss by chance, so there the place says nothing.
+    if miss.reason == MissReason.UNKNOWN and miss.is_in_head and request.cache_write:
         cause = "the prefix broke in the tools or the system prompt, and the log does not say why"
         fix = (
             "Look for something that changes those during a session, such as an MCP server that "
             "reconnects. Turn off the servers that this work does not need."
         )
+        if misses[1:] and is_worth_a_change(sum(placed.miss.cost for placed in misses), bill):
+            severity = Severity.WARNING
     elif miss.reason == MissReason.UNKNOWN:
         cause = f"the prefix broke at token {request.cache_read:,}, and the log does not say why"
-    cost = sum(placed.miss.cost for placed in misses)
-    return _finding(
-        "cache-miss",
-        misses,
-        f"The prompt cache missed{how_often} on turn {request.turn}: {cause}",
-        fix,
-        Severity.WARNING if is_worth_a_change(cost, bill) else Severity.NOTE,
-    )
+    message = f"The prompt cache missed{how_often} on turn {request.turn}: {cause}"
+    return _finding("cache-miss", misses, message, fix, severity)
 
 
 def _finding(

@@ -97,13 +97,17 @@ def long_session(bill: ItemisedBill) -> Iterator[Finding]:
         first,
         "long-session",
         f"The context passed {limit:,} tokens on turn {first.turn}, and grew to {peak:,}. "
-        f"Compacting at {limit:,} would have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
+        f"{_others_too(sum(map(bool, long.values())))}Compacting at {limit:,} would have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
         "had the work gone the same way",
         sentence(each.profile.to_compact_sooner),
         tokens=sum(request.size - limit for request in requests),
         turns=len(requests),
         cost=saving.likely,
     )
+
+
+def _others_too(sessions: int) -> str:
+    return f"In all, {sessions:,} sessions passed it. " if sessions > 1 else ""
 
 
 def polling(bill: ItemisedBill) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ctxscope.analysis.advice.bill_finding import finding_at, times
 from ctxscope.analysis.advice.carry_cost import requests_covered
-from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.finding import Finding
 from ctxscope.analysis.cost.attribution import CarriedPart, Role, Subject
 from ctxscope.analysis.cost.bill import ItemisedBill
 from ctxscope.analysis.cost.spending import ThreadSpending
@@ -17,7 +17,6 @@ _LARGE_RESULT = 5_000
 _LARGE_READ = 10_000
 _HUGE_READ = 20_000
 _LONG_LIFETIME = 8
-_SMALLEST_SHARE = 0.01
 _READ_A_RANGE = (
     "Have the agent search for the name that it needs and read only those lines, or split the file."
 )
@@ -60,14 +59,13 @@ def large_output(
                 key = (subject.path, "") if subject.kind == Kind.FILES else ("", _source(subject))
                 groups.setdefault(key, []).append(_Result(each, subject, part))
     for (path, source), group in groups.items():
-        yield _finding(path, source, group, bill.total, lifetimes)
+        yield _finding(path, source, group, lifetimes)
 
 
 def _finding(
     path: str,
     source: str,
     group: Sequence[_Result],
-    total: float,
     lifetimes: Mapping[CarriedPart, PartLifetime],
 ) -> Finding:
     each, subject, largest = max(group, key=lambda result: result.part.tokens)
@@ -92,7 +90,6 @@ def _finding(
         tokens=sum(part.tokens * (part.end - part.first) for *_, part in group),
         turns=sum(map(requests_covered, spans.values())),
         cost=cost,
-        severity=Severity.NOTE if 0 < cost < total * _SMALLEST_SHARE else Severity.WARNING,
     )
     lifetime = lifetimes.get(largest)
     call = lifetime.call if lifetime and not path else None
