@@ -97,7 +97,8 @@ def long_session(bill: ItemisedBill) -> Iterator[Finding]:
         first,
         "long-session",
         f"The context passed {limit:,} tokens on turn {first.turn}, and grew to {peak:,}. "
-        f"{_others_too(sum(map(bool, long.values())))}Compacting at {limit:,} would have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
+        f"{_others_too(sum(map(bool, long.values())))}Compacting at {limit:,} would "
+        f"have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
         "had the work gone the same way",
         sentence(each.profile.to_compact_sooner),
         tokens=sum(request.size - limit for request in requests),
