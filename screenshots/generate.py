@@ -70,7 +70,7 @@ def report(width: int) -> str:
     session = open_ref("demo", Options()).session
     document = session.document()
     compactions = session.compactions(document.turn)
-    blocks = show.report(document, session.title, compactions, RenderOptions(ref="demo"))
+    blocks = show.report(document, session.title, compactions, None, RenderOptions(ref="demo"))
     console = Console(width=width, force_terminal=True, color_system="truecolor")
     lines = console.render_lines(terminal.render(blocks, width, has_colour=True))
     return picture(lines, width, "ctxscope show demo", colours(light=False))

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxscope.agents.mcp_config import server_text
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind, Origin, WindowSource
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.model.servers import ServerConfig, ServerOffer, ServerSegments
 from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import Json, as_texts
+from ctxscope.wire.segments import display_text
 from ctxscope.workspace.tree import Tree
 
 _LONGEST_MESSAGE = 400
@@ -27,9 +30,19 @@ class FirstInput(NamedTuple):
     """The agent then reads these files, in order."""
 
 
+class Assumptions(NamedTuple):
+    """A plan takes these for granted, where the project's files do not say."""
+
+    approves_imports: bool = False
+    """The user has approved the imports that leave the start directory."""
+    counts_plugins: bool = True
+
+
 def unmatched_rule_issue(path: str, patterns: str, line: int | None = None) -> LoadIssue:
     message = f"never loads: no file in the project matches {one_line(patterns, 80)}"
-    return LoadIssue(cause=LoadIssueKind.DEAD_GLOB, path=path, message=message, line=line)
+    return LoadIssue(
+        cause=LoadIssueKind.DEAD_GLOB, path=path, message=message, line=line, subject=patterns
+    )
 
 
 class Plan(ABC):
@@ -66,6 +79,14 @@ class Plan(ABC):
         """Find the rules whose patterns match no file. This is slow, so `issues` leaves it out."""
         return ()
 
+    def servers(self) -> Sequence[ServerConfig]:
+        return ()
+
+    def server_segments(self, server: ServerConfig, offer: ServerOffer) -> ServerSegments:
+        """Return what the agent sends for a server. By default that is all, from the start."""
+        texts = (offer.instructions, *map(display_text, offer.tools))
+        return ServerSegments([server_text(server, text) for text in texts])
+
     def window(self) -> Window:
         return Window(_GUESSED_WINDOW, WindowSource.GUESS)
 
@@ -82,9 +103,13 @@ class Planner(ABC):
     default_model: str
     marker_files: tuple[str, ...]
     """A project that holds one of these is set up for this agent in particular."""
+    other_files: tuple[str, ...] = ()
+    """These give the agent something too, but do not make it the project's default."""
+    start_files: tuple[str, ...] = ()
+    """A file with one of these names loads only if the session starts in or below its folder."""
 
     @abstractmethod
-    def plan(self, tree: Tree, directory: Path, model: str) -> Plan: ...
+    def plan(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> Plan: ...
 
     def chosen_model(self, tree: Tree, directory: Path) -> str:
         """Return the model that the agent's settings choose, or else its default."""
@@ -92,6 +117,13 @@ class Planner(ABC):
 
     def is_set_up(self, tree: Tree, directory: Path) -> bool:
         return tree.has_on_the_way(directory, *self.marker_files)
+
+    def is_used(self, tree: Tree) -> bool:
+        """Say whether any folder of a project holds a file for this agent."""
+        if self.is_set_up(tree, tree.root):
+            return True
+        listing = "".join(f"/{file}/\n" for file in tree.files)
+        return any(f"/{name}/" in listing for name in (*self.marker_files, *self.other_files))
 
 
 class IssueCollector:
@@ -115,12 +147,10 @@ class IssueCollector:
         message: str,
         unsent: str = "",
         line: int | None = None,
+        subject: str = "",
     ) -> None:
         message = one_line(message, _LONGEST_MESSAGE)
-        issue = LoadIssue(
-            cause=cause, path=self.name(path), message=message, line=line, unsent=unsent
-        )
-        self._issues[issue] = None
+        self._issues[LoadIssue(cause, self.name(path), message, line, unsent, subject)] = None
 
 
 def size_only_segment(id_: str, kind: Kind, label: str, tokens: int) -> Segment:

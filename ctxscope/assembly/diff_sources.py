@@ -1,13 +1,10 @@
 """This module opens the two documents that `diff` compares."""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.assembly import references
 from ctxscope.assembly.open import LAST_TURN, open_unchecked, refuse_unused_flags
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo.view import open_repo
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
@@ -51,16 +48,3 @@ def _parent_of(session: Session, turn: int, notices: tuple[str, ...]) -> int:
     if session.is_repo_view:
         cause = " ".join([*notices[:1], "The repo view has no earlier turn"])
     raise CtxscopeError(f"{cause}; name two documents, or a revision with --base")
-
-
-def open_base_and_worktree(directory: str | None, base: str, options: Options) -> DocumentPair:
-    """Pair a revision's repo view with the work tree's. What git ignores is in neither."""
-    folder = Path(directory or ".")
-    if not folder.is_dir():
-        raise CtxscopeError(f"--base compares repo views, and {directory} is not a directory")
-    options = replace(options, project_only=True)
-    after = open_repo(folder, options)
-    before = open_repo(folder, replace(options, revision=base, agent=after.agent))
-    return DocumentPair(
-        replace(before.document(), source=f"{folder} at {base}"), after.document(), None
-    )

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ctxscope.agents.planning import Assumptions
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.usage import TOKEN_RATES
 from ctxscope.workspace.tree import Tree
+
+_NO_ASSUMPTIONS = Assumptions()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +27,11 @@ class Options:
     prompt: str | None = None
     revision: str | None = None
     project_only: bool = False
+    assumptions: Assumptions = _NO_ASSUMPTIONS
+    mcp_snapshot: str | None = None
+    """This file of the project holds the sizes of its MCP servers."""
+    is_gate: bool = False
+    """A repo view then reads a full checkout, and none of this machine's logs."""
     sizes_only: bool = False
     """Skip computing `Part.entered` across compactions, which is faster."""
 
@@ -32,7 +40,9 @@ class Options:
         return bool(self.reads or self.prompt or self.revision or self.project_only)
 
     def tree_around(self, directory: Path) -> Tree:
-        return Tree.around(directory, revision=self.revision, project_only=self.project_only)
+        return Tree.around(
+            directory, revision=self.revision, project_only=self.project_only, is_full=self.is_gate
+        )
 
     def __post_init__(self) -> None:
         if self.window is not None and self.window < 1:

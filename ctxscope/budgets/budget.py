@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from ctxscope.agents.planning import Assumptions
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.verdicts import Breach, LimitKind, Status, Verdict
-from ctxscope.config.keys import Budget, CountingKeys
+from ctxscope.config.keys import ON_REPO, Budget, CountingKeys
 from ctxscope.config.load import ConfigFile, FileLine
 from ctxscope.model.basis import Basis
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.tokens.tokenizers import select
+from ctxscope.workspace.paths import git_root
 
 CONTRIBUTORS_NAMED = 3
 
@@ -43,6 +46,17 @@ class BudgetEntry:
         return options_for(self.file, flags, agent_of_log, self.index)
 
 
+def with_config(flags: Options, file: ConfigFile, *, counts_plugins: bool = True) -> Options:
+    """Add what a config says of every repo view."""
+    top, home = file.config, file.path.parent
+    snapshot = top.mcp_snapshot and os.path.relpath(home / top.mcp_snapshot, git_root(home) or home)
+    return replace(
+        flags,
+        assumptions=Assumptions(top.approve_imports, top.plugins or counts_plugins),
+        mcp_snapshot=Path(snapshot).as_posix() if snapshot else None,
+    )
+
+
 def options_for(
     file: ConfigFile, flags: Options, agent_of_log: str | None = None, budget: int | None = None
 ) -> Options:
@@ -59,6 +73,14 @@ def options_for(
     named_model = own.model or (top.model if inherits else None)
     model = flags.model or (None if agent_of_log else named_model)
     return replace(flags, agent=agent, model=model, tokenizer=tokenizer)
+
+
+def agent_options(file: ConfigFile, flags: Options, agent: str) -> Options:
+    """Count for an agent as its first budget does, or else as the top level says."""
+    for at, budget in enumerate(file.config.budget):
+        if budget.measure in ON_REPO and (budget.agent or file.config.agent) == agent:
+            return options_for(file, replace(flags, agent=agent), budget=at)
+    return options_for(file, replace(flags, agent=agent))
 
 
 def _pinned(file: ConfigFile, name: str, *table: str | int) -> str:

@@ -1,23 +1,28 @@
 """This module runs a config's budgets on a repository or a log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.repo.view import agents_in_use
+from ctxscope.assembly.servers.snapshot import read_snapshot
 from ctxscope.assembly.session import LogSession
 from ctxscope.budgets import fail_on
-from ctxscope.budgets.budget import budget_entries, options_for
+from ctxscope.budgets.budget import agent_options, budget_entries, options_for, with_config
+from ctxscope.budgets.changes import compare_revisions
+from ctxscope.budgets.limit_changes import config_at, loosened
 from ctxscope.budgets.on_log import LogCheck
 from ctxscope.budgets.on_repo import RepoCheck
 from ctxscope.budgets.project import ProjectViews
+from ctxscope.budgets.review import Review
 from ctxscope.budgets.verdicts import CheckResult, Method, RuleVerdict, Status
 from ctxscope.config.keys import ON_LOG, ON_REPO
 from ctxscope.config.load import ConfigFile
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.setup import LoadIssue, LoadIssueKind, issue_warnings
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.workspace import git
 
 
@@ -25,6 +30,7 @@ def repo_check(
     file: ConfigFile, flags: Options, directory: Path | None = None, base: str | None = None
 ) -> RepoCheck:
     """`base` is a commit. With one, or with no directory, only what git sees is read."""
+    flags = with_config(replace(flags, is_gate=True), file, counts_plugins=False)
     if directory is None or base is not None:
         flags = replace(flags, project_only=True)
     home = file.path.parent
@@ -32,6 +38,8 @@ def repo_check(
     project = ProjectViews(flags.tree_around(directory))
     if not project.tree.is_folder(directory):
         raise CtxscopeError(f"git sees no file in {directory}, so there is nothing to check")
+    if flags.mcp_snapshot:
+        read_snapshot(project.tree, flags.mcp_snapshot)
     earlier = None if base is None else replace(flags, revision=base).tree_around(directory)
     return RepoCheck(
         project=project,
@@ -48,39 +56,76 @@ def check_repo(
     commit = None if base is None else _merge_base(directory or file.path.parent, base, flags)
     check = repo_check(file, flags, directory, commit)
     verdicts = tuple(verdict for entry in budget_entries(file) for verdict in check.verdicts(entry))
-    rules = _repo_rules(file, check) if file.config.fail_on else ()
-    documents = _documents(check.project)
-    unmeasured = _unmeasured(documents)
+    rules = tuple(fail_on.on_repo(file, check)) if file.config.fail_on else ()
+    judged = _documents(check.project)
+    warnings = list(_load_warnings(check))
+    if judged and not any(document.on_demand or _has_files(document) for document in judged):
+        warnings.append(f"{judged[0].agent} finds no instruction file in this project")
+    unbudgeted = unbudgeted_agents(check)
+    review = _review(file, check, check.base, unbudgeted) if check.base else None
+    unmeasured = _unmeasured(_documents(check.project))
     known = _unmeasured(_documents(check.base)) if check.base else unmeasured
     added = tuple(issue for key, issue in unmeasured.items() if key not in known)
-    warnings = []
-    for document in documents:  # What is not measured has its own place in the report.
-        warnings += issue_warnings(issue for issue in document.notes if not _is_unmeasured(issue))
-        warnings += document.other_warnings
     warnings += [f"this is new since {base}: {issue}" for issue in added]
-    if documents and not any(document.on_demand or _has_files(document) for document in documents):
-        warnings.append(f"{documents[0].agent} finds no instruction file in this project")
-    has_growth = any(
-        budget.max_growth and budget.measure in ON_REPO for budget in file.config.budget
-    )
-    is_unchecked = has_growth and base is None
+    for views in filter(None, (check.project, check.base)):
+        views.tree.require_all_files()
+    remarks = [f"No budget covers {a}. `ctxscope init --agent {a}` adds some." for a in unbudgeted]
+    if base is None and any(b.max_growth and b.measure in ON_REPO for b in file.config.budget):
+        remarks.append("max_growth was not checked, because it needs --base.")
     return _decided(
         CheckResult(
             config=file.name,
             source=check.directory,
             is_log=False,
             base=commit,
-            methods=_methods(documents),
+            methods=_methods(judged),
             verdicts=verdicts,
             rules=rules,
             unmeasured=tuple(unmeasured.values()),
             newly_unmeasured=added,
-            remarks=("max_growth was not checked, because it needs --base.",)
-            if is_unchecked
-            else (),
+            review=review,
+            remarks=tuple(remarks),
             warnings=tuple(dict.fromkeys(warnings)),
         )
     )
+
+
+def unbudgeted_agents(check: RepoCheck) -> list[str]:
+    """Call this after the budgets are judged."""
+    judged = {document.agent for document in _documents(check.project)}
+    used = [] if check.flags.agent else agents_in_use(check.project.tree)
+    return [agent for agent in used if agent not in judged]
+
+
+def _review(
+    file: ConfigFile, check: RepoCheck, base: ProjectViews, unbudgeted: Sequence[str]
+) -> Review:
+    judged = [document.agent for document in _documents(check.project)]
+    gone = [] if check.flags.agent else agents_in_use(base.tree)
+    agents = [
+        compare_revisions(
+            check.project, base, check.directory, agent_options(file, check.flags, a), file.ignores
+        )
+        for a in dict.fromkeys([*judged, *unbudgeted, *gone])
+    ]
+    earlier = config_at(file, base.tree)
+    limits = list(loosened(file, earlier.config)) if earlier else []
+    is_edited = earlier is not None and earlier.config != file.config
+    return Review(agents, limits, unbudgeted, is_edited)
+
+
+def _load_warnings(check: RepoCheck) -> Iterator[str]:
+    """Say where each fault was seen. With a base, the report lists the new ones instead."""
+    seen: dict[str, list[str]] = {}
+    for (directory, *_), start in check.project.starts.items():
+        yield from start.document.other_warnings
+        for issue in () if check.base else start.document.notes:
+            if not _is_unmeasured(issue):  # These have their own place in the report.
+                seen.setdefault(str(issue), []).append(directory or ".")
+    for fault, directories in seen.items():
+        first, *others = dict.fromkeys(directories)
+        more = f" and {len(others):,} more" if others else ""
+        yield fault if check.directory in directories else f"from {first}{more}: {fault}"
 
 
 def check_log(file: ConfigFile, flags: Options, ref: str) -> CheckResult:
@@ -136,13 +181,6 @@ def warn_only(result: CheckResult) -> CheckResult:
 
 def _softened(status: Status) -> Status:
     return Status.WARN if status is Status.FAIL else status
-
-
-def _repo_rules(file: ConfigFile, check: RepoCheck) -> tuple[RuleVerdict, ...]:
-    start = check.project.start(check.directory, options := options_for(file, check.flags))
-    same_agent = replace(options, agent=start.document.agent)
-    base = check.base.start(check.directory, same_agent) if check.base else None
-    return tuple(fail_on.on_repo(file, start, base))
 
 
 def _decided(result: CheckResult) -> CheckResult:

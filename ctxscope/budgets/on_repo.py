@@ -12,12 +12,10 @@ from ctxscope.analysis.matching import PartSearch, key_of
 from ctxscope.analysis.trace import not_loaded
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
+from ctxscope.budgets.edits import find_edit
 from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
-from ctxscope.budgets.verdicts import Contributor, Growth, Verdict
+from ctxscope.budgets.verdicts import Contributor, Growth, Status, Verdict
 from ctxscope.config.keys import ON_REPO, Measure
-from ctxscope.config.load import FileLine
-from ctxscope.model.document import Section
-from ctxscope.workspace import markdown
 from ctxscope.workspace.globs import alternatives
 
 _FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
@@ -37,10 +35,8 @@ class RepoCheck:
         budget = entry.budget
         if budget.measure not in ON_REPO:
             return [entry.skipped("applies to a session's log")]
-        if not (directories := self._directories(entry)):
+        if not (starts := self.starts(entry)):
             return [entry.skipped("none of its `from` is in this directory")]
-        options = entry.options(self.flags)
-        starts = {directory: self.project.start(directory, options) for directory in directories}
         if budget.measure is Measure.FILE:
             verdicts = list(self._files(entry, starts))
         else:
@@ -48,7 +44,17 @@ class RepoCheck:
             verdicts = [verdict(entry, *pair) for pair in starts.items()]
         if budget.max_growth and not (budget.max or budget.warn or self.base):
             return [entry.skipped("max_growth needs --base")]
+        if all(verdict.actual == 0 for verdict in verdicts):
+            # A lost file would otherwise look like a budget that is kept.
+            remark = "it measures nothing"
+            return [replace(verdict, status=Status.WARN, remark=remark) for verdict in verdicts]
         return verdicts
+
+    def start(self, entry: BudgetEntry, directory: str) -> DirectoryView:
+        return self.project.start(directory, entry.options(self.flags))
+
+    def starts(self, entry: BudgetEntry) -> dict[str, DirectoryView]:
+        return {directory: self.start(entry, directory) for directory in self._directories(entry)}
 
     def _directories(self, entry: BudgetEntry) -> list[str]:
         if entry.budget.directories is None:
@@ -58,7 +64,7 @@ class RepoCheck:
             return found
         return [folder for folder in found if PurePosixPath(folder).is_relative_to(self.directory)]
 
-    def _at_base(
+    def at_base(
         self, entry: BudgetEntry, directory: str, start: DirectoryView
     ) -> DirectoryView | None:
         """Use today's agent, which the base's own files might not have chosen."""
@@ -67,7 +73,7 @@ class RepoCheck:
 
     def _size(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
         path, loaded = _measured_files(entry, directory, start)
-        earlier = self._at_base(entry, directory, start)
+        earlier = self.at_base(entry, directory, start)
         before = _measured_files(entry, directory, earlier)[1] if earlier else None
         return judge(
             entry,
@@ -77,17 +83,21 @@ class RepoCheck:
             directory=directory,
             path=path,
             largest=_largest_files(start, loaded),
-            grown=() if before is None else _grown_files(start, loaded, before),
+            grown=_grown_files(start, earlier, loaded, before or ()),
         )
 
     def _files(self, entry: BudgetEntry, starts: dict[str, DirectoryView]) -> Iterator[Verdict]:
         now: dict[str, LoadedFile] = {}
         before: dict[str, LoadedFile] = {}
+        earlier = None
         for directory, start in starts.items():
-            now |= start.files(entry.budget)
-            if earlier := self._at_base(entry, directory, start):
-                before |= earlier.files(entry.budget)
+            now |= start.files(entry.budget.kinds)
+            if earlier := self.at_base(entry, directory, start):
+                before |= earlier.files(entry.budget.kinds)
         moved = {file.text: file for path, file in before.items() if path not in now}
+        if not now and entry.budget.paths is None:
+            yield judge(entry, 0, basis=start.document.basis)
+            return
         chosen = _matching_files(entry, self.anchor, now, start.document.agent)
         for path in sorted(chosen, key=lambda path: (-now[path].tokens, path)):
             file = now[path]
@@ -100,12 +110,12 @@ class RepoCheck:
                 is_new=bool(self.base and not old),
                 basis=start.basis_of([file]),
                 path=path,
-                grown=_grown_files(start, [file], olds) if self.base else (),
+                grown=_grown_files(start, earlier, [file], olds),
             )
 
     def _presence(self, entry: BudgetEntry, directory: str, start: DirectoryView) -> Verdict:
         text = entry.budget.text or ""
-        earlier = self._at_base(entry, directory, start)
+        earlier = self.at_base(entry, directory, start)
         if _holds(start, text):
             remark = "in the first request"
             return judge_presence(entry, True, directory=directory, path=directory, remark=remark)
@@ -124,8 +134,8 @@ def _measured_files(
     entry: BudgetEntry, directory: str, start: DirectoryView
 ) -> tuple[str | None, list[LoadedFile]]:
     if entry.budget.measure is Measure.WORST_PATH:
-        return start.worst_path(entry.budget)
-    return directory, start.startup(entry.budget)
+        return start.worst_path(entry.budget.kinds)
+    return directory, start.startup(entry.budget.kinds)
 
 
 def _holds(start: DirectoryView, text: str) -> bool:
@@ -141,14 +151,24 @@ def _largest_files(start: DirectoryView, loaded: Sequence[LoadedFile]) -> tuple[
 
 
 def _grown_files(
-    start: DirectoryView, now: Sequence[LoadedFile], before: Sequence[LoadedFile]
+    start: DirectoryView,
+    earlier: DirectoryView | None,
+    now: Sequence[LoadedFile],
+    before: Sequence[LoadedFile],
 ) -> tuple[Growth, ...]:
-    texts, old_texts = ({file.path: file.text for file in loaded} for loaded in (now, before))
-    growths = []
-    for path, tokens in (_by_file(now) - _by_file(before)).most_common(CONTRIBUTORS_NAMED):
-        heading, line = _most_grown(start, path, texts[path], old_texts.get(path, ""))
-        growths.append(Growth(FileLine(path, line), tokens, heading, is_new=path not in old_texts))
-    return tuple(growths)
+    if not earlier:
+        return ()
+    old = _by_file(before)
+    return tuple(
+        Growth(
+            path,
+            tokens,
+            find_edit(path, start, earlier),
+            is_new=path not in old and earlier.saved(path) is None,
+            started_loading=path not in old,
+        )
+        for path, tokens in (_by_file(now) - old).most_common(CONTRIBUTORS_NAMED)
+    )
 
 
 def _by_file(loaded: Iterable[LoadedFile]) -> Counter[str]:
@@ -156,29 +176,6 @@ def _by_file(loaded: Iterable[LoadedFile]) -> Counter[str]:
     for file in loaded:
         tokens[file.path] += file.tokens
     return tokens
-
-
-def _most_grown(
-    start: DirectoryView, path: str, text: str, old: str
-) -> tuple[str | None, int | None]:
-    """Return the heading's title and its line. Titles that repeat are taken in order."""
-    count = start.view.counter(1)
-    tree = start.view.tree
-    now = markdown.sections(text)
-    before = markdown.sections(old)
-    sizes: dict[str | None, list[int]] = {}
-    for section in reversed(before):
-        sizes.setdefault(_title(section), []).append(count(section.text))
-    changes = [count(section.text) - (sizes.get(_title(section)) or [0]).pop() for section in now]
-    if not changes or max(changes) <= 0:
-        return None, None
-    section = now[changes.index(max(changes))]
-    lines = markdown.line_numbers(text, tree.read(tree.root / path) or text)
-    return _title(section), lines[section.first_line - 1]
-
-
-def _title(section: Section) -> str | None:
-    return section.title if section.level else None
 
 
 def _matching_directories(entry: BudgetEntry, anchor: str, folders: Collection[str]) -> list[str]:
@@ -190,9 +187,8 @@ def _matching_files(
     entry: BudgetEntry, anchor: str, paths: Collection[str], agent: str
 ) -> list[str]:
     noun = f"instruction, rule or skill file that {agent} loads"
-    if entry.budget.paths is None and paths:
+    if (patterns := entry.budget.paths) is None:
         return list(paths)
-    patterns = entry.budget.paths or ["**"]
     return _select(entry, "paths", patterns, anchor, paths, _FLAGS | glob.DOTGLOB, noun)
 
 

@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.finding import Finding
+from ctxscope.budgets.edits import Edit
+from ctxscope.budgets.review import Review
 from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
 from ctxscope.model.basis import Basis
@@ -48,12 +50,18 @@ class Contributor(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """This file adds more than it did at the base, and most under this heading."""
+    """This file adds more than it did at the base."""
 
-    place: FileLine
+    path: str
     tokens: int
-    heading: str | None
+    edit: Edit
     is_new: bool
+    started_loading: bool
+    """It did not load here at the base, whether or not it was there."""
+
+    @property
+    def place(self) -> FileLine:
+        return self.edit.place if self.edit.place.path == self.path else FileLine(self.path)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,6 +95,8 @@ class RuleVerdict:
     status: Status
     set_at: FileLine
     findings: tuple[Finding, ...] = ()
+    new_in: frozenset[str | None] = frozenset()
+    """These files have more findings than at the base."""
     remark: str | None = None
 
 
@@ -109,6 +119,7 @@ class CheckResult:
     rules: tuple[RuleVerdict, ...] = ()
     unmeasured: tuple[LoadIssue, ...] = ()
     newly_unmeasured: tuple[LoadIssue, ...] = ()
+    review: Review | None = None
     remarks: tuple[str, ...] = ()
     """These say what the check did not do."""
     warnings: tuple[str, ...] = ()
@@ -118,6 +129,13 @@ class CheckResult:
         return Counter(
             [verdict.status for verdict in self.verdicts] + [r.status for r in self.rules]
         )
+
+    @property
+    def is_unaffected(self) -> bool:
+        """Say whether a change touched nothing that the check looks at."""
+        is_quiet = self.ok and not self.newly_unmeasured
+        has_moved = any(v.base is not None and v.actual != v.base for v in self.verdicts)
+        return self.review is not None and self.review.is_empty and is_quiet and not has_moved
 
     @property
     def ok(self) -> bool:

@@ -26,6 +26,8 @@ COMMANDS = (
     "advise",
     "check",
     "init",
+    "history",
+    "mcp",
     "handoff",
     "cat",
     "sessions",
@@ -34,7 +36,7 @@ COMMANDS = (
     "statusline",
     "doctor",
 )
-_NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor")
+_NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor", "history", "mcp")
 """An earlier release took these words as the name of a folder."""
 _DEFAULT_COMMAND = "no_command"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000

@@ -18,7 +18,7 @@ from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.parse_amount import parse_amount
 
 EVERY_AGENT = "all"
-_TAKE_EVERY_AGENT = ("show", "sessions")
+_TAKE_EVERY_AGENT = ("show", "sessions", "init", "history", "mcp")
 
 Command = Callable[..., None]
 
@@ -58,6 +58,14 @@ def _prices(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) 
         raise click.BadParameter("write it as input=3,output=15") from None
 
 
+class _AgentChoice(click.Choice[str]):
+    """Help offers `all` only where the command takes it."""
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        takes_all = ctx.info_name in _TAKE_EVERY_AGENT
+        return f"[{'|'.join(name for name in self.choices if takes_all or name != EVERY_AGENT)}]"
+
+
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 pin_option = click.option(
     "--pin",
@@ -76,10 +84,10 @@ tokenizer_option = click.option(
 _OVERRIDES = (
     click.option(
         "--agent",
-        type=click.Choice(
+        type=_AgentChoice(
             [*(agent.name for agent in registry.AGENTS), EVERY_AGENT], case_sensitive=False
         ),
-        help="Look only at this agent. Only `show` and `sessions` take `all`.",
+        help="Look only at this agent.",
     ),
     model_option,
     click.option(
@@ -135,7 +143,9 @@ def overrides(command: Command) -> Command:
         chosen = {key: given.pop(key) for key in ("agent", "model", "window", "tokenizer")}
         if chosen["agent"] == EVERY_AGENT:
             if click.get_current_context().info_name not in _TAKE_EVERY_AGENT:
-                raise click.UsageError(f"--agent {EVERY_AGENT} is for `show` and `sessions`")
+                raise click.UsageError(
+                    f"--agent {EVERY_AGENT} is only for {', '.join(_TAKE_EVERY_AGENT)}"
+                )
             chosen["agent"] = None
         options = Options(**chosen, prices=given.pop("prices") or {}, progress=PROGRESS)
         try:

@@ -52,7 +52,7 @@ def _local(moment: float) -> str:
     return datetime.fromtimestamp(max(moment, 86_400)).strftime("%Y-%m-%d %H:%M")
 
 
-def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+def moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
     try:
         return None if text is None else parse_moment(text, is_end=param.name == "until")
     except ValueError as error:
@@ -64,12 +64,12 @@ def period_flags(command: Command) -> Command:
 
     @click.option(
         "--since",
-        callback=_moment,
+        callback=moment,
         metavar="WHEN",
         help="Cover this project's sessions from this time on: 7d, 12h or a date, in local time.",
     )
     @click.option(
-        "--until", callback=_moment, metavar="WHEN", help="Stop at this time. A date is included."
+        "--until", callback=moment, metavar="WHEN", help="Stop at this time. A date is included."
     )
     @click.option("--all-projects", is_flag=True, help="Cover the sessions of every project.")
     @wraps(command)

@@ -1,13 +1,12 @@
 """This module finds the config and parses its TOML, without importing what validates it."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli
 
-from ctxscope.analysis.advice.finding import Ignore
+from ctxscope.analysis.advice.finding import DEFAULT_SETTINGS, AdviceSettings
 from ctxscope.config.line_numbers import value_at
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
@@ -18,19 +17,19 @@ PYPROJECT = "pyproject.toml"
 TOOL_TABLE = ("tool", "ctxscope")
 
 
-def configured_ignores(session: Session) -> Sequence[Ignore]:
+def advice_settings(session: Session) -> AdviceSettings:
     """Use the session's own directory, or this one if that is on another machine."""
     setup = session.setup()
-    return ignores_near(setup.files.directory if setup else Path.cwd())
+    return advice_settings_near(setup.files.directory if setup else Path.cwd())
 
 
-def ignores_near(directory: Path) -> Sequence[Ignore]:
+def advice_settings_near(directory: Path) -> AdviceSettings:
     path = nearest_config(directory.absolute())
     if path is None:
-        return ()
+        return DEFAULT_SETTINGS
     from ctxscope.config import load
 
-    return load.read_config(path).ignores
+    return load.read_config(path).advice_settings(DEFAULT_SETTINGS)
 
 
 def nearest_config(directory: Path) -> Path | None:

@@ -60,8 +60,8 @@ _TAKEN_BY = {
 }
 
 _KINDS_HELD = {
-    Measure.STARTUP: (Kind.INSTRUCTIONS, Kind.SKILLS),
-    Measure.WORST_PATH: (Kind.INSTRUCTIONS, Kind.RULES, Kind.SKILLS),
+    Measure.STARTUP: (Kind.INSTRUCTIONS, Kind.SKILLS, Kind.TOOLS),
+    Measure.WORST_PATH: (Kind.INSTRUCTIONS, Kind.RULES, Kind.SKILLS, Kind.TOOLS),
     Measure.FILE: (Kind.INSTRUCTIONS, Kind.RULES, Kind.SKILLS),
 }
 
@@ -74,6 +74,10 @@ def _limit(typed: object, info: ValidationInfo) -> Limit:
     if limit.is_percent and limit.amount > 100 and not is_growth:
         raise ValueError("a share of the window is 100% at most")
     return limit
+
+
+def _tokens(typed: object) -> Limit:
+    return parse_limit(typed, Unit.TOKENS, may_be_percent=False)
 
 
 def _known_agent(name: str) -> str:
@@ -114,6 +118,10 @@ _Text = Annotated[str, Field(min_length=1)]
 
 _Limit = Annotated[Limit, PlainValidator(_limit, json_schema_input_type=float | str)]
 
+_Tokens = Annotated[Limit, PlainValidator(_tokens, json_schema_input_type=float | str)]
+
+_Agent = Annotated[str, AfterValidator(_known_agent)]
+
 _Globs = Annotated[
     list[_Text],
     Field(min_length=1),
@@ -149,7 +157,7 @@ _Ignored = Annotated[Ignored, BeforeValidator(_as_table, json_schema_input_type=
 class CountingKeys(_Table):
     """These keys say whose request is measured, and how."""
 
-    agent: Annotated[str, AfterValidator(_known_agent)] | None = None
+    agent: _Agent | None = None
     """This agent's first request is measured. By default the files present choose it."""
     model: _Text | None = None
     """A repo view assumes this model. The default is the agent's own."""
@@ -216,6 +224,18 @@ class Config(CountingKeys):
     """`advise` and `fail_on` leave out these findings, given as rule names or as tables."""
     fail_on: list[_Rule] = []
     """`check` fails on a finding of any of these rules of `advise`."""
+    fail_on_agents: list[_Agent] = []
+    """`fail_on` also reads the repository as these agents do."""
+    long_instructions: _Tokens | None = None
+    """An instruction file is long past this many tokens. Without it, `fail_on` counts lines."""
+    long_skill: _Tokens | None = None
+    """A skill's body is long past this many tokens. Without it, `fail_on` counts lines."""
+    approve_imports: StrictBool = False
+    """If true, an import that leaves the start directory is taken to be approved, and counts."""
+    plugins: StrictBool = False
+    """If true, budgets count the enabled plugins whose files are in the repository."""
+    mcp_snapshot: _Text | None = None
+    """Budgets count the MCP servers by this file, which `ctxscope mcp -o` writes."""
 
     @field_validator("fail_on")
     @classmethod

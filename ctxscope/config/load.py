@@ -8,7 +8,7 @@ import tomli
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ctxscope.analysis.advice.finding import Ignore
+from ctxscope.analysis.advice.finding import AdviceSettings, Ignore
 from ctxscope.config.find import (
     OWN_FILE,
     PYPROJECT,
@@ -58,6 +58,14 @@ class ConfigFile:
         home = self.path.parent
         folder = "".join(f"{name}/" for name in home.relative_to(git_root(home) or home).parts)
         return [Ignore(entry.rule, tuple(entry.path or ()), folder) for entry in self.config.ignore]
+
+    def advice_settings(self, defaults: AdviceSettings) -> AdviceSettings:
+        instructions, skill = self.config.long_instructions, self.config.long_skill
+        return AdviceSettings(
+            self.ignores,
+            int(instructions.amount) if instructions else defaults.long_instructions,
+            int(skill.amount) if skill else defaults.long_skill,
+        )
 
     def place(self, *keys: str | int) -> FileLine:
         return FileLine(self.name, line_of(self.text, (*self.table, *keys)))

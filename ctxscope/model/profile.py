@@ -24,6 +24,11 @@ class AgentProfile(NamedTuple):
     """ctxscope knows which of the agent's tools read, edit and run."""
     has_skills_with_models: bool = False
     """A skill can name the model that runs it."""
+    scoped_file: str = ""
+    """A file of this name loads only for the files in its folder."""
+    scoping_key: str = ""
+    """This key of a rule's front matter limits the rule to some paths."""
+    skills_folder: str = ""
     bare_head: int = 20_000
     """The agent's own tools and system prompt take about this many tokens."""
 

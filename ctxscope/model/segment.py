@@ -119,6 +119,8 @@ class Segment(NamedTuple):
     hook: HookEvent | None = None
     lists: Extension | None = None
     """The text tells the model that this extension is there to be used."""
+    listed_tools: int = 0
+    """The text names this many of a server's tools, in place of their definitions."""
     is_built_in: bool = False
     """That extension comes with the agent, so the user cannot remove it."""
     invoked_skill: str | None = None

@@ -41,6 +41,8 @@ class LoadIssue(NamedTuple):
     line: int | None = None
     unsent: str = ""
     """The model does not get this text."""
+    subject: str = ""
+    """The issue is about this import, pattern, key of the front matter or server."""
 
     def __str__(self) -> str:
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
@@ -81,9 +83,18 @@ class ProjectFiles(Protocol):
 
     def read(self, path: str) -> str | None: ...
 
+    def saved_bytes(self, path: str) -> bytes:
+        """Return a file exactly as it is on disk."""
+
+    def real_path(self, path: str) -> str:
+        """Follow any links."""
+
     def exists(self, path: str) -> bool: ...
 
     def is_ignored(self, path: str) -> bool: ...
+
+    def moved_to(self, path: str) -> str | None:
+        """Return where a file that is gone lies now, if git or its name tells."""
 
     def unmatched(self) -> Iterable[LoadIssue]:
         """Yield an issue for each of the project's rules whose patterns match none of its files."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
-from ctxscope.report.charts.data import DayChart, DocumentChart, WindowGrid
+from ctxscope.report.charts.data import DayChart, DocumentChart, LevelChart, WindowGrid
 from ctxscope.report.palette import Colour, Span, Tone
 
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class Table(NamedTuple):
 
 
 class Chart(NamedTuple):
-    data: DocumentChart | DayChart
+    data: DocumentChart | DayChart | LevelChart
     public: bool = False
 
 

@@ -2,13 +2,23 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import well_formed
 from ctxscope.workspace import git
-from ctxscope.workspace.backends import Backend, Disk, FileInfo, FileListing, FileType, Revision
+from ctxscope.workspace.backends import (
+    Backend,
+    Disk,
+    FileInfo,
+    FileListing,
+    FileType,
+    FullCheckout,
+    Revision,
+)
+from ctxscope.workspace.git_objects import Objects
 from ctxscope.workspace.paths import ProjectPaths, git_root
 
 LARGEST_FILE = 16 << 20
@@ -27,25 +37,41 @@ class Tree:
     """
 
     def __init__(
-        self, root: Path, *, revision: str | None = None, project_only: bool = False
+        self,
+        root: Path,
+        *,
+        revision: str | Revision | None = None,
+        project_only: bool = False,
+        is_full: bool = False,
     ) -> None:
+        """With `is_full`, which `project_only` implies, the work tree reads as a full checkout."""
         self.root = root
         self.project_only = project_only
         self.is_repository = git_root(root) == root
         if revision is not None and not self.is_repository:
             raise CtxscopeError(f"{root} is not in a git repository, so it has no {revision!r}")
-        self._revision = None if revision is None else Revision(root, revision)
+        if isinstance(revision, str):
+            revision = Revision(Objects(root), git.commit(root, revision))
+        self._revision = revision
+        self._is_full = (is_full or project_only) and self.is_repository
         self._way_to_root = {root, *root.parents}
         self._entries: dict[Path, FileInfo | None] = {}
         self._listed: dict[Path, list[str]] = {}
+        self._missing: git.MissingFilesError | None = None
         self.paths = ProjectPaths(str(root))
 
     @classmethod
     def around(
-        cls, directory: Path, *, revision: str | None = None, project_only: bool = False
+        cls,
+        directory: Path,
+        *,
+        revision: str | None = None,
+        project_only: bool = False,
+        is_full: bool = False,
     ) -> "Tree":
         """Return the tree of the project that holds a directory."""
-        return cls(git_root(directory) or directory, revision=revision, project_only=project_only)
+        root = git_root(directory) or directory
+        return cls(root, revision=revision, project_only=project_only, is_full=is_full)
 
     @property
     def environment(self) -> Mapping[str, str]:
@@ -60,6 +86,28 @@ class Tree:
     def folders(self) -> list[str]:
         """List the root, as `.`, and every folder that holds one of `files`, sorted."""
         return sorted(self._listing.folders)
+
+    @property
+    def submodules(self) -> list[str]:
+        return self._listing.submodules
+
+    def is_submodule(self, folder: Path) -> bool:
+        store = self._store(folder)
+        return isinstance(store, Revision | FullCheckout) and store.is_submodule(folder)
+
+    def require_all_files(self) -> None:
+        """Raise the error of a missing file that a reader passed over, as a client would."""
+        if self._missing:
+            raise self._missing
+
+    def depends_on(self, name: str, *, is_new_or_gone: bool) -> bool:
+        """Say whether a change to this file could change anything that has been read."""
+        path = self.root / name
+        if path in self._entries or not is_new_or_gone:
+            return path in self._entries
+        folders = [folder for folder in path.parents if folder.is_relative_to(self.root)]
+        is_probed = any(f in self._entries and not self._entries[f] for f in folders)
+        return is_probed or "_listing" in vars(self) or any(f in self._listed for f in folders)
 
     def down_to(self, folder: Path) -> list[Path]:
         """Return the folders from the root to one of the project's, both included."""
@@ -129,7 +177,8 @@ class Tree:
         real = self.resolve(folder)
         if not real or not self.is_folder(real):
             return []
-        names = self._listed[real] = self._store(real).names(real)
+        with self._noting_what_is_missing():
+            names = self._listed[real] = self._store(real).names(real)
         visible = (name for name in names if self._entry(real / name))
         return [folder / name for name in (sorted(visible) if self.project_only else visible)]
 
@@ -156,37 +205,47 @@ class Tree:
         if self.project_only and path in self._way_to_root:
             return FileInfo(FileType.FOLDER)
         if path not in self._entries:
-            self._entries[path] = self._store(path).entry(path) if self._is_visible(path) else None
+            with self._noting_what_is_missing():
+                is_visible = self._is_visible(path)
+                self._entries[path] = self._store(path).entry(path) if is_visible else None
         return self._entries[path]
 
     def _is_visible(self, path: Path) -> bool:
         if not self.project_only:
             return True
-        is_inside = path.is_relative_to(self.root)
-        return is_inside and self._listing.holds(path.relative_to(self.root).as_posix())
+        if not path.is_relative_to(self.root):
+            return False
+        if self._revision or self._is_full:
+            return bool(self._revision) or self._checkout.holds(path)
+        return self._listing.holds(path.relative_to(self.root).as_posix())
 
     def _store(self, path: Path) -> Backend:
-        return self._revision if self._revision and path.is_relative_to(self.root) else _DISK
+        if not (self._revision or self._is_full) or not path.is_relative_to(self.root):
+            return _DISK
+        return self._revision or self._checkout
 
     def _content(self, path: Path) -> bytes | None:
-        try:
+        with self._noting_what_is_missing(), suppress(OSError):
             return self._store(path).content(path)
-        except OSError:
-            return None
+        return None
+
+    @contextmanager
+    def _noting_what_is_missing(self) -> Iterator[None]:
+        try:
+            yield
+        except git.MissingFilesError as error:
+            self._missing = self._missing or error
+            raise
+
+    @cached_property
+    def _checkout(self) -> FullCheckout:
+        return FullCheckout(self.root)
 
     @cached_property
     def _listing(self) -> FileListing:
-        if self._revision:
-            return self._revision.listing
         if not self.is_repository:
             return FileListing(_files_below(self.root))
-        listed = git.listed(
-            self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
-        )
-        deleted = set(git.listed(self.root, "ls-files", "-z", "--deleted"))
-        return FileListing(
-            path for path in listed if path not in deleted and not path.endswith("/")
-        )
+        return (self._revision or self._checkout).listing
 
 
 def _files_below(root: Path) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ctxscope
-from ctxscope.agents.planning import FirstInput
+from ctxscope.agents.planning import Assumptions, FirstInput
 from ctxscope.agents.registry import AGENTS
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
@@ -88,7 +88,7 @@ def root(tmp_path):
 @pytest.fixture
 def plan(planning, root):
     planner = planning.planner
-    return planner.plan(Tree(root, project_only=True), root, planner.default_model)
+    return planner.plan(Tree(root, project_only=True), root, planner.default_model, Assumptions())
 
 
 def segments_of(messages):

@@ -20,7 +20,7 @@ def test_findings_are_ranked_by_cost():
     costs = [f["cost"] or 0 for f in findings if f["severity"] == "warning"]
     assert len(set(costs)) > 1
     assert costs == sorted(costs, reverse=True)
-    keys = "rule severity message path line source turn tokens fix turns cost basis"
+    keys = "rule severity message path line source turn tokens fix turns cost basis cut_rules"
     assert list(findings[0]) == keys.split()
 
 
@@ -71,14 +71,14 @@ def test_a_mistake_in_the_config_exits_2_with_its_line(tmp_path, text, said):
 
 
 def test_a_long_file_in_a_log_is_priced_over_the_turns_that_carried_it(tmp_path):
-    text = "".join(f"Step {number}.\n" for number in range(300))
+    text = "".join(f"Step {number}.\n" for number in range(2000))
     root = committed(tmp_path / "repo", {"CLAUDE.md": text})
     file = {"path": str(root / "CLAUDE.md"), "type": "Project", "content": text.strip()}
     reply = {
         "role": "assistant",
         "model": "claude-sonnet-4-6",
         "content": [{"type": "text", "text": "Yes."}],
-        "usage": {"input_tokens": 5000, "output_tokens": 2},
+        "usage": {"input_tokens": 50_000, "output_tokens": 2},
     }
     records = [{"type": "attachment", "attachment": {"type": "instructions", "files": [file]}}]
     for turn in range(3):

@@ -11,7 +11,7 @@ from tests.support.running import run
         (["hook", "--preview"], "No session was found"),
         (["diff"], "No session was found"),
         (["diff", "."], "The repo view has no earlier turn"),
-        (["check", "--agent", "all"], "is for `show` and `sessions`"),
+        (["check", "--agent", "all"], "is only for show, sessions"),
         (["trace", "never", "edit", "migrations"], "put a sentence in quotes"),
         (["trace", "never", "demo", "--jsno"], "--json"),
         (["demo", "--jsno"], "Try 'ctxscope --help'"),

@@ -60,7 +60,7 @@ def test_a_percentage_is_not_lost_to_floating_point():
         (STARTUP + "max = 5\nwarn = 6", 1, "`warn` is above `max`"),
         (STARTUP + 'max = 5\npaths = ["a"]', 4, "does not apply"),
         (STARTUP + "max = 5\nfrom = []", 4, "is empty"),
-        (STARTUP + 'max = 5\nkinds = ["tools"]', 4, "always be 0"),
+        (STARTUP + 'max = 5\nkinds = ["history"]', 4, "always be 0"),
         (STARTUP + 'max = 5\nkinds = [\n  "skill",\n]', 4, "did you mean `skills`?"),
         ('[[budget]]\nmeasure = "present"\ntext = "**"', 1, "needs the `text`"),
         ('agent = "clod"', 1, "unknown agent"),

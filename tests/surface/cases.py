@@ -94,6 +94,8 @@ OTHERS = {
     "sessions": "sessions --all",
     "doctor": "doctor",
     "check": "check --base main",
+    "history": "history",
+    "mcp": "mcp --project-only",
     "check-log": "check demo",
     "handoff": "handoff demo",
     "cat": f"cat {SESSION}",

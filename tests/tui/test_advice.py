@@ -31,7 +31,7 @@ async def test_a_row_leads_to_its_part_on_an_earlier_turn_and_the_list_stays(tmp
         assert user.app.navigator.view.document.turn == finding.turn < len(session.turns)
         assert [part.id for part in user.row.parts] == [finding.part]
         await user.press("6")
-        assert "! repeated-read" in user.screen
+        assert "? repeated-read" in user.screen
 
 
 async def test_a_fault_in_a_file_leads_to_that_file_and_notes_are_folded(tmp_path):

@@ -81,10 +81,10 @@ def test_git_is_never_looked_for_in_the_current_folder_on_windows(tmp_path, monk
     monkeypatch.delenv(variable, raising=False)
     seen = []
 
-    def start(command, **_):
+    def start(*command, real=subprocess.Popen, **options):
         seen.append(os.environ.get(variable))
-        return subprocess.CompletedProcess(command, 0, b"")
+        return real(*command, **options)
 
-    monkeypatch.setattr(subprocess, "run", start)
-    run_git(tmp_path, "status")
+    monkeypatch.setattr(subprocess, "Popen", start)
+    run_git(tmp_path, "version")
     assert seen == ["1"]

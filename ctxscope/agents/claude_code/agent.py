@@ -8,7 +8,7 @@ from ctxscope.agents.claude_code import facts, hook_input, models
 from ctxscope.agents.claude_code.labels.forged_notices import find_forged_notice
 from ctxscope.agents.claude_code.log import locations
 from ctxscope.agents.claude_code.settings import Settings
-from ctxscope.agents.planning import Plan, Planner
+from ctxscope.agents.planning import Assumptions, Plan, Planner
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.wire.json_values import Json, as_object
 from ctxscope.workspace.tree import Tree
@@ -59,15 +59,16 @@ class _Logs(LogStore):
 
 class _Planner(Planner):
     marker_files = ("CLAUDE.md", ".claude")
+    other_files = (".mcp.json",)
     default_model = facts.DEFAULT_MODEL
 
     def chosen_model(self, tree: Tree, directory: Path) -> str:
         return models.chosen_model(Settings(str(directory), tree))
 
-    def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
+    def plan(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> Plan:
         from ctxscope.agents.claude_code.planning.plan import ClaudePlan
 
-        return ClaudePlan(tree, directory, model)
+        return ClaudePlan(tree, directory, model, assumptions)
 
 
 def _find_integrations(directory: Path) -> list[Integration]:

@@ -17,6 +17,9 @@ NEWEST_TESTED = "2.1.358"
 # The default sizes are the medians of 40 real compactions, on 2.0.64 to 2.1.143.
 PROFILE = AgentProfile(
     has_skills_with_models=True,
+    scoped_file="CLAUDE.md",
+    scoping_key="paths",
+    skills_folder=".claude/skills",
     to_compact="run /compact",
     to_start_afresh="run /clear",
     to_compact_sooner="run /compact when a task is done, or lower CLAUDE_CODE_AUTO_COMPACT_WINDOW",

@@ -6,7 +6,7 @@ from pathlib import Path
 from ctxscope.agents.base import Agent, Log, LogStore, StoredLog
 from ctxscope.agents.codex import facts, settings
 from ctxscope.agents.codex.log import locations
-from ctxscope.agents.planning import Plan, Planner
+from ctxscope.agents.planning import Assumptions, Plan, Planner
 from ctxscope.model.session import Progress
 from ctxscope.wire.json_values import Json, as_text
 from ctxscope.workspace.tree import Tree
@@ -38,12 +38,14 @@ class _Logs(LogStore):
 
 class _Planner(Planner):
     marker_files = (".codex", "AGENTS.override.md")  # Other agents read AGENTS.md too.
+    other_files = ("AGENTS.md", ".agents/skills")
+    start_files = ("AGENTS.md", "AGENTS.override.md")
     default_model = facts.DEFAULT_MODEL
 
     def chosen_model(self, tree: Tree, directory: Path) -> str:
         return settings.Settings(tree, directory).model
 
-    def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
+    def plan(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> Plan:
         from ctxscope.agents.codex.planning.plan import CodexPlan
 
         return CodexPlan(tree, directory, model)

@@ -21,6 +21,7 @@ PROFILE = AgentProfile(
     kept_by_compaction=2_400,
     usual_rereading=Rereading(500, 0),
     heavy_rereading=Rereading(6_600, 2),
+    skills_folder=".agents/skills",
     bare_head=12_000,
     to_compact="run /compact",
     to_start_afresh="run /new",
@@ -63,6 +64,10 @@ _MODELS = {
     "gpt-5.5": Model(VendorSizes(1215, 4401, 723, 842), largest_window=272_000),
 }
 _OTHER_MODEL = Model(VendorSizes(4197, 3879, 189, 879), largest_window=None)
+
+
+def is_bundled(model: str) -> bool:
+    return of_model(model) is not _OTHER_MODEL
 
 
 def of_model(model: str) -> Model:

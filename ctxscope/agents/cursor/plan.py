@@ -1,16 +1,20 @@
 """This module predicts the project's own text in a new chat. Cursor's text is not public."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ctxscope.agents.cursor.rules import Applied, Rule, Rules
+from ctxscope.agents.mcp_config import read_servers
 from ctxscope.agents.planning import FirstInput, Plan, unmatched_rule_issue
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import Message, Segment
+from ctxscope.model.servers import ServerConfig
 from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.wire.json_values import Json
+from ctxscope.wire.json_values import Json, as_object, parse
 from ctxscope.workspace.globs import Paths
 from ctxscope.workspace.tree import Tree
 
@@ -18,7 +22,7 @@ _NOT_OBSERVED = LoadIssue(
     cause=LoadIssueKind.UNMEASURED,
     path=".cursor",
     message="this view follows Cursor's documentation and was not observed; it leaves out "
-    "Cursor's own prompt and tools, MCP servers, skills, and user and team rules",
+    "Cursor's own prompt and tools, skills, and user and team rules",
 )
 
 
@@ -68,6 +72,16 @@ class CursorPlan(Plan):
         for rule in self._rules.applied(Applied.BY_PATH):
             if rule.body.path and not paths.matching(rule.patterns):
                 yield unmatched_rule_issue(rule.body.path, rule.body.trigger or "")
+
+    def servers(self) -> Sequence[ServerConfig]:
+        tree = self._tree
+        homes = [] if tree.project_only else [Path(os.path.expanduser("~")).absolute()]
+        found: dict[str, ServerConfig] = {}
+        for file in (folder / ".cursor" / "mcp.json" for folder in (*homes, tree.root)):
+            with suppress(ValueError):
+                table = as_object(parse(tree.read_bytes(file) or b"{}")).get("mcpServers")
+                found |= {server.name: server for server in read_servers(table, tree.name(file))}
+        return list(found.values())
 
     def _reads(self, files: Sequence[Path]) -> Iterator[list[Segment]]:
         sent: set[Segment] = set()

@@ -6,7 +6,7 @@ from pathlib import Path
 from ctxscope.agents.base import Agent, Log, LogStore, StoredLog
 from ctxscope.agents.gemini_cli import facts
 from ctxscope.agents.gemini_cli.log import locations
-from ctxscope.agents.planning import Plan, Planner
+from ctxscope.agents.planning import Assumptions, Plan, Planner
 from ctxscope.model.session import Progress
 from ctxscope.wire.json_values import Json, as_objects
 from ctxscope.workspace.tree import Tree
@@ -55,7 +55,7 @@ class _Planner(Planner):
             else self.default_model
         )
 
-    def plan(self, tree: Tree, directory: Path, model: str) -> Plan:
+    def plan(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> Plan:
         from ctxscope.agents.gemini_cli.planning.plan import GeminiPlan
 
         return GeminiPlan(tree, directory, model)

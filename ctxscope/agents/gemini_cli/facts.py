@@ -9,6 +9,8 @@ from ctxscope.model.profile import AgentProfile
 NEWEST_TESTED = "0.72.0"
 DEFAULT_MODEL = "gemini-3.1-pro-preview"
 PROFILE = AgentProfile(
+    scoped_file="GEMINI.md",
+    skills_folder=".gemini/skills",
     bare_head=12_000,
     to_compact="run /compress",
     to_start_afresh="run /clear",

@@ -5,12 +5,12 @@ from ctxscope.analysis.cost.attribution import Request
 from ctxscope.analysis.cost.bill import ItemisedBill
 from ctxscope.analysis.cost.spending import ThreadSpending
 
-_SMALLEST_SHARE = 0.03
-_SMALLEST_COST = 0.25
+_WORTH_A_CHANGE = ((0.25, 0.08), (0.50, 0.04), (2.00, 0.02))
+"""Each pair is dollars and a share of the bill. A smaller sum has to be a larger share."""
 
 
 def is_worth_a_change(cost: float, bill: ItemisedBill) -> bool:
-    return cost >= max(_SMALLEST_COST, bill.total * _SMALLEST_SHARE)
+    return any(cost >= max(dollars, bill.total * share) for dollars, share in _WORTH_A_CHANGE)
 
 
 def finding_at(

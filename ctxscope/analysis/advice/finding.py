@@ -1,6 +1,6 @@
 """A rule reports findings, which this module ranks and filters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,6 +14,13 @@ class Severity(StrEnum):
     WARNING = "warning"
     NOTE = "note"
     """The finding is a guess or is worth little, so it is shown only when asked for."""
+
+
+class Replacement(NamedTuple):
+    """This edit of a finding's line fixes it, and needs no judgement."""
+
+    old: str
+    new: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +46,9 @@ class Finding:
     """This many requests carried those tokens."""
     cost: float | None = None
     """This is in US dollars, at the cache prices that applied."""
+    replacement: Replacement | None = None
+    cut_rules: tuple[str, ...] = ()
+    """These rules lie past a cut, so they never reach the model."""
 
 
 class NotRun(NamedTuple):
@@ -86,3 +96,13 @@ class Ignore(NamedTuple):
         if not finding.path or not finding.path.startswith(self.folder):
             return False
         return bool(Paths([finding.path.removeprefix(self.folder)]).matching(self.paths))
+
+
+class AdviceSettings(NamedTuple):
+    ignore: Sequence[Ignore] = ()
+    long_instructions: int | None = 4_000
+    """A file is long past this many tokens. With None, it is long past 200 lines."""
+    long_skill: int | None = 5_000
+
+
+DEFAULT_SETTINGS = AdviceSettings()

@@ -3,8 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ctxscope.analysis.advice.bill_finding import is_worth_a_change
 from ctxscope.analysis.advice.carry_cost import CarryCost
-from ctxscope.analysis.advice.finding import Advice, Finding, Ignore, NotRun, Severity, ranked
+from ctxscope.analysis.advice.finding import (
+    DEFAULT_SETTINGS,
+    Advice,
+    AdviceSettings,
+    Finding,
+    Ignore,
+    NotRun,
+    Severity,
+    ranked,
+)
 from ctxscope.analysis.advice.rules import habits, repeated_reads
 from ctxscope.analysis.advice.rules import setup_faults as setup_rules
 from ctxscope.analysis.advice.rules.cache_misses import cache_misses
@@ -12,6 +22,7 @@ from ctxscope.analysis.advice.rules.duplicate_instructions import duplicate_inst
 from ctxscope.analysis.advice.rules.injection import InjectionScan
 from ctxscope.analysis.advice.rules.large_output import large_output
 from ctxscope.analysis.advice.rules.unused_tool import unused_tool
+from ctxscope.analysis.advice.setup_context import SetupContext
 from ctxscope.analysis.cost.attribute import Attributor
 from ctxscope.analysis.cost.attribution import SessionAttribution
 from ctxscope.analysis.cost.bill import ItemisedBill
@@ -23,8 +34,8 @@ from ctxscope.model.enums import Action
 from ctxscope.model.segment import BlockType
 from ctxscope.model.session import Session
 
-_SMALLEST_SHARE = 0.02
 _ON_READS = ("repeated-read", "stale-read", "reread-after-compaction")
+_ON_PARTS = ("large-output", "unused-tool")
 _ON_USAGE = ("cache-break", "cache-miss")
 _ON_PRICES = ("large-head", "long-session", "polling")
 ON_TEXT = ("duplicate-instructions", "foreign-instruction", "typed-role-mark", "hidden-characters")
@@ -33,8 +44,7 @@ ON_A_PERIOD = ("unused-extension",)
 
 RULES = (
     *_ON_READS,
-    "large-output",
-    "unused-tool",
+    *_ON_PARTS,
     *_ON_USAGE,
     *_ON_PRICES,
     *ON_A_PERIOD,
@@ -43,7 +53,9 @@ RULES = (
 )
 
 
-def advise(session: Session, document: Document, ignore: Sequence[Ignore] = ()) -> Advice:
+def advise(
+    session: Session, document: Document, settings: AdviceSettings = DEFAULT_SETTINGS
+) -> Advice:
     """Pass once over the branch that leads to the document, and run every rule that can run."""
     branch = session.branch(document.turn)
     attributor = Attributor(session, len(branch))
@@ -68,10 +80,10 @@ def advise(session: Session, document: Document, ignore: Sequence[Ignore] = ()) 
     ]
     not_run = list(_not_run_on_a_session(session, lifetimes, bill))
     if setup := session.setup():
-        found += setup_rules.findings(session, document, setup, carry_cost)
+        found += setup_rules.findings(SetupContext(session, document, setup, carry_cost, settings))
     else:
         not_run.append(NotRun(setup_rules.RULES, "the project's files are not on this machine"))
-    return _advice(document, bill, found, not_run, ignore)
+    return _advice(document, bill, found, not_run, settings.ignore)
 
 
 def advise_on_a_period(bill: ItemisedBill, ignore: Sequence[Ignore] = ()) -> Advice:
@@ -105,8 +117,8 @@ def _advice(
 
 def _noted_if_small(finding: Finding, bill: ItemisedBill) -> Finding:
     """Waste that is a sliver of the bill is not worth a change of habit."""
-    is_small = finding.cost and finding.cost < bill.total * _SMALLEST_SHARE
-    is_waste = finding.rule in (*_ON_READS, *_ON_USAGE, "large-output", "duplicate-instructions")
+    is_small = finding.cost and not is_worth_a_change(finding.cost, bill)
+    is_waste = finding.rule in (*_ON_READS, *_ON_USAGE, *_ON_PARTS, "duplicate-instructions")
     return replace(finding, severity=Severity.NOTE) if is_small and is_waste else finding
 
 
@@ -134,7 +146,7 @@ def _not_run_on_a_session(
     session: Session, lifetimes: Sequence[PartLifetime], bill: ItemisedBill
 ) -> Iterator[NotRun]:
     if session.is_repo_view:
-        on_a_log = (*_ON_READS, "large-output", "unused-tool", *_ON_USAGE, *_ON_PRICES)
+        on_a_log = (*_ON_READS, *_ON_PARTS, *_ON_USAGE, *_ON_PRICES)
         yield NotRun(on_a_log, "they need a session's log")
         return
     calls = [each.call for each in lifetimes if each.call and each.block_type is BlockType.CALL]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ctxscope.analysis.advice.carry_cost import CarryCost
-from ctxscope.analysis.advice.finding import Finding
+from ctxscope.analysis.advice.finding import AdviceSettings, Finding
 from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
 from ctxscope.model.segment import Segment
@@ -31,8 +31,15 @@ class SetupFile(NamedTuple):
 
 class SetupContext:
     def __init__(
-        self, session: Session, document: Document, setup: Setup, carry_cost: CarryCost
+        self,
+        session: Session,
+        document: Document,
+        setup: Setup,
+        carry_cost: CarryCost,
+        settings: AdviceSettings,
     ) -> None:
+        self.settings = settings
+        self.profile = session.profile
         self.setup = setup
         self.count = session.counter(document.turn)
         self._branch = session.branch(document.turn)

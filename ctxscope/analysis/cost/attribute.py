@@ -130,13 +130,16 @@ class Attributor:
             calls = self._session.activity(self.requests[position].turn).calls
             self.tasks |= {call.task: call.subagent for call in calls if call.subagent}
             self._book_output(position, [(self._subjects.of_written_call(c), 1) for c in calls])
+        # A log that starts mid-conversation has history in its head, which a compaction drops.
+        heads = [request.head for request in self.requests if request.compacted_from]
+        history = max(self.requests[0].head - min(heads), 0) if heads else 0
         turns = {request.model: request.turn for request in self.requests}.values()
         return Thread(
             role=role.value,
             ref=self._session.ref,
             type=type_,
-            start_size=self._start_size,
-            added_size=self._added_size,
+            start_size=self._start_size - history,
+            added_size=max(self._added_size - history, 0),
             is_estimated=not all(map(self._session.has_own_tokenizer, turns)),
             overcounted=self._overcounted,
             subjects=list(self._subjects.numbers),

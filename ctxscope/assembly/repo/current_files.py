@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxscope.agents import registry
 from ctxscope.agents.base import Log
-from ctxscope.agents.planning import FirstInput, Plan
+from ctxscope.agents.planning import Assumptions, FirstInput, Plan
 from ctxscope.model.document import Part
 from ctxscope.model.enums import INSTRUCTION_KINDS
 from ctxscope.model.errors import CtxscopeError
@@ -16,13 +16,16 @@ from ctxscope.model.text import one_line
 from ctxscope.workspace import git
 from ctxscope.workspace.tree import Tree
 
+_NAMES_OF_MANY = ("README.md", "AGENTS.md", "CLAUDE.md", "SKILL.md", "index.md", "package.json")
+"""Another file with one of these names is no sign of a move."""
 
-def setup_of(plan: Plan, tree: Tree, directory: Path) -> Setup:
+
+def setup_of(plan: Plan, tree: Tree, directory: Path, issues: Iterable[LoadIssue]) -> Setup:
     first = (segment for message in plan.messages(FirstInput()) for segment in message.segments)
     return Setup(
         loaded=tuple(segment for segment in first if segment.path),
         on_demand=tuple(plan.on_demand()),
-        issues=tuple(plan.issues),
+        issues=tuple(issues),
         files=TreeFiles(tree, directory, plan),
     )
 
@@ -39,8 +42,9 @@ class CurrentFiles:
             return None
         try:
             tree = Tree.around(self._directory)
-            plan = self._planner.plan(tree, self._directory, self._log.turns[-1].model)
-            return setup_of(plan, tree, self._directory)
+            model = self._log.turns[-1].model
+            plan = self._planner.plan(tree, self._directory, model, Assumptions())
+            return setup_of(plan, tree, self._directory, plan.issues)
         except CtxscopeError:
             return None
 
@@ -87,8 +91,25 @@ class TreeFiles:
     def read(self, path: str) -> str | None:
         return self._tree.read(self._located(path))
 
+    def saved_bytes(self, path: str) -> bytes:
+        return Tree(self._tree.root).read_bytes(self._located(path)) or b""
+
+    def real_path(self, path: str) -> str:
+        real = self._tree.resolve(self._located(path))
+        return self._tree.name(real) if real else path
+
     def exists(self, path: str) -> bool:
-        return self._tree.entry(self._located(path)) is not None
+        """A submodule need not be checked out, so whatever is named in one may be there."""
+        is_in_a_submodule = any(path.startswith(f"{name}/") for name in self._tree.submodules)
+        return is_in_a_submodule or self._tree.entry(self._located(path)) is not None
+
+    def moved_to(self, path: str) -> str | None:
+        renamed = git.renamed_to(self._tree.root, path) if self._tree.is_repository else None
+        if renamed and self.exists(renamed):
+            return renamed
+        name = f"/{path}".rpartition("/")[2]
+        namesakes = [file for file in self.paths if f"/{file}".endswith(f"/{name}")]
+        return namesakes[0] if len(namesakes) == 1 and name not in _NAMES_OF_MANY else None
 
     def is_ignored(self, path: str) -> bool:
         if not self._tree.is_repository:
@@ -99,7 +120,8 @@ class TreeFiles:
             return False
 
     def unmatched(self) -> Iterable[LoadIssue]:
-        return self._plan.unmatched()
+        folders = self._tree.submodules
+        return (i for i in self._plan.unmatched() if not any(f in i.subject for f in folders))
 
     def _located(self, path: str) -> Path:
         return Path.home() / path[2:] if path.startswith("~/") else self._tree.root / path

@@ -1,21 +1,23 @@
 """This module presents a plan as a log of one turn, so that whatever reads logs reads it too."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ctxscope.agents.base import Log, SessionInfo
-from ctxscope.agents.planning import FirstInput, Planner
+from ctxscope.agents.planning import FirstInput, Plan, Planner, size_only_segment
 from ctxscope.assembly.options import Options
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
-from ctxscope.model.enums import Fidelity
+from ctxscope.model.enums import Fidelity, Kind, Origin
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.segment import Message, Step
-from ctxscope.model.setup import issue_warnings
+from ctxscope.model.segment import Message, Segment, Step
+from ctxscope.model.servers import MeasuredServer, ServerConfig, ServerSize
+from ctxscope.model.setup import LoadIssue, LoadIssueKind, issue_warnings
 from ctxscope.model.text import one_line
 from ctxscope.model.turn import Activity, Turn
 from ctxscope.wire.json_values import Json
+from ctxscope.workspace.paths import is_inside
 from ctxscope.workspace.tree import Tree
 
 
@@ -30,7 +32,9 @@ class PlannedLog(Log):
         model: str,
         options: Options,
         head: Message | None,
+        measure: Callable[[Tree, Plan], Sequence[MeasuredServer]],
     ) -> None:
+        self._measure = measure
         self._planner = planner
         self.directory = directory
         self._options = options
@@ -42,7 +46,8 @@ class PlannedLog(Log):
 
     def _use(self, tree: Tree) -> None:
         self.tree = tree
-        self.plan = self._planner.plan(tree, self.directory, self._model)
+        self.plan = self._planner.plan(tree, self.directory, self._model, self._options.assumptions)
+        self.servers = self._measure(tree, self.plan)
         reads = tuple(map(self._file_to_read, self._options.reads))
         self._first_input = FirstInput(self._options.prompt, reads)
 
@@ -61,7 +66,11 @@ class PlannedLog(Log):
 
     @property
     def warnings(self) -> Sequence[str]:
-        return issue_warnings(self.plan.issues)
+        return issue_warnings(self.issues)
+
+    @property
+    def issues(self) -> list[LoadIssue]:
+        return [*self.plan.issues, *(_issue(s) for s in self.servers if s.problem)]
 
     def info(self) -> SessionInfo:
         at = f" at {self._options.revision}" if self._options.revision else ""
@@ -70,7 +79,10 @@ class PlannedLog(Log):
 
     def step(self, turn: int) -> Step:
         messages = tuple(self.plan.messages(self._first_input))
-        return Step(head=self._head or self.plan.head(), dropped=None, messages=messages)
+        head = self._head or self.plan.head()
+        servers = (_segment(server.config, server.size) for server in self.servers if server.size)
+        head = head._replace(segments=(*servers, *head.segments))
+        return Step(head=head, dropped=None, messages=messages)
 
     def request(self, turn: int) -> Json:
         return self.plan.request(self._first_input)
@@ -93,3 +105,17 @@ class PlannedLog(Log):
         self, turn: int, parts: Sequence[Part], reply_and_results: Sequence[Part]
     ) -> CompactionPlan:
         return self.plan.compaction_plan(parts)
+
+
+def _segment(server: ServerConfig, size: ServerSize) -> Segment:
+    label = f"MCP server: {server.name}"
+    return size_only_segment(f"mcp:{server.name}", Kind.TOOLS, label, size.startup)._replace(
+        path=server.path,
+        origin=Origin.REPO if is_inside(server.path) else Origin.USER,
+    )
+
+
+def _issue(server: MeasuredServer) -> LoadIssue:
+    name = server.config.name
+    message = f"the MCP server {name} {server.problem}"
+    return LoadIssue(LoadIssueKind.UNMEASURED, server.config.path, message, subject=name)

@@ -1,25 +1,28 @@
 """This module sets a limit a little above today's size, and lowers limits that have room."""
 
-import codecs
 import math
 from typing import NamedTuple
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
+from ctxscope.analysis.advice.rules.setup_faults import DROPPING_RULES, issue_finding
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import BudgetEntry, budget_entries
+from ctxscope.budgets.changes import new_faults, not_ignored
 from ctxscope.budgets.check import repo_check
+from ctxscope.budgets.init import config_text
 from ctxscope.budgets.on_repo import RepoCheck
-from ctxscope.config.keys import REPO_SIZES, Budget
+from ctxscope.config.keys import REPO_SIZES, Budget, Measure
 from ctxscope.config.line_numbers import value_at
 from ctxscope.config.load import ConfigFile
 from ctxscope.model.basis import Basis
-from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
+from ctxscope.workspace import git
+from ctxscope.workspace.paths import git_root
 
 _ROOM = 0.1
 _LEAST_ROOM = 50
 _FOR_NOTHING_YET = 1000
+_ALWAYS_FAULTS = (LoadIssueKind.BROKEN_IMPORT, LoadIssueKind.DEAD_GLOB)
+"""Other kinds are often meant, so they count only if they are newer than the config."""
 
 
 def limit_for(size: int) -> int:
@@ -40,6 +43,13 @@ class LimitSetting(NamedTuple):
     basis: Basis
     old: int | None
     new: int
+    max_growth: int | None = None
+
+
+class Tightened(NamedTuple):
+    settings: list[LimitSetting]
+    """These are all the limits that were looked at, lowered or not."""
+    warnings: list[str]
 
 
 def largest_size(check: RepoCheck, entry: BudgetEntry) -> tuple[int, Basis]:
@@ -47,26 +57,55 @@ def largest_size(check: RepoCheck, entry: BudgetEntry) -> tuple[int, Basis]:
     return int(verdict.actual or 0), verdict.basis or Basis.COUNTED
 
 
-def tighten(file: ConfigFile, flags: Options) -> list[LimitSetting]:
-    """Return every limit that was looked at, lowered or not."""
-    check = repo_check(file, flags)
+def tighten(file: ConfigFile, flags: Options) -> Tightened:
+    check = repo_check(file, flags, base=_last_commit(file))
     settings = []
-    try:
-        document = tomlkit.parse(file.text)
-    except TOMLKitError as error:
-        raise CtxscopeError(f"cannot rewrite {file.name}: {error}") from None
+    held: dict[str, list[str]] = {}
+    document = config_text.parse(file)
     for entry in budget_entries(file):
-        budget = entry.budget
+        budget, name = entry.budget, entry.budget.name or entry.budget.measure
         if budget.measure not in REPO_SIZES or not (budget.max or budget.warn):
             continue
         size, basis = largest_size(check, entry)
-        for key, (old, new) in _lowered(budget, size).items():
-            settings.append(LimitSetting(budget.name or budget.measure, key, size, basis, old, new))
+        limits = _lowered(budget, size)
+        has_room = any(new < old for old, new in limits.values())
+        if has_room and (why := _reason_to_hold(check, entry, size)):
+            held.setdefault(why, []).append(name)
+            limits = {key: (old, old) for key, (old, _) in limits.items()}
+        for key, (old, new) in limits.items():
+            settings.append(LimitSetting(name, key, size, basis, old, new))
             if new < old:
                 value_at(document, (*file.table, "budget", entry.index))[key] = new
     if any(setting.new != setting.old for setting in settings):
-        save(file, document.as_string())
-    return settings
+        config_text.save(file, document.as_string())
+    warnings = [f"this did not lower {', '.join(names)}, {why}" for why, names in held.items()]
+    return Tightened(settings, warnings)
+
+
+def _last_commit(file: ConfigFile) -> str | None:
+    root = git_root(file.path.parent)
+    return git.last_commit(root, file.path.relative_to(root).as_posix()) if root else None
+
+
+def _reason_to_hold(check: RepoCheck, entry: BudgetEntry, size: int) -> str | None:
+    """A limit that was lowered to fit a fault would fail the repair."""
+    for directory, start in check.starts(entry).items():
+        earlier = check.at_base(entry, directory, start)
+        new = new_faults(start, earlier) if earlier else start.faults
+        suspects = (f for f in start.faults if f.cause in _ALWAYS_FAULTS or f in new)
+        for fault in not_ignored(suspects, entry.file.ignores):
+            if _can_shrink(fault, entry.budget):
+                return (
+                    f"since a fault may have caused the drop: {fault}. "
+                    "Mend it, or name it under `ignore`."
+                )
+    return None if size else "since nothing is left to measure"
+
+
+def _can_shrink(fault: LoadIssue, budget: Budget) -> bool:
+    if fault.cause is LoadIssueKind.DEAD_GLOB:
+        return budget.measure is not Measure.STARTUP
+    return issue_finding(fault).rule in DROPPING_RULES
 
 
 def _lowered(budget: Budget, size: int) -> dict[str, tuple[int, int]]:
@@ -82,14 +121,3 @@ def _lowered(budget: Budget, size: int) -> dict[str, tuple[int, int]]:
         wanted = max(old * now // was, size) if was else fitting
         limits["warn"] = (old, min(old, wanted))
     return limits
-
-
-def save(file: ConfigFile, text: str) -> None:
-    """Keep the byte-order mark and the line endings that the file had."""
-    if "\r\n" in file.text:
-        text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-    try:
-        has_mark = file.path.exists() and file.path.read_bytes().startswith(codecs.BOM_UTF8)
-        file.path.write_bytes(text.encode("utf-8-sig" if has_mark else "utf-8", "replace"))
-    except OSError as error:
-        raise CtxscopeError(f"cannot write {file.path}: {error.strerror}") from None

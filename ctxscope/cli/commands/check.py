@@ -12,7 +12,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, json_flag, overrides
 from ctxscope.cli.output import OutputFormat, OutputOptions, emit, print_plain
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.report.json import build
+from ctxscope.report.json import build_repo
 
 if TYPE_CHECKING:
     from ctxscope.budgets.verdicts import CheckResult
@@ -102,4 +102,9 @@ def _print(result: "CheckResult", format_: str) -> None:
     output = OutputOptions(OutputFormat[format_.upper()])
     # JSON has no field for the remarks, so they join its warnings.
     remarks = result.remarks if output.format is OutputFormat.JSON else ()
-    emit(output, lambda: build.check(result), lambda _: report(result), result.warnings + remarks)
+    emit(
+        output,
+        lambda: build_repo.check(result),
+        lambda _: report(result),
+        result.warnings + remarks,
+    )

@@ -9,7 +9,8 @@ import click
 from ctxscope.analysis.parts import find_parts
 from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo.view import open_for_every_agent
+from ctxscope.assembly.repo.view import RepoView, open_for_every_agent
+from ctxscope.budgets.project import DirectoryView
 from ctxscope.cli.options import (
     TAKES_NEGATIVE_TURNS,
     open_turn,
@@ -22,7 +23,9 @@ from ctxscope.cli.output import (
     OutputOptions,
     emit,
     print_plain,
+    warn,
 )
+from ctxscope.cli.project_config import with_project_config
 from ctxscope.model.document import Part
 from ctxscope.model.enums import INSTRUCTION_KINDS
 from ctxscope.report.commands.cat import render_parts
@@ -59,6 +62,8 @@ def command(
     if wants_every_agent():
         _print_every_agent(Path(ref or "."), options, output, with_text)
         return
+    options, warnings = with_project_config(ref, options)
+    warn(warnings)
     opened = open_turn(ref, turn, options)
     if with_text and output.format is OutputFormat.MARKDOWN:
         raise click.UsageError("--markdown holds no conversation text; `cat --redact` prints it")
@@ -72,10 +77,11 @@ def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: b
     session = opened.session
     document = opened.document()
     compactions = session.compactions(document.turn) + document.compacted_since
+    share = DirectoryView(session, document).share() if isinstance(session, RepoView) else None
     emit(
         output,
-        partial(build.show, document, with_text=with_text),
-        lambda render: report(document, session.title, compactions, render),
+        partial(build.show, document, share, with_text=with_text),
+        partial(report, document, session.title, compactions, share),
         document.warnings,
         opened,
     )

@@ -1,7 +1,7 @@
 """These types describe charts in tokens and values. None of them knows a width or a style."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 from ctxscope.model.document import Part
@@ -111,3 +111,10 @@ class DayChart(NamedTuple):
     """This chart has a bar for each day from the first to the last."""
 
     costs: Mapping[date, float]
+
+
+class LevelChart(NamedTuple):
+    """This chart shows a size over time. Each level holds until the next, and the last to `end`."""
+
+    levels: Sequence[tuple[datetime, int]]
+    end: datetime

@@ -1,6 +1,8 @@
 """These functions draw charts as rows of character cells, for the terminal and the TUI alike."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from ctxscope.model.enums import Kind
 from ctxscope.report import numbers
@@ -12,6 +14,7 @@ from ctxscope.report.charts.data import (
     CurveTrack,
     DayChart,
     DocumentChart,
+    LevelChart,
     MarksTrack,
     PartsTrack,
     PointerTrack,
@@ -24,6 +27,7 @@ from ctxscope.report.palette import Span, Tone
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 _BLANK = Span(" ")
 _ROOM_BESIDE_DAYS = 54
+_LEVEL_ROWS = 5
 
 
 def margin_and_cells(chart: DocumentChart, width: int) -> tuple[int, int]:
@@ -100,6 +104,25 @@ def draw_days(chart: DayChart, width: int) -> list[Span]:
     unit = "a day" if days_a_bar == 1 else f"in {days_a_bar:,} days"
     ending = f" {last} · up to {numbers.dollars(peak)} {unit}"
     return [Span(f"{first} ", Tone.MUTED), *bars, Span(ending, Tone.MUTED)]
+
+
+def draw_levels(chart: LevelChart, width: int) -> Iterator[list[Span]]:
+    """Each column shows the level at its end."""
+    start, top = chart.levels[0][0], max(level for _, level in chart.levels) or 1
+    labels = [numbers.rounded(top), *[""] * (_LEVEL_ROWS - 2), "0"]
+    margin = len(labels[0]) + 1
+    cells = width - margin
+    columns: list[int] = []
+    for (_, level), (until, _) in pairwise([*chart.levels, (chart.end, 0)]):
+        reached = min(int((until - start) / (chart.end - start) * cells), cells - 1)
+        columns += [level] * (reached - len(columns))
+    columns += [chart.levels[-1][1]] * (cells - len(columns))
+    heights = [math.ceil(level / top * _LEVEL_ROWS * 8) for level in columns]
+    for row, label in zip(reversed(range(_LEVEL_ROWS)), labels, strict=True):
+        bars = "".join(EIGHTHS[max(min(height - row * 8, 8), 0)] for height in heights)
+        yield [Span(f"{label} ".rjust(margin), Tone.MUTED), Span(bars, Kind.INSTRUCTIONS)]
+    first, last = f"{start:%Y-%m-%d}", f"{chart.end:%Y-%m-%d}"
+    yield [Span(" " * margin + first + last.rjust(cells - len(first)), Tone.MUTED)]
 
 
 def draw_grid(grid: WindowGrid, count: int) -> list[Span]:

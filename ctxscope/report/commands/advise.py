@@ -7,12 +7,13 @@ from ctxscope.analysis.advice.finding import Advice, Finding, Severity
 from ctxscope.model.document import Document
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
-from ctxscope.report.blocks import Block, Gap, Heading, Paragraph, RenderOptions
+from ctxscope.report.blocks import Block, Gap, Heading, Paragraph, RenderOptions, not_shown
 from ctxscope.report.palette import Span, Tone
 
 _LEAST_COST = 0.0005
 _SHOWN_OF_A_RULE = 3
 _RULES_NAMED = 5
+_CUT_RULES_SHOWN = 5
 LONGEST_EVIDENCE = 160
 ABOUT_NOTES = "A note is less certain than a warning, or worth less. Check it before you act."
 
@@ -41,6 +42,7 @@ def _findings(
     for finding in shown:
         session = short_refs.get(finding.source or "")
         yield from _finding(finding, advice, session, is_fix_known=finding.fix in fixes)
+        yield from _cut_rules(finding, options)
         fixes.add(finding.fix)
     if folded := _count_by_rule(findings) - _count_by_rule(shown):
         named = wording.and_list([f"{count:,} {rule}" for rule, count in folded.items()])
@@ -94,7 +96,10 @@ def _summary(advice: Advice) -> str:
 
 
 def _shown(findings: Sequence[Finding], options: RenderOptions) -> list[Finding]:
-    """Show a few of each rule, so that one fault made many times does not hide the others."""
+    """Show a few of each rule, so that one fault made many times does not hide the others.
+
+    If there is no warning, show the dearest notes.
+    """
     seen: Counter[str] = Counter()
     shown = []
     for finding in findings:
@@ -103,7 +108,7 @@ def _shown(findings: Sequence[Finding], options: RenderOptions) -> list[Finding]
             finding.severity is Severity.WARNING and seen[finding.rule] <= _SHOWN_OF_A_RULE
         ):
             shown.append(finding)
-    return shown
+    return shown or [finding for finding in findings if finding.cost][:_SHOWN_OF_A_RULE]
 
 
 def _finding(
@@ -122,9 +127,21 @@ def _finding(
         yield Paragraph(f"Fix: {finding.fix}", Tone.MUTED, 2, public=True)
 
 
+def _cut_rules(finding: Finding, options: RenderOptions) -> Iterator[Block]:
+    if rules := finding.cut_rules:
+        lead = f"The cut drops {numbers.plural(len(rules), 'rule')}, which the model never gets:"
+        shown = options.fold(rules, _CUT_RULES_SHOWN)
+        yield Paragraph(lead, indent=2, public=True)
+        for rule in shown:
+            yield Paragraph(f"“{one_line(rule, LONGEST_EVIDENCE)}”", Tone.QUOTED, 4, public=True)
+        yield from not_shown(rules, shown)
+
+
 def limits(advice: Advice) -> Iterator[str]:
     if sum(bool(finding.cost) for finding in advice.findings) > 1:
         yield "Findings overlap, so do not add their costs."
+    if fixable := sum(bool(finding.replacement) for finding in advice.findings):
+        yield f"`ctxscope advise --patch` prints the fix for {fixable:,} of them."
     if advice.ignored:
         yield f"The config ignores {numbers.plural(advice.ignored, 'more finding')}."
     for rules, why in advice.not_run:

@@ -1,7 +1,7 @@
 """`check` reports each budget's verdict, and then explains each one that did not pass."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from ctxscope.budgets.verdicts import (
     Breach,
@@ -29,6 +29,7 @@ from ctxscope.report.blocks import (
     Table,
     number_column,
 )
+from ctxscope.report.commands import changes
 from ctxscope.report.commands.advise import finding_sentence
 from ctxscope.report.palette import Span, Tone
 from ctxscope.report.shorten import shorten
@@ -53,7 +54,18 @@ _LONGEST_NAME = 32
 
 
 def report(result: CheckResult) -> Iterator[Block]:
-    yield Heading(_summary(result), public=True)
+    if result.is_unaffected:
+        yield Paragraph(
+            f"This changes no agent's context. Budgets: {_counts(result)}.", public=True
+        )
+        return
+    yield Heading(
+        f"The context budgets {'pass' if result.ok else 'fail'}: {_counts(result)}.", public=True
+    )
+    if result.review:
+        new = (f"In {issue.path}, {issue.message}. It is new." for issue in result.newly_unmeasured)
+        yield Bullets([*changes.findings(result.review), *islice(new, _PASSES_SHOWN)], public=True)
+        yield from changes.table(result.review)
     listed = list(_listed(result.verdicts))
     columns = [
         Column("status", public=True),
@@ -120,12 +132,9 @@ def reasons(verdict: Verdict) -> Iterator[str]:
         yield f"Most of it is {', '.join(named)}."
 
 
-def _summary(result: CheckResult) -> str:
+def _counts(result: CheckResult) -> str:
     counts = result.status_counts
-    listed = ", ".join(
-        f"{counts[key]:,} {word}" for key, word in _COUNTED_AS.items() if counts[key]
-    )
-    return f"The context budgets {'pass' if result.ok else 'fail'}: {listed}."
+    return ", ".join(f"{counts[key]:,} {word}" for key, word in _COUNTED_AS.items() if counts[key])
 
 
 def _listed(verdicts: Sequence[Verdict]) -> Iterator[tuple[Verdict, int]]:
@@ -154,7 +163,7 @@ def _row(verdict: Verdict, others: int) -> Row:
 
 def _change(verdict: Verdict) -> str:
     if verdict.actual is None or verdict.base is None:
-        return "new" if any(growth.is_new for growth in verdict.grown) else ""
+        return "new" if any(growth.started_loading for growth in verdict.grown) else ""
     return f"{int(verdict.actual - verdict.base):+,}" if verdict.actual != verdict.base else ""
 
 
@@ -168,9 +177,18 @@ def _breach(verdict: Verdict, breach: Breach) -> str:
 
 
 def _growth(verdict: Verdict, growth: Growth) -> str:
-    verb = "is new and adds" if growth.is_new else "grew by"
-    under = f", most under the heading “{one_line(growth.heading, 80)}”" if growth.heading else ""
-    return f"{growth.place} {verb} {amount(verdict, growth.tokens)}{under}."
+    size, (edited, heading) = amount(verdict, growth.tokens), growth.edit
+    if edited.path != growth.path:
+        return f"{edited} makes {growth.path} load, which adds {size}."
+    verb = (
+        "is new and adds"
+        if growth.is_new
+        else "now loads and adds"
+        if growth.started_loading
+        else "grew by"
+    )
+    under = f", most under the heading “{one_line(heading, 80)}”" if heading else ""
+    return f"{edited} {verb} {size}{under}."
 
 
 def _rule_subject(verdict: RuleVerdict) -> str:

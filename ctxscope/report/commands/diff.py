@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ctxscope.analysis.diff import Change, ChangeKind, Diff
 from ctxscope.model.basis import Basis, combine
@@ -11,6 +12,7 @@ from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import (
     Align,
     Block,
+    Bullets,
     Chart,
     Column,
     Gap,
@@ -35,6 +37,9 @@ from ctxscope.report.charts.data import (
 )
 from ctxscope.report.palette import Span, Tone
 
+if TYPE_CHECKING:
+    from ctxscope.budgets.review import Review
+
 SIGNS = {
     ChangeKind.ADDED: Span("+", Tone.GOOD),
     ChangeKind.REMOVED: Span("-", Tone.BAD),
@@ -48,9 +53,16 @@ _PATCH_LINES_SHOWN = 12
 _ROWS_OF_A_PATCH_LINE = 3
 
 
-def report(diff: Diff, options: RenderOptions) -> Iterator[Block]:
+def report(diff: Diff, review: "Review | None", options: RenderOptions) -> Iterator[Block]:
     yield from _title(diff)
-    yield from (Gap(), Paragraph(size_change(diff), Tone.STRONG, public=True))
+    size = size_change(diff)
+    if review and not review.is_empty:
+        from ctxscope.report.commands import changes
+
+        yield from (Gap(), Bullets(list(changes.findings(review)), public=True))
+        yield from changes.table(review)
+        size = size if diff.changes else f"The first request of {diff.b.agent} is the same."
+    yield from (Gap(), Paragraph(size, Tone.STRONG, public=True))
     yield from alerts(diff)
     if diff.changes:
         yield Paragraph(_shared_prefix(diff), public=True)

@@ -22,5 +22,6 @@ def report(answer: str, settings: Sequence[LimitSetting]) -> Iterator[Block]:
 
 def _row(setting: LimitSetting) -> Row:
     was = "" if setting.old in (None, setting.new) else f", was {setting.old:,}"
+    growth = f", max_growth {setting.max_growth:,}" if setting.max_growth else ""
     size = numbers.tokens(setting.size, setting.basis)
-    return [setting.name, size, setting.basis, f"{setting.key} {setting.new:,}{was}"]
+    return [setting.name, size, setting.basis, f"{setting.key} {setting.new:,}{was}{growth}"]

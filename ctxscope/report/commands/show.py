@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ctxscope.analysis.parts import PartGroup, largest
+from ctxscope.budgets.project import RepoShare
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
@@ -32,31 +33,80 @@ _LARGEST_SHOWN = 8
 _ON_DEMAND_SHOWN = 8
 _UNMEASURED_SHOWN = 4
 _FILES_SHOWN = 30
-_LONGEST_TRIGGER = 28
+_LONGEST_TRIGGER = 36
 
 
 def report(
-    document: Document, title: str, compactions: int, options: RenderOptions
+    document: Document,
+    title: str,
+    compactions: int,
+    share: RepoShare | None,
+    options: RenderOptions,
 ) -> Iterator[Block]:
     yield Paragraph(wording.heading(document), Tone.STRONG, public=True)
     yield Paragraph(
         shorten(title if document.is_repo_view else f"Session: {title}", 76), Tone.MUTED
     )
     yield Gap()
+    if share:
+        yield from _repo_view(document, share, options)
+        return
     yield Paragraph(wording.occupancy(document), Tone.STRONG, public=True)
     yield Paragraph(wording.room_left(document), public=True)
-    if not document.is_repo_view:  # Nobody has typed anything there yet.
-        yield Paragraph(wording.authorship(document), public=True)
+    yield Paragraph(wording.authorship(document), public=True)
     if thinking := document.thinking:
         yield Paragraph(_thinking(thinking, document), public=True)
     yield from (Gap(), _kinds(document))
     yield Heading("Largest parts", public=True)
     yield _largest(document, largest(document, _LARGEST_SHOWN))
-    yield from _not_loaded_yet(document, options)
     yield from wording.footnotes(document)
     if compactions:
         purpose = f"The session was compacted {wording.times(compactions)}. See what that dropped"
         yield Hint(purpose, wording.command("compaction", *wording.ref_words(document, options)))
+
+
+def _repo_view(document: Document, share: RepoShare, options: RenderOptions) -> Iterator[Block]:
+    """What the repository controls comes first, and the agent's own text last."""
+    startup, worst = (numbers.tokens(n, share.basis) for n in (share.startup, share.worst_path))
+    yield Paragraph(
+        f"This repository adds {startup} tokens to every request.", Tone.STRONG, public=True
+    )
+    if share.worst_read:
+        yield Paragraph(f"Its worst path is {worst}, on reading {share.worst_read}.", public=True)
+    yield from _first_files(document, options)
+    yield from _not_loaded_yet(document, options)
+    yield Heading("The whole request, with the agent's own text", public=True)
+    yield Paragraph(
+        f"{wording.occupancy(document)} {wording.room_left(document)}", indent=2, public=True
+    )
+    yield from (Gap(), _kinds(document)._replace(grid=None))
+    yield from wording.footnotes(document)
+
+
+def _first_files(document: Document, options: RenderOptions) -> Iterator[Block]:
+    files: dict[tuple[str, Kind], list[Part]] = {}
+    for part in document.parts:
+        if part.path and part.origin is not Origin.AGENT:
+            name = part.label if part.kind is Kind.TOOLS else part.path
+            files.setdefault((name, part.kind), []).append(part)
+    sizes = sorted(files.items(), key=lambda item: -sum(part.tokens for part in item[1]))
+    shown = options.fold(sizes, _LARGEST_SHOWN)
+    rows: list[Row] = [
+        [
+            numbers.tokens(sum(part.tokens for part in parts), basis_of(parts)),
+            Span("Listing", kind) if kind is Kind.SKILLS else wording.kind_name(kind),
+            name,
+        ]
+        for (name, kind), parts in shown
+    ]
+    if rows:
+        kind_column, file_column = (
+            Column("kind", public=True),
+            Column("file", Align.FIT, public=True),
+        )
+        yield Heading("These files are in the request", public=True)
+        yield Table([number_column("tokens"), kind_column, file_column], rows)
+        yield from not_shown(sizes, shown)
 
 
 def _thinking(parts: Sequence[Part], document: Document) -> str:
@@ -147,14 +197,14 @@ def _not_loaded_yet(document: Document, options: RenderOptions) -> Iterator[Bloc
             [
                 numbers.tokens(file.tokens, file.basis),
                 file.path,
-                shorten(file.trigger, _LONGEST_TRIGGER),
+                _trigger(file.trigger),
             ]
             for file in shown
         ]
         columns = [
             number_column("tokens"),
             Column("file", Align.FIT, public=True),
-            Column("trigger", public=True),
+            Column("trigger", Align.FIT, public=True),
         ]
         yield Heading("These files load later, on demand", public=True)
         yield Table(columns, rows)
@@ -164,6 +214,13 @@ def _not_loaded_yet(document: Document, options: RenderOptions) -> Iterator[Bloc
         yield Heading("These are not measured, because ctxscope does not run them", public=True)
         yield Bullets([str(issue) for issue in listed], public=True)
         yield from not_shown(issues, listed)
+
+
+def _trigger(trigger: str) -> str:
+    """Leave out whole patterns, since the start of one says little."""
+    first, *others = trigger.split(", ")
+    is_long = others and len(trigger) > _LONGEST_TRIGGER
+    return f"{first} and {len(others):,} more" if is_long else trigger
 
 
 def parts_report(

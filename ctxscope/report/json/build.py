@@ -23,11 +23,12 @@ if TYPE_CHECKING:
     from ctxscope.analysis.turns import TurnSummary
     from ctxscope.assembly.chat_template import TemplatedPrompt
     from ctxscope.assembly.doctor import AgentHealth
-    from ctxscope.budgets.verdicts import CheckResult, RuleVerdict, Verdict
+    from ctxscope.budgets.project import RepoShare
     from ctxscope.model.document import Document, Part, Section
     from ctxscope.model.session import Session, SessionSummary
     from ctxscope.report.commands.handoff import HandoffNote
     from ctxscope.report.json import types
+    from ctxscope.report.json.repo_types import FileChange
     from ctxscope.tokens.count_files import FileCounts
     from ctxscope.wire.chat_template.render import Mark
 
@@ -40,7 +41,9 @@ def with_envelope(fields: Mapping[str, object], warnings: Sequence[str]) -> dict
     return {"schema": SCHEMA_VERSION, **fields, "warnings": list(warnings)}
 
 
-def show(document: Document, *, with_text: bool = False) -> types.Document:
+def show(
+    document: Document, share: RepoShare | None = None, *, with_text: bool = False
+) -> types.Document:
     return {
         "agent": document.agent,
         "model": document.model,
@@ -60,6 +63,14 @@ def show(document: Document, *, with_text: bool = False) -> types.Document:
         "counted": document.counted,
         "kinds": document.kinds,
         "origins": document.origins,
+        "repo": {
+            "startup": share.startup,
+            "worst_path": share.worst_path,
+            "worst_read": share.worst_read,
+            "basis": share.basis,
+        }
+        if share
+        else None,
         "client_version": document.client_version,
         "thinking": sum(part.tokens for part in document.thinking),
         "parts": [_part(part, with_text) for part in document.parts],
@@ -211,7 +222,7 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
     }
 
 
-def diff(result: Diff) -> types.Diff:
+def diff(result: Diff, files: list[FileChange] | None = None) -> types.Diff:
     miss = result.cache_miss
     return {
         "a": _document_summary(result.a),
@@ -222,6 +233,7 @@ def diff(result: Diff) -> types.Diff:
         "kinds": result.kinds,
         "unchanged": result.unchanged,
         "shrank": result.shrank,
+        "files": files,
         "cache_miss": (
             {"tokens": miss.tokens, "cause": miss.cause, "cost": dollars(miss.cost)}
             if miss
@@ -435,92 +447,12 @@ def advise_on_a_period(advice: Advice) -> types.PeriodAdvice:
                 "turns": finding.turns,
                 "cost": dollars(finding.cost),
                 "basis": advice.basis,
+                "cut_rules": list(finding.cut_rules),
             }
             for finding in advice.findings
         ],
         "ignored": advice.ignored,
         "not_run": [{"rule": rule, "why": why} for rules, why in advice.not_run for rule in rules],
-    }
-
-
-def check(result: CheckResult) -> types.Check:
-    return {
-        "ok": result.ok,
-        "config": result.config,
-        "source": result.source,
-        "base": result.base,
-        "methods": [
-            {"agent": agent, "model": model, "tokenizer": tokenizer, "basis": basis}
-            for agent, model, tokenizer, basis in result.methods
-        ],
-        "budgets": [_verdict(verdict) for verdict in result.verdicts],
-        "fail_on": [_rule_verdict(verdict) for verdict in result.rules],
-        "unmeasured": [
-            {
-                "path": issue.path,
-                "line": issue.line,
-                "message": issue.message,
-                "new": issue in result.newly_unmeasured,
-            }
-            for issue in result.unmeasured
-        ],
-    }
-
-
-def _verdict(verdict: Verdict) -> types.Verdict:
-    return {
-        "name": verdict.name,
-        "status": verdict.status,
-        "actual": verdict.actual,
-        "limit": verdict.limit,
-        "path": verdict.path,
-        "measure": verdict.measure,
-        "basis": verdict.basis,
-        "turn": verdict.turn,
-        "base": verdict.base,
-        "remark": verdict.remark,
-        "from": verdict.directory,
-        "breaches": [
-            {
-                "key": breach.limit_kind,
-                "limit": breach.limit,
-                "excess": breach.excess,
-                "line": breach.set_at.line,
-                "old": breach.is_old,
-            }
-            for breach in verdict.breaches
-        ],
-        "largest": [
-            {"name": name, "tokens": size, "basis": basis} for name, size, basis in verdict.largest
-        ],
-        "grown": [
-            {
-                "path": growth.place.path,
-                "line": growth.place.line,
-                "heading": growth.heading,
-                "tokens": growth.tokens,
-                "new": growth.is_new,
-            }
-            for growth in verdict.grown
-        ],
-    }
-
-
-def _rule_verdict(verdict: RuleVerdict) -> types.RuleVerdict:
-    return {
-        "rule": verdict.rule,
-        "status": verdict.status,
-        "remark": verdict.remark,
-        "findings": [
-            {
-                "message": finding.message,
-                "path": finding.path,
-                "line": finding.line,
-                "turn": finding.turn,
-                "tokens": finding.tokens,
-            }
-            for finding in verdict.findings
-        ],
     }
 
 

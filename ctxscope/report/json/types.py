@@ -15,13 +15,12 @@ from ctxscope.analysis.dilution_index import Band
 from ctxscope.analysis.history import Certainty
 from ctxscope.analysis.prompts.states import PromptState
 from ctxscope.analysis.trace.follow import EventKind
-from ctxscope.budgets.verdicts import LimitKind, Status
-from ctxscope.config.keys import Measure
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate
 from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.report.json.cost_types import Cost
+from ctxscope.report.json.repo_types import Check, FileChange, History, Servers
 
 
 class Envelope(TypedDict):
@@ -83,6 +82,15 @@ class LoadIssue(TypedDict):
     message: str
 
 
+class RepoShare(TypedDict):
+    startup: int
+    """The repository's own files add this many tokens to every request."""
+    worst_path: int
+    """They add this many once the agent has read `worst_read`."""
+    worst_read: str | None
+    basis: Basis
+
+
 class _DocumentFields(TypedDict):
     agent: str
     model: str
@@ -111,6 +119,8 @@ class Document(_DocumentFields):
     """The agent compacts at this size. It is null if the agent has no threshold."""
     counted: int
     """This is the sum of all parts except the unseen ones."""
+    repo: RepoShare | None
+    """`show` gives this for a repo view."""
     client_version: str | None
     """This version of the agent wrote the turn. A repo view follows this version."""
     thinking: int
@@ -234,6 +244,8 @@ class Diff(TypedDict):
     """This is true if `b` continues `a` and is smaller, though no compaction is logged."""
     cache_miss: CacheMiss | None
     changes: list[Change]
+    files: list[FileChange] | None
+    """With `--base`, these instruction files changed for any agent, as `check` lists them."""
 
 
 class Directive(TypedDict):
@@ -453,6 +465,8 @@ class Finding(TypedDict):
     """This many requests carried those tokens."""
     cost: float | None
     basis: Basis
+    cut_rules: list[str]
+    """These rules lie past a cut, so they never reach the model."""
 
 
 class NotRun(TypedDict):
@@ -476,94 +490,6 @@ class Advice(PeriodAdvice):
     model: str
     source: str
     turn: int
-
-
-class Method(TypedDict):
-    agent: str
-    model: str
-    tokenizer: str
-    basis: Basis
-
-
-class Breach(TypedDict):
-    key: LimitKind
-    limit: float | None
-    excess: float | None
-    line: int | None
-    """The config sets the limit on this line."""
-    old: bool
-    """This is true if the breach is no worse than at the base, so it only warns."""
-
-
-class Contributor(TypedDict):
-    name: str
-    """This is a file or, for a log, a kind of part."""
-    tokens: int
-    basis: Basis
-
-
-class Growth(TypedDict):
-    path: str
-    line: int | None
-    heading: str | None
-    """The file grew most under this heading."""
-    tokens: int
-    new: bool
-
-
-_StartDirectory = TypedDict("_StartDirectory", {"from": str | None})
-
-
-class Verdict(_StartDirectory):
-    name: str
-    status: Status
-    actual: float | None
-    limit: float | None
-    path: str | None
-    """This is the file that was measured or read, or else the start directory."""
-    measure: Measure
-    basis: Basis | None
-    turn: int | None
-    base: float | None
-    """This is the same measure at `--base`. It is null for a new file."""
-    remark: str | None
-    breaches: list[Breach]
-    largest: list[Contributor]
-    grown: list[Growth]
-
-
-class RuleFinding(TypedDict):
-    message: str
-    path: str | None
-    line: int | None
-    turn: int | None
-    tokens: int
-
-
-class RuleVerdict(TypedDict):
-    rule: str
-    status: Status
-    remark: str | None
-    findings: list[RuleFinding]
-
-
-class Unmeasured(TypedDict):
-    path: str
-    line: int | None
-    message: str
-    new: bool
-
-
-class Check(TypedDict):
-    ok: bool
-    config: str
-    source: str
-    base: str | None
-    """This is the commit of the merge base."""
-    methods: list[Method]
-    budgets: list[Verdict]
-    fail_on: list[RuleVerdict]
-    unmeasured: list[Unmeasured]
 
 
 class Handoff(TypedDict):
@@ -666,6 +592,8 @@ OUTPUTS = {
     "advise-period": PeriodAdvice,
     "cost": Cost,
     "check": Check,
+    "history": History,
+    "mcp": Servers,
     "handoff": Handoff,
     "cat": Document,
     "cat-template": TemplatedPrompt,

@@ -26,7 +26,14 @@ from ctxscope.report.blocks import (
     TokenPieces,
 )
 from ctxscope.report.charts import draw
-from ctxscope.report.charts.data import FULL, DayChart, DocumentChart, PartsTrack, WindowGrid
+from ctxscope.report.charts.data import (
+    FULL,
+    DayChart,
+    DocumentChart,
+    LevelChart,
+    PartsTrack,
+    WindowGrid,
+)
 from ctxscope.report.palette import KIND_STYLES, Colour, Span, Tone
 from ctxscope.report.shorten import shorten
 
@@ -95,6 +102,9 @@ def _lines(block: Block, width: int, has_colour: bool) -> Sequence[Line]:
             return [
                 [_plain("  "), *map(_styled, draw.draw_days(days, min(width, _WIDEST_PROSE) - 2))]
             ]
+        case Chart(LevelChart() as levels):
+            rows = draw.draw_levels(levels, min(width, _WIDEST_PROSE) - 2)
+            return [[_plain("  "), *map(_styled, row)] for row in rows]
         case Chart(DocumentChart() as data):
             return list(_chart(data, min(width, _WIDEST_PROSE), has_colour))
         case Patch():

@@ -9,7 +9,7 @@ from textual.message import Message
 
 from ctxscope.analysis.advice.finding import Advice, Finding, Severity
 from ctxscope.analysis.advice.run_rules import advise
-from ctxscope.config.find import configured_ignores
+from ctxscope.config.find import advice_settings
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers
@@ -51,7 +51,7 @@ class AdviceTab(AnalysisTab[Advice]):
         return view.session
 
     def work(self, view: TurnSnapshot) -> Callable[[Session], Advice]:
-        return lambda session: advise(session, session.document(), configured_ignores(session))
+        return lambda session: advise(session, session.document(), advice_settings(session))
 
     def present(self, result: Advice) -> Iterator[Entry]:
         muted = self.palette.muted
@@ -59,11 +59,12 @@ class AdviceTab(AnalysisTab[Advice]):
         warnings = [finding for finding in result.findings if finding.severity is not Severity.NOTE]
         order = ", costliest first" if len(warnings) > 1 else ""
         count_label = numbers.plural(len(warnings), "warning") + order
-        set_title(self.entries, "Advice", count_label if warnings else "")
+        only_notes = numbers.plural(len(notes), "note") if notes else ""
+        set_title(self.entries, "Advice", count_label if warnings else only_notes)
         self.entries.border_subtitle = " · ".join(_limits(result))
         self.entries.empty = "Nothing to fix."
-        yield from (self._entry(warning, result) for warning in warnings)
-        if notes:
+        yield from (self._entry(finding, result) for finding in warnings or notes)
+        if warnings and notes:
             words = Text.assemble(numbers.plural(len(notes), "note"), (f"  {ABOUT_NOTES}", muted))
             yield Entry(words, key="notes", inside=[self._entry(note, result) for note in notes])
 

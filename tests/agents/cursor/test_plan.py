@@ -2,6 +2,7 @@ import pytest
 
 import ctxscope
 from ctxscope.agents.cursor.agent import CURSOR
+from ctxscope.agents.planning import Assumptions
 from ctxscope.workspace.tree import Tree
 from tests.conformance.rig.scenario import write_files
 from tests.support.running import run
@@ -24,7 +25,7 @@ def sent(document):
 
 
 def plan(root):
-    return CURSOR.planner.plan(Tree(root), root, "auto")
+    return CURSOR.planner.plan(Tree(root), root, "auto", Assumptions())
 
 
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

@@ -4,6 +4,7 @@ import pytest
 
 import ctxscope
 from ctxscope.agents.gemini_cli.agent import GEMINI_CLI
+from ctxscope.agents.planning import Assumptions
 from ctxscope.workspace.tree import Tree
 from tests.conformance.rig.scenario import write_files
 
@@ -66,7 +67,7 @@ def test_nested_files_and_skill_bodies_wait_until_they_are_needed(tmp_path):
     document = ctxscope.assemble(tmp_path, read=["a/b/x.py", "a/b/x.py"])
     assert texts(document, "rules") == [("a/GEMINI.md", "A"), ("a/b/GEMINI.md", "B")]
     assert texts(document, "files") == [("a/b/x.py", "x")] * 2
-    plan = GEMINI_CLI.planner.plan(Tree(tmp_path), tmp_path, "gemini-2.5-pro")
+    plan = GEMINI_CLI.planner.plan(Tree(tmp_path), tmp_path, "gemini-2.5-pro", Assumptions())
     due = plan.triggered(["top.py", "a/1.py", "a/c/2.py", "a/b/x.py", "ab/3.py"])
     assert {file: [s.text for s in rules] for file, rules in due} == {
         "a/1.py": ["A"],

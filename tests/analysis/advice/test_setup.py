@@ -1,6 +1,6 @@
 import pytest
 
-from tests.budgets.projects import rule
+from tests.budgets.projects import rule, words
 from tests.support.repositories import committed
 from tests.support.running import run
 
@@ -33,8 +33,8 @@ def places(*given):
         ("dead-glob", {RULE: rule("./src/*.py", 5)}, RULE, 2),
         ("always-on-rule", {RULE: "---\nglobs: src/*.py\n---\nUse tabs.\n"}, RULE, 2),
         ("truncated", skill("Use when " + "word " * 400), SKILL, None),
-        ("long-instructions", {"CLAUDE.md": lines(201)}, "CLAUDE.md", None),
-        ("long-skill", skill("Use when releasing.", lines(201)), SKILL, None),
+        ("long-instructions", {"CLAUDE.md": words(6000)}, "CLAUDE.md", None),
+        ("long-skill", skill("Use when releasing.", words(6000)), SKILL, None),
         ("skill-trigger", skill("Helps with documents"), SKILL, None),
         ("vague-line", {"CLAUDE.md": "<!-- x -->\n# A\n\n- Write clean code.\n"}, "CLAUDE.md", 4),
         ("vague-line", {"CLAUDE.md": "\ufeff# A\r\n\r\nFollow best practices\r\n"}, "CLAUDE.md", 3),
@@ -54,8 +54,8 @@ def test_a_fault_is_found_once_at_its_line(tmp_path, name, files, path, line):
         {RULE: rule("SRC/**/*.{py,pyi}", 5)},
         {RULE: "Use tabs.\n"},
         skill("Use when " + "word " * 250),
-        {"CLAUDE.md": lines(200, "\n\n")},
-        skill("Use when releasing.", lines(200)),
+        {"CLAUDE.md": lines(300, "\n\n")},
+        skill("Use when releasing.", lines(300)),
         skill("Helps with documents", more="when_to_use: A PDF is named\n"),
         skill("Helps with documents", more="disable-model-invocation: true\n"),
         {**skill("Helps with documents"), "CLAUDE.md": "For a PDF, run `/a`.\n"},
@@ -83,7 +83,7 @@ def test_a_rule_for_another_folder_is_not_dead_from_a_subdirectory(tmp_path):
 
 
 def test_what_every_request_carries_comes_first_and_guesses_last(tmp_path):
-    files = {"CLAUDE.md": lines(210) + "\nBe careful.\n", **skill("Use when asked.", lines(900))}
+    files = {"CLAUDE.md": words(6000) + "\nBe careful.\n", **skill("Use when asked.", words(9000))}
     ranks = [(f["rule"], f["severity"], f["turns"]) for f in found(tmp_path, files)]
     assert ranks == [
         ("long-instructions", "warning", 1),

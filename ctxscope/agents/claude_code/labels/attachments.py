@@ -9,6 +9,7 @@ from ctxscope.agents.claude_code.labels.tool_calls import RESULT_LAYOUT, line_ra
 from ctxscope.agents.claude_code.log import attachment_text
 from ctxscope.agents.claude_code.log.inferred_reminders import INFERRED_KEY
 from ctxscope.agents.claude_code.log.unlogged_reminders import ELLIPSIS, WORDING_KEY
+from ctxscope.agents.mcp_config import in_a_tool_name
 from ctxscope.model.enums import Action, ExtensionType, Kind, Origin
 from ctxscope.model.segment import Extension, HookEvent, Segment, ToolCall, WordingSize
 from ctxscope.model.text import one_line, well_formed
@@ -52,7 +53,6 @@ _NESTED_AGENTS_FILE = re.compile(r"Contents of (.+):\n\n")
 _LISTED = re.compile(r"^- (\S+?)(?: \([^()\n]*\))?(?::(?= |$)|$)", re.MULTILINE)
 _LIKE_A_HEADING = re.compile(r"^(?=Contents of .*:\r?$)", re.MULTILINE)
 _NOT_A_HEADING = "[text of this file, not a heading from Claude Code] "
-_NOT_IN_A_TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _BUILT_IN = {
     ExtensionType.SKILL: tuple(facts.BUILT_IN_SKILLS),
     ExtensionType.SUBAGENT: facts.BUILT_IN_SUBAGENTS,
@@ -249,7 +249,7 @@ def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
                 label=f"MCP instructions: {name}",
                 origin=Origin.TOOL,
                 text=well_formed(text),
-                lists=Extension(ExtensionType.SERVER, _NOT_IN_A_TOOL_NAME.sub("_", name)),
+                lists=Extension(ExtensionType.SERVER, in_a_tool_name(name)),
             ),
         )
 
@@ -260,6 +260,7 @@ def _deferred_tools(attachment: Json) -> Iterator[tuple[str, Segment]]:
         map(well_formed, as_texts(attachment.get("addedLines"))), server_of
     ):
         if name := one_line(server or ""):
+            tools = list(lines)
             yield (
                 "",
                 Segment(
@@ -267,8 +268,9 @@ def _deferred_tools(attachment: Json) -> Iterator[tuple[str, Segment]]:
                     kind=Kind.TOOLS,
                     label=f"Deferred tool names: {name}",
                     origin=Origin.TOOL,
-                    text="\n".join(lines),
+                    text="\n".join(tools),
                     lists=Extension(ExtensionType.SERVER, name),
+                    listed_tools=len(tools),
                 ),
             )
 

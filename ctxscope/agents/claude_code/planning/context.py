@@ -11,7 +11,7 @@ from ctxscope.agents.claude_code.settings import (
     managed_folder,
     read_object,
 )
-from ctxscope.agents.planning import IssueCollector, owning_folder
+from ctxscope.agents.planning import Assumptions, IssueCollector, owning_folder
 from ctxscope.model.enums import Origin
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.wire.json_values import Json, as_object
@@ -22,10 +22,11 @@ _LARGEST_LOADED = 4 << 20
 
 
 class PlanContext(IssueCollector):
-    def __init__(self, tree: Tree, directory: Path, model: str) -> None:
+    def __init__(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> None:
         super().__init__(tree)
         self.directory = directory
         self.model = model
+        self.assumptions = assumptions
         self.settings = Settings(str(directory), tree)
         self.window = context_window.window(model, facts.NEWEST_TESTED, self.settings)
         self.user_folder = None if tree.project_only else config_folder().absolute()
@@ -72,7 +73,8 @@ class PlanContext(IssueCollector):
         return as_object(as_object(self.state.get("projects")).get(self.tree.root.as_posix()))
 
     def origin(self, folder: Path) -> Origin:
-        return Origin.USER if folder == self.user_folder else Origin.REPO
+        is_personal = self.user_folder and folder.is_relative_to(self.user_folder)
+        return Origin.USER if is_personal else Origin.REPO
 
     def read(self, path: Path) -> str | None:
         """Return a file's text, unless it is missing or the client would pass over it."""

@@ -58,7 +58,9 @@ class Loader:
     def __init__(self, context: PlanContext) -> None:
         self._context = context
         self._tree = context.tree
-        self._is_approved = context.project_state.get("hasClaudeMdExternalIncludesApproved") is True
+        was_approved = context.project_state.get("hasClaudeMdExternalIncludesApproved") is True
+        self._is_approved = was_approved or context.assumptions.approves_imports
+        self.awaiting_approval: set[Path] = set()
         self.excludes = Excludes(context)
         self.read = cache(self._read)
 
@@ -123,6 +125,7 @@ class Loader:
         if not path or (real and not self._may_reach(real, file.scope)):
             if (real and self._tree.is_file(real)) or _MEANT_AS_PATH.fullmatch(target):
                 why = "leaves the start directory, so it loads only once approved"
+                self.awaiting_approval.update(filter(None, [real]))
         elif not self._tree.is_file(path):
             cause = LoadIssueKind.BROKEN_IMPORT
             why = self._why_missing(folder, target, path)
@@ -138,8 +141,8 @@ class Loader:
             is_text = real and cause is not LoadIssueKind.BROKEN_IMPORT and self._tree.is_file(real)
             unsent = self._context.read(real) if real and is_text else None
             message = f"the import @{one_line(target, 120)} {why}"
-            line = f"@{target.split()[0]}"
-            self._context.issue(cause, file.path, message, unsent or "", line_of(file.saved, line))
+            line = line_of(file.saved, f"@{target.split()[0]}")
+            self._context.issue(cause, file.path, message, unsent or "", line, target)
         return None
 
     def _locate(self, folder: Path, target: str) -> Path | None:

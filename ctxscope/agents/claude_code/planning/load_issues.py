@@ -9,6 +9,7 @@ from ctxscope.agents.claude_code.planning import path_patterns
 from ctxscope.agents.claude_code.planning.context import PlanContext, line_of
 from ctxscope.agents.claude_code.planning.instruction_files import InstructionFile, Loader
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile
+from ctxscope.agents.claude_code.planning.plugins import Plugin
 from ctxscope.agents.claude_code.planning.startup import (
     AGENTS_FILES,
     LOCAL_FILE,
@@ -45,7 +46,8 @@ def report_instruction_issues(
     for folder in (*context.folders, *context.nested_folders):
         for path, cause, message in _skipped_files(context, startup, folder):
             is_wanted = context.tree.is_file(path) and not loader.excludes.match(path)
-            unsent = loader.read(path) if is_wanted else None
+            is_imported = context.tree.resolve(path) in loader.awaiting_approval
+            unsent = loader.read(path) if is_wanted and not is_imported else None
             if unsent and unsent.trimmed and unsent.saved not in texts:
                 context.issue(cause, path, message, unsent.text)
 
@@ -69,9 +71,9 @@ def _report_always_on(
         why = f"only `paths` scopes a rule, not `{key}`"
     else:
         return
-    context.issue(
-        LoadIssueKind.ALWAYS_ON, file.path, f"always loads: {why}", line=line_of(file.saved, key)
-    )
+    line = line_of(file.saved, f"{key}:") or line_of(file.saved, key)
+    message = f"always loads: {why}"
+    context.issue(LoadIssueKind.ALWAYS_ON, file.path, message, line=line, subject=key)
 
 
 def _report_repeats(
@@ -109,26 +111,12 @@ def _skipped_files(
     ]
 
 
-def report_unmeasured(context: PlanContext) -> None:
-    lists = context.settings.values("disabledMcpjsonServers")
-    disabled = {name for names in lists for name in as_texts(names)}
-    for folder in context.folders:
-        file = folder / ".mcp.json"
-        _report_servers(context, file, read_object(file, context.tree), disabled)
-    for holder in (context.state, context.project_state):
-        _report_servers(context, context.state_file, holder, set())
-    plugins = context.settings.table("enabledPlugins")
-    for file, settings in context.settings.files.items():
+def report_unmeasured(context: PlanContext, plugins: Sequence[Plugin]) -> None:
+    hook_files = (plugin.folder / "hooks" / "hooks.json" for plugin in plugins)
+    holders = context.settings.files | {f: read_object(f, context.tree) for f in hook_files}
+    for file, holder in holders.items():
         if context.settings.value("disableAllHooks") is not True:
-            _report_hooks(context, file, as_object(settings.get("hooks")))
-        for name, is_on in as_object(settings.get("enabledPlugins")).items():
-            if is_on and plugins[name]:
-                context.issue(LoadIssueKind.UNMEASURED, file, f"the plugin {name} is not measured")
-
-
-def _report_servers(context: PlanContext, file: Path, holder: Json, disabled: set[str]) -> None:
-    for name in sorted(as_object(holder.get("mcpServers")).keys() - disabled):
-        context.issue(LoadIssueKind.UNMEASURED, file, f"the MCP server {name} is not measured")
+            _report_hooks(context, file, as_object(holder.get("hooks")))
 
 
 def _report_hooks(context: PlanContext, file: Path, events: Json) -> None:

@@ -8,19 +8,27 @@ from ctxscope.agents.claude_code import compaction, facts, models
 from ctxscope.agents.claude_code.labels import attachments
 from ctxscope.agents.claude_code.labels.messages import RecordLabels
 from ctxscope.agents.claude_code.log.compose_messages import compose
-from ctxscope.agents.claude_code.planning import load_issues, records, skill_listing, subagents
+from ctxscope.agents.claude_code.planning import (
+    load_issues,
+    records,
+    servers,
+    skill_listing,
+    subagents,
+)
 from ctxscope.agents.claude_code.planning.builtin_sizes import VendorSizes
 from ctxscope.agents.claude_code.planning.context import PlanContext
 from ctxscope.agents.claude_code.planning.instruction_files import Loader
 from ctxscope.agents.claude_code.planning.on_demand import OnDemandFile, OnDemandFiles, not_yet_sent
+from ctxscope.agents.claude_code.planning.plugins import enabled_plugins
 from ctxscope.agents.claude_code.planning.skill_listing import ListingEntry
 from ctxscope.agents.claude_code.planning.skills import Skill, Skills
 from ctxscope.agents.claude_code.planning.startup import Startup
-from ctxscope.agents.planning import FirstInput, Plan
+from ctxscope.agents.planning import Assumptions, FirstInput, Plan
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind
 from ctxscope.model.segment import BlockType, Message, Segment
+from ctxscope.model.servers import ServerConfig, ServerOffer, ServerSegments
 from ctxscope.model.setup import LoadIssue
 from ctxscope.model.text import one_line
 from ctxscope.wire import anthropic
@@ -31,15 +39,16 @@ from ctxscope.workspace.tree import Tree
 class ClaudePlan(Plan):
     """This plan writes the records of a log, and has the log reader label them."""
 
-    def __init__(self, tree: Tree, directory: Path, model: str) -> None:
-        self._context = context = PlanContext(tree, directory, model)
+    def __init__(self, tree: Tree, directory: Path, model: str, assumptions: Assumptions) -> None:
+        self._context = context = PlanContext(tree, directory, model, assumptions)
+        self._plugins = list(enabled_plugins(context))
         self._vendor = VendorSizes(model)
         self._loader = Loader(context)
         self._startup = Startup(context, self._loader)
         self._on_demand = OnDemandFiles(context, self._loader, self._startup)
-        self._skills = Skills(context)
+        self._skills = Skills(context, self._plugins)
         self._skill_entries = skill_listing.first_listing(context, self._skills.at_start)
-        self._subagent_entries = subagents.entries(context)
+        self._subagent_entries = subagents.entries(context, self._plugins)
 
     @cached_property
     def issues(self) -> Sequence[LoadIssue]:
@@ -47,7 +56,7 @@ class ClaudePlan(Plan):
             self._context, self._loader, self._startup, self._on_demand.on_demand
         )
         skill_listing.entries(self._context, self._skills.every)
-        load_issues.report_unmeasured(self._context)
+        load_issues.report_unmeasured(self._context, self._plugins)
         return self._context.issues
 
     def head(self) -> Message:
@@ -81,6 +90,12 @@ class ClaudePlan(Plan):
 
     def unmatched(self) -> Iterable[LoadIssue]:
         return self._on_demand.unmatched()
+
+    def servers(self) -> Sequence[ServerConfig]:
+        return servers.configured(self._context, self._plugins)
+
+    def server_segments(self, server: ServerConfig, offer: ServerOffer) -> ServerSegments:
+        return servers.segments(self._context, server, offer)
 
     def window(self) -> Window:
         return self._context.window

@@ -12,6 +12,7 @@ from ctxscope.agents.claude_code.planning.context import (
     line_of,
     locale_sort_key,
 )
+from ctxscope.agents.claude_code.planning.plugins import Plugin
 from ctxscope.agents.claude_code.settings import is_true
 from ctxscope.model.enums import Origin
 from ctxscope.model.setup import LoadIssueKind
@@ -43,17 +44,18 @@ class Skill:
 
 
 class Skills:
-    def __init__(self, context: PlanContext) -> None:
+    def __init__(self, context: PlanContext, plugins: Iterable[Plugin]) -> None:
         self._context = context
         self._overrides = context.settings.table("skillOverrides")
         self._nested = cache(self._nested_in)
         self._names = cache(lambda folder: {child.name for child in context.tree.children(folder)})
         folders = [*filter(None, [context.user_folder]), *context.extension_folders]
-        skills = [skill for folder in folders for skill in self._skills(folder)]
-        commands = [command for folder in folders for command in self._commands(folder)]
-        self._found = self._distinct(
-            [*skills, *sorted(commands, key=lambda c: locale_sort_key(c.name))]
-        )
+        skills = [skill for folder in folders for skill in self._skills(folder / "skills")]
+        commands = [
+            command for folder in folders for command in self._commands(folder / "commands")
+        ]
+        commands.sort(key=lambda command: locale_sort_key(command.name))
+        self._found = self._distinct([*skills, *commands, *self._of_plugins(list(plugins))])
 
     @property
     def at_start(self) -> list[Skill]:
@@ -79,7 +81,7 @@ class Skills:
         where = folder.relative_to(self._context.directory).as_posix()
         taken = {skill.name for skill in self._found}
         nested = []
-        for skill in self._skills(folder / ".claude"):
+        for skill in self._skills(folder / ".claude" / "skills"):
             name = skill.name
             remark = f"from {where}/.claude/skills — applies when working on files under {where}/"
             if name in taken:
@@ -92,22 +94,33 @@ class Skills:
             nested.append(replace(skill, name=name, description=description))
         return nested
 
+    def _of_plugins(self, plugins: list[Plugin]) -> Iterator[Skill]:
+        for key, find in (("commands", self._commands), ("skills", self._skills_at)):
+            for plugin in plugins:
+                for skill in (skill for place in plugin.places(key) for skill in find(place)):
+                    title = skill.title and f"{plugin.name}:{skill.title}"
+                    yield replace(skill, name=f"{plugin.name}:{skill.name}", title=title)
+
+    def _skills_at(self, place: Path) -> Iterator[Skill]:
+        """A plugin can name one skill's folder, or a folder of skills."""
+        own = self._read(place / _SKILL_FILE, place.name, place, is_command=False)
+        return iter([own]) if own else self._skills(place)
+
     def _skills(self, folder: Path) -> Iterator[Skill]:
-        children = self._context.tree.children(folder / "skills")
+        children = self._context.tree.children(folder)
         for child in sorted(children, key=lambda child: locale_sort_key(child.name)):
             if skill := self._read(child / _SKILL_FILE, child.name, folder, is_command=False):
                 yield skill
 
-    def _commands(self, folder: Path) -> Iterator[Skill]:
+    def _commands(self, top: Path) -> Iterator[Skill]:
         """A folder with a SKILL.md is one command, and its other files are none."""
-        top = folder / "commands"
         tree = self._context.tree
         for path in tree.walk(top):
             is_skill = path.name == _SKILL_FILE and path.parent != top
             if is_skill or (path.suffix == ".md" and not tree.is_file(path.parent / _SKILL_FILE)):
                 named = path.parent if is_skill else path.with_suffix("")
-                name = ":".join(named.relative_to(top).parts)
-                if command := self._read(path, name, folder, is_command=True):
+                name = named.name if path == top else ":".join(named.relative_to(top).parts)
+                if command := self._read(path, name, top, is_command=True):
                     yield command
 
     def _read(self, path: Path, name: str, folder: Path, *, is_command: bool) -> Skill | None:

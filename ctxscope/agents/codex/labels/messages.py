@@ -18,6 +18,7 @@ SKILL_BODY = "skill-body:"
 _LEADING_TAG = re.compile(r"</?([a-z_]+(?: instructions)?)(?:>| \w+=)")
 _SUMMARY_OPENING = "Another language model started"
 _SKILL_ROOT = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
+_SERVER_ENTRY = re.compile(r"(?m)^(- mcp__([A-Za-z0-9_-]{1,200}): .*\n)")
 _SKILL_ENTRY = re.compile(r"^- (\S+): .*\(file: (.*)\)\n", re.MULTILINE)
 _SKILL = re.compile(r"<skill>\n<name>(.*)</name>\n<path>(.*)</path>")
 _OLDER_KINDS = {
@@ -128,7 +129,7 @@ class CodexLabels(responses.Labels):
                 return [notice._replace(id=id_, origin=Origin.TOOL, hook=HookEvent.OTHER)]
             case "user_shell_command" | "subagent_notification":
                 return [notice._replace(id=id_, origin=Origin.TOOL)]
-        return [notice._replace(kind=Kind.TOOLS) if kind.startswith("tools") else notice]
+        return list(_tool_notice(notice)) if kind.startswith("tools") else [notice]
 
     def call(self, item: Json) -> ToolCall:
         return self._describe(item, super().call(item))
@@ -190,3 +191,19 @@ def listed_skill(name: str, text: str, file: str, paths: ProjectPaths) -> Segmen
 def _title(kind: str) -> str:
     name = kind.removesuffix(".instructions").rpartition(".")[2]
     return name.replace("_", " ").capitalize()
+
+
+def _tool_notice(notice: Segment) -> Iterator[Segment]:
+    """Give each line that offers an MCP server a segment of its own."""
+    whole = notice._replace(kind=Kind.TOOLS)
+    pieces = [whole.text] if "\nRemoved " in whole.text else _SERVER_ENTRY.split(whole.text)
+    yield whole._replace(text=pieces[0])
+    for line, name, between in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        yield whole._replace(
+            id=f"mcp:{name}",
+            label=f"MCP server: {name}",
+            origin=Origin.TOOL,
+            text=line,
+            lists=Extension(ExtensionType.SERVER, name),
+        )
+        yield from [whole._replace(text=between)] if between else []

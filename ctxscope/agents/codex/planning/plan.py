@@ -9,7 +9,7 @@ from ctxscope.agents.codex import compaction, facts, truncation
 from ctxscope.agents.codex.labels import instructions, tool_calls
 from ctxscope.agents.codex.labels.messages import PASSTHROUGH, SKILL_BODY, CodexLabels, listed_skill
 from ctxscope.agents.codex.log import items
-from ctxscope.agents.codex.planning import skills
+from ctxscope.agents.codex.planning import servers, skills
 from ctxscope.agents.codex.planning.instruction_files import load
 from ctxscope.agents.codex.settings import Settings, has_built_in_provider
 from ctxscope.agents.planning import FirstInput, Plan, size_only_segment
@@ -17,8 +17,8 @@ from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import Message, Segment, ToolCall
+from ctxscope.model.servers import ServerConfig, ServerOffer, ServerSegments
 from ctxscope.model.setup import LoadIssue, LoadIssueKind
-from ctxscope.model.text import one_line
 from ctxscope.wire import responses
 from ctxscope.wire.json_values import Json, as_object, as_text, parse, to_display_json
 from ctxscope.wire.segments import one_string
@@ -114,6 +114,12 @@ class CodexPlan(Plan):
             for skill, body in bodies
         ]
 
+    def servers(self) -> Sequence[ServerConfig]:
+        return list(servers.configured(self._tree, self._settings))
+
+    def server_segments(self, server: ServerConfig, offer: ServerOffer) -> ServerSegments:
+        return servers.segments(self._model, server, offer)
+
     def window(self) -> Window:
         return self._settings.window(self._model)
 
@@ -157,18 +163,6 @@ class CodexPlan(Plan):
 
     def _unmeasured(self) -> Iterator[LoadIssue]:
         folders = [self._settings.home, *(folder / ".codex" for folder in self._settings.folders)]
-        for server in as_object(self._settings.values.get("mcp_servers")):
-            holders = (
-                f / "config.toml"
-                for f in folders[::-1]
-                if server in (self._tree.read(f / "config.toml") or "")
-            )
-            path = self._tree.name(next(holders, folders[0] / "config.toml"))
-            yield LoadIssue(
-                cause=LoadIssueKind.UNMEASURED,
-                path=path,
-                message=f"MCP server {one_line(server)} is not measured",
-            )
         for file in (folder / "hooks.json" for folder in folders):
             if content := self._tree.read_bytes(file):
                 message = f"hooks ({hashlib.sha256(content).hexdigest()[:6]}) are not measured"

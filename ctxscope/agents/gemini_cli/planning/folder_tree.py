@@ -45,7 +45,7 @@ def _listing(tree: Tree, directory: Path, folder: Path) -> tuple[list[_Row], lis
     files: list[_Row] = [(c.name, None) for c in children if tree.is_file(c) and c not in ignored]
     return files, [
         (f"{c.name}/{_MORE}", None)
-        if c in ignored or c.name in _NEVER_OPENED
+        if c in ignored or c.name in _NEVER_OPENED or tree.is_submodule(c)
         else (f"{c.name}/", c)
         for c in filter(tree.is_folder, children)
     ]

@@ -6,8 +6,6 @@ from ctxscope.model.setup import LoadIssueKind
 from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import as_object
 
-_UNMEASURED = {"mcpServers": "MCP servers", "hooks": "hooks"}
-
 
 def report_issues(context: PlanContext, files: Loader) -> None:
     tree = context.tree
@@ -21,10 +19,8 @@ def report_issues(context: PlanContext, files: Loader) -> None:
             LoadIssueKind.SKIPPED, file, "is not valid JSON, so this view leaves its settings out"
         )
     for file, settings in context.settings.files.items():
-        for key, what in _UNMEASURED.items():
-            if names := one_line(", ".join(as_object(settings.get(key)))):
-                context.issue(
-                    LoadIssueKind.UNMEASURED, file, f"its {what} ({names}) are not run or counted"
-                )
+        if names := one_line(", ".join(as_object(settings.get("hooks")))):
+            message = f"its hooks ({names}) are not run or counted"
+            context.issue(LoadIssueKind.UNMEASURED, file, message)
     if context.home and tree.children(extensions := context.home / ".gemini/extensions"):
         context.issue(LoadIssueKind.UNMEASURED, extensions, "what extensions add is not counted")

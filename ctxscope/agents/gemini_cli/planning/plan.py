@@ -7,7 +7,7 @@ from pathlib import Path
 from ctxscope.agents.gemini_cli import compaction, facts, labels, settings
 from ctxscope.agents.gemini_cli.log import entries
 from ctxscope.agents.gemini_cli.log.entries import LoggedMessage
-from ctxscope.agents.gemini_cli.planning import load_issues
+from ctxscope.agents.gemini_cli.planning import load_issues, servers
 from ctxscope.agents.gemini_cli.planning.context import PlanContext
 from ctxscope.agents.gemini_cli.planning.folder_tree import folder_tree
 from ctxscope.agents.gemini_cli.planning.instruction_files import Loader
@@ -17,6 +17,7 @@ from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Message, Segment
+from ctxscope.model.servers import ServerConfig, ServerOffer, ServerSegments
 from ctxscope.model.setup import LoadIssue
 from ctxscope.model.text import well_formed
 from ctxscope.wire.json_values import Json
@@ -83,6 +84,12 @@ class GeminiPlan(Plan):
             if due and due not in seen:
                 seen.add(due)
                 yield file, [self._nested[path] for path in due]
+
+    def servers(self) -> Sequence[ServerConfig]:
+        return servers.configured(self._context)
+
+    def server_segments(self, server: ServerConfig, offer: ServerOffer) -> ServerSegments:
+        return servers.segments(server, offer)
 
     def window(self) -> Window:
         return settings.window(self._model)

@@ -9,7 +9,7 @@ from ctxscope.analysis.cache_miss import MissReason
 from ctxscope.analysis.cost.bill import ItemisedBill, PlacedMiss
 
 _SMALLEST_BREAK = 10_000
-_SHORTEST_PAUSE = 600
+_SHORTEST_PAUSE = 1200
 """Nobody plans for a few minutes of reading or thinking."""
 
 
@@ -77,12 +77,13 @@ def _other_misses(misses: Sequence[PlacedMiss], bill: ItemisedBill) -> Finding:
     )
     # A provider that caches unasked can miss by chance, so there the place says nothing.
     if miss.reason == MissReason.UNKNOWN and miss.is_in_head and request.cache_write:
-        cause = "the prefix broke in the tools or the system prompt, and the log does not say why"
+        cause = "the prefix broke before the conversation, and the log does not say why"
         fix = (
-            "Look for something that changes those during a session, such as an MCP server that "
-            "reconnects. Turn off the servers that this work does not need."
+            "Look for something that changes the tools or instructions during a session, such as "
+            "an MCP server that reconnects, or an edit to an instruction file."
         )
-        if misses[1:] and is_worth_a_change(sum(placed.miss.cost for placed in misses), bill):
+        # The search may find nothing, so it takes a larger sum to be worth it.
+        if misses[1:] and is_worth_a_change(sum(placed.miss.cost for placed in misses) / 3, bill):
             severity = Severity.WARNING
     elif miss.reason == MissReason.UNKNOWN:
         cause = f"the prefix broke at token {request.cache_read:,}, and the log does not say why"

@@ -116,7 +116,7 @@ def _fix(subject: Subject, each: ThreadSpending) -> str:
         return "Have the agent ask the server for less, with a filter, a limit or fewer fields."
     if subject.command or subject.action in (Action.RUN, Action.WAIT):
         return _FIXES_BY_PROGRAM.get(subject.command) or (
-            "Give the agent a quiet form of the command, or have it pipe the output through tail. "
+            "Give the agent a quiet form of the command, or have it filter with grep or tail. "
             f"To limit every command, {each.profile.to_cap_output}."
         )
     return "Have the agent narrow the call with a filter or a limit, or leave it to a subagent."
@@ -124,7 +124,7 @@ def _fix(subject: Subject, each: ThreadSpending) -> str:
 
 def _is_large(subject: Subject, part: CarriedPart) -> bool:
     """A file read for a short errand is fair, and nobody chooses what an edit prints."""
-    if part.tokens < _LARGE_RESULT or subject.role != Role.RESULT:
+    if part.tokens < _LARGE_RESULT or subject.role != Role.RESULT or subject.skill:
         return False
     if subject.kind == Kind.FILES:
         return part.tokens >= (

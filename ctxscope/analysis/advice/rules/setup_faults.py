@@ -1,17 +1,43 @@
-"""These rules report instruction files that do not load as meant, or that are too long."""
+"""These rules report instruction files that do not load as meant."""
 
+import posixpath
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from ctxscope.analysis.advice.carry_cost import CarryCost
-from ctxscope.analysis.advice.finding import Finding
-from ctxscope.analysis.advice.rules import vague_wording
+from ctxscope.analysis import directives
+from ctxscope.analysis.advice.finding import Finding, Replacement, Severity
+from ctxscope.analysis.advice.rules import long_files, vague_wording
 from ctxscope.analysis.advice.rules.stale_path import stale_path
-from ctxscope.analysis.advice.setup_context import SetupContext, SetupFile
-from ctxscope.model.document import Document
-from ctxscope.model.session import Session
-from ctxscope.model.setup import LoadIssue, LoadIssueKind, Setup
-from ctxscope.workspace import front_matter, markdown
+from ctxscope.analysis.advice.setup_context import SetupContext
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
+from ctxscope.model.text import one_line
 
+_NOT_LOADED = ("not-loaded", "Import it, rename it or delete it, unless it is for another agent.")
+_RULES_AND_FIXES = {
+    LoadIssueKind.BROKEN_IMPORT: (
+        "broken-import",
+        "Correct the path, or put it in backticks if it is not meant as an import.",
+    ),
+    LoadIssueKind.DEAD_GLOB: (
+        "dead-glob",
+        "Correct the pattern, or delete the rule if its files are gone.",
+    ),
+    LoadIssueKind.ALWAYS_ON: (
+        "always-on-rule",
+        "Scope it in its own front matter, so that it loads only with its files.",
+    ),
+    LoadIssueKind.CUT: (
+        "truncated",
+        "The model never sees what is cut. Shorten it, or what shares the cap with it.",
+    ),
+    LoadIssueKind.SKIPPED: _NOT_LOADED,
+    LoadIssueKind.SHADOWED: _NOT_LOADED,
+    LoadIssueKind.REPEATED: ("duplicate-instructions", "Keep the text in one place."),
+    LoadIssueKind.UNMEASURED: (
+        "unmeasured-server",
+        "Run `ctxscope mcp --run -o FILE`, and name that file as mcp_snapshot in the config.",
+    ),
+}
 REPORTED_ISSUES = frozenset(
     {
         LoadIssueKind.BROKEN_IMPORT,
@@ -20,75 +46,77 @@ REPORTED_ISSUES = frozenset(
         LoadIssueKind.CUT,
     }
 )
-"""Load issues of these kinds become findings."""
-_MOST_LINES = 200
+"""Load issues of these kinds become warnings of `advise`."""
+DROPPING_RULES = ("broken-import", "dead-glob", "truncated", "not-loaded")
+"""These faults keep instructions from the model, and the agent does not say so."""
 
 
-def findings(
-    session: Session, document: Document, setup: Setup, carry_cost: CarryCost
-) -> list[Finding]:
-    context = SetupContext(session, document, setup, carry_cost)
+def findings(context: SetupContext) -> list[Finding]:
     return [finding for rule in _RULES.values() for finding in rule(context)]
 
 
+def issue_finding(issue: LoadIssue, tokens: int = 0) -> Finding:
+    rule, fix = _RULES_AND_FIXES[issue.cause]
+    return Finding(
+        rule=rule, message=issue.message, fix=fix, path=issue.path, line=issue.line, tokens=tokens
+    )
+
+
 def _broken_import(context: SetupContext) -> Iterator[Finding]:
-    fix = "Correct the path, or put it in backticks if it is not meant as an import."
+    files = context.setup.files
     for issue in context.issues(LoadIssueKind.BROKEN_IMPORT):
-        yield context.located(_issue_finding("broken-import", issue, fix, 0))
+        finding = issue_finding(issue)
+        folder = posixpath.dirname(files.real_path(issue.path))
+        target = posixpath.normpath(posixpath.join(folder, issue.subject))
+        if issue.subject and not files.exists(target) and (moved := files.moved_to(target)):
+            new = posixpath.relpath(f"/{moved}", f"/{folder}").replace(" ", "\\ ")
+            old = issue.subject.replace(" ", "\\ ")
+            finding = replace(
+                finding,
+                fix=f"It seems to have moved. Import @{one_line(new)} instead.",
+                replacement=Replacement(f"@{old}", f"@{new}"),
+            )
+        yield context.located(finding)
 
 
 def _dead_glob(context: SetupContext) -> Iterator[Finding]:
     impossible = list(context.issues(LoadIssueKind.DEAD_GLOB))
     explained = {issue.path for issue in impossible}
     unmatched = (issue for issue in context.setup.files.unmatched() if issue.path not in explained)
-    fix = "Correct the pattern, or delete the rule if its files are gone."
     for issue in (*impossible, *unmatched):
-        yield context.located(_issue_finding("dead-glob", issue, fix, context.tokens(issue.path)))
+        yield context.located(issue_finding(issue, context.tokens(issue.path)))
 
 
 def _always_on_rule(context: SetupContext) -> Iterator[Finding]:
-    fix = "Scope it in its own front matter, so that it loads only with its files."
+    key = context.profile.scoping_key
     for issue in context.issues(LoadIssueKind.ALWAYS_ON):
         file = next((file for file in context.instructions if file.path == issue.path), None)
-        yield context.carried(
-            _issue_finding("always-on-rule", issue, fix, context.tokens(issue.path)), file
-        )
-
-
-def _truncated(context: SetupContext) -> Iterator[Finding]:
-    fix = "The model never sees what is cut. Shorten it, or what shares the cap with it."
-    for issue in context.issues(LoadIssueKind.CUT):
-        yield context.located(_issue_finding("truncated", issue, fix, context.count(issue.unsent)))
-
-
-def _long_instructions(context: SetupContext) -> Iterator[Finding]:
-    fix = "Keep the rules here, and move reference text to files that this one links to."
-    for file in context.instructions:
-        yield from _too_long(context, "long-instructions", file, file.text, fix)
-
-
-def _long_skill(context: SetupContext) -> Iterator[Finding]:
-    fix = "Keep the steps here, and move reference text to files that this one links to."
-    for file in context.skills:
-        yield from _too_long(context, "long-skill", file, front_matter.parse(file.saved).body, fix)
-
-
-def _too_long(
-    context: SetupContext, rule: str, file: SetupFile, text: str, fix: str
-) -> Iterator[Finding]:
-    """Blank lines cost next to nothing, so they don't take a file over the limit."""
-    lines = markdown.lines(text.strip())
-    if sum(not line.isspace() for line in lines) > _MOST_LINES:
-        message = f"has {len(lines):,} lines, {len(lines) - _MOST_LINES:,} more than {_MOST_LINES}"
-        excess = context.count("".join(lines[_MOST_LINES:]))
-        finding = Finding(rule=rule, message=message, fix=fix, path=file.path, tokens=excess)
+        finding = issue_finding(issue, context.tokens(issue.path))
+        if key and issue.subject and issue.subject != key:
+            finding = replace(finding, replacement=Replacement(f"{issue.subject}:", f"{key}:"))
         yield context.carried(finding, file)
 
 
-def _issue_finding(rule: str, issue: LoadIssue, fix: str, tokens: int) -> Finding:
-    return Finding(
-        rule=rule, message=issue.message, fix=fix, path=issue.path, line=issue.line, tokens=tokens
-    )
+def _truncated(context: SetupContext) -> Iterator[Finding]:
+    for issue in context.issues(LoadIssueKind.CUT):
+        finding = issue_finding(issue, context.count(issue.unsent))
+        is_a_description = any(file.path == issue.path for file in context.listed)
+        rules = () if is_a_description else directives.in_file(issue.unsent)
+        yield context.located(replace(finding, cut_rules=tuple(rule.text for rule in rules)))
+
+
+def _not_loaded(context: SetupContext) -> Iterator[Finding]:
+    """Such a file is often meant for another agent, so this is a note."""
+    for cause in (LoadIssueKind.SKIPPED, LoadIssueKind.SHADOWED):
+        for issue in context.issues(cause):
+            finding = issue_finding(issue, context.count(issue.unsent))
+            yield context.located(replace(finding, severity=Severity.NOTE))
+
+
+def _unmeasured_server(context: SetupContext) -> Iterator[Finding]:
+    for issue in context.issues(LoadIssueKind.UNMEASURED):
+        if issue.subject:
+            yield replace(issue_finding(issue), severity=Severity.NOTE, turns=0)
 
 
 _RULES: dict[str, Callable[[SetupContext], Iterator[Finding]]] = {
@@ -96,8 +124,10 @@ _RULES: dict[str, Callable[[SetupContext], Iterator[Finding]]] = {
     "dead-glob": _dead_glob,
     "always-on-rule": _always_on_rule,
     "truncated": _truncated,
-    "long-instructions": _long_instructions,
-    "long-skill": _long_skill,
+    "not-loaded": _not_loaded,
+    "unmeasured-server": _unmeasured_server,
+    "long-instructions": long_files.long_instructions,
+    "long-skill": long_files.long_skill,
     "skill-trigger": vague_wording.skill_trigger,
     "vague-line": vague_wording.vague_line,
     "stale-path": stale_path,

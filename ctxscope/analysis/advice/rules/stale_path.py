@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
-from ctxscope.analysis.advice.finding import Finding, Severity
+from ctxscope.analysis.advice.finding import Finding, Replacement, Severity
 from ctxscope.analysis.advice.setup_context import SetupContext, SetupFile
 from ctxscope.analysis.directives.text_blocks import text_blocks
 from ctxscope.model.setup import ProjectFiles
@@ -13,7 +14,7 @@ from ctxscope.model.text import one_line
 from ctxscope.workspace.paths import is_inside
 
 _PATH = r"(?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w{0,7}"
-_MENTION = re.compile(rf"`({_PATH})(?::\d+)?`|\]\(({_PATH})(?:#[^)\s]*)?\)")
+_MENTION = re.compile(rf"`({_PATH})(?::\d+)?`|\]\((?:mdc:)?({_PATH})(?:#[^)\s]*)?\)")
 _PLACEHOLDER = re.compile(
     r"(?<![a-z])(?:foo|bar|baz|my|your|examples?|some|name|path/to|x+|n{3,}|y{4})(?![a-z])|\.\.\.",
     re.IGNORECASE,
@@ -39,6 +40,12 @@ def stale_path(context: SetupContext) -> Iterator[Finding]:
                 line=file.line(offset),
                 tokens=context.count(sentence),
             )
+            if moved := missing.new_name(name, posixpath.dirname(file.path), sentence):
+                finding = replace(
+                    finding,
+                    fix=f"It seems to have moved. Write {one_line(moved, 200)} instead.",
+                    replacement=Replacement(name, moved),
+                )
             yield context.carried(finding, file)
 
 
@@ -58,6 +65,13 @@ class _MissingPaths:
                 if name not in seen and self._is_missing(name, posixpath.dirname(file.path)):
                     yield name, block.start + found.start(), _line_at(text, found.start())
                 seen.add(name)
+
+    def new_name(self, name: str, folder: str, line: str) -> str | None:
+        """A Markdown link starts from its file's folder, and other mentions from the root."""
+        places = (posixpath.normpath(posixpath.join(base, name)) for base in (folder, ""))
+        moved = next(filter(None, map(self._files.moved_to, places)), None)
+        is_a_link = moved and f"]({name}" in line
+        return posixpath.relpath(f"/{moved}", f"/{folder}") if is_a_link else moved
 
     def _is_missing(self, name: str, folder: str) -> bool:
         """A path whose first folder is not here either may be about another project."""

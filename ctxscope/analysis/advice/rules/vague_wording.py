@@ -16,6 +16,7 @@ _SAYS_WHEN = re.compile(
 )
 _COMMAND = re.compile(r"(?<!\S)/\w")
 _BRIEF = 100
+_ONE_WORD = re.compile(r"[A-Za-z-]+\.?")
 _ENGLISH = re.compile(r"\b(?:the|and|of|to|for|with|from|an|this|helps?)\b", re.IGNORECASE)
 
 _VIRTUE = (
@@ -62,7 +63,8 @@ def _lacks_a_trigger(description: str, skill: SetupFile) -> bool:
     if skill.has_own_trigger or _COMMAND.search(description):
         return False
     is_brief = len(description) <= _BRIEF
-    return is_brief and bool(_ENGLISH.search(description)) and not _SAYS_WHEN.search(description)
+    is_judged = _ENGLISH.search(description) or _ONE_WORD.fullmatch(description)
+    return is_brief and bool(is_judged) and not _SAYS_WHEN.search(description)
 
 
 def _is_called_by_name(skill: SetupFile, context: SetupContext) -> bool:

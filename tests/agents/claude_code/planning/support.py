@@ -1,11 +1,11 @@
 from ctxscope.agents.claude_code.planning.plan import ClaudePlan
-from ctxscope.agents.planning import FirstInput
+from ctxscope.agents.planning import Assumptions, FirstInput
 from ctxscope.model.enums import Kind
 from ctxscope.workspace.tree import Tree
 
 
 def plan_of(directory, model="claude-opus-5-5", **options):
-    return ClaudePlan(Tree.around(directory, **options), directory, model)
+    return ClaudePlan(Tree.around(directory, **options), directory, model, Assumptions())
 
 
 def segments(plan, *reads):

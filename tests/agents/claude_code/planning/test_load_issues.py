@@ -62,12 +62,11 @@ def test_caps_give_the_text_that_is_lost(tmp_path):
     ]
 
 
-def test_servers_and_hooks_are_named_without_their_commands(tmp_path):
+def test_hooks_are_named_without_their_commands(tmp_path):
     def messages(*commands):
         hooks = [{"matcher": "Bash", "hooks": [{"command": command}]} for command in commands]
         files = {
             ".claude/settings.json": json.dumps({"hooks": {"PreToolUse": hooks}}),
-            ".mcp.json": json.dumps({"mcpServers": {"db": {"command": "serve SECRET"}}}),
         }
         notes = plan_of(committed(tmp_path, files)).issues
         assert {note.cause for note in notes} == {LoadIssueKind.UNMEASURED}
@@ -76,5 +75,4 @@ def test_servers_and_hooks_are_named_without_their_commands(tmp_path):
     before, after = messages("lint SECRET"), messages("new SECRET", "lint SECRET")
     (added,) = after - before
     assert "PreToolUse" in added and "Bash" in added
-    assert "the MCP server db is not measured" in before
     assert before < after and "SECRET" not in repr(after)

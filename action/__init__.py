@@ -1,0 +1,1 @@
+"""This package is the GitHub Action's script. It is not part of the installed program."""

@@ -1,0 +1,1 @@
+"""This package measures MCP servers: from a snapshot or a log, or by running them when asked."""

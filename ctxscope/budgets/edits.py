@@ -1,0 +1,69 @@
+"""This module finds the line of a change that made a file load differently."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ctxscope.budgets.project import DirectoryView
+from ctxscope.config.load import FileLine
+from ctxscope.model.document import Section
+from ctxscope.workspace import markdown
+
+
+class Edit(NamedTuple):
+    place: FileLine
+    """This lies in another file if only an import of the file was edited."""
+    heading: str | None = None
+    """The file grew most under this heading."""
+
+
+def find_edit(path: str, now: DirectoryView, before: DirectoryView) -> Edit:
+    saved, old = now.saved(path), before.saved(path)
+    if saved is None or saved == old:
+        return Edit(next(_edited_mentions(path, now, before), FileLine(path)))
+    lines, old_lines = markdown.lines(saved), markdown.lines(old or "")
+    added = list(_lines_only_in(lines, old_lines))
+    section = _most_grown(now, saved, old or "")
+    within = [n for n in added if section and section.first_line <= n <= section.last_line]
+    line = next(iter(within or added), None) or _first_difference(lines, old_lines)
+    return Edit(FileLine(path, line), _title(section) if section else None)
+
+
+def _edited_mentions(path: str, now: DirectoryView, before: DirectoryView) -> Iterator[FileLine]:
+    name = path.rpartition("/")[2]
+    for other in sorted(now.paths - {path}):
+        lines, old_lines = (markdown.lines(view.saved(other) or "") for view in (now, before))
+        added = (n for n in _lines_only_in(lines, old_lines) if name in lines[n - 1])
+        yield from (FileLine(other, number) for number in added)
+        if any(name in old_lines[n - 1] for n in _lines_only_in(old_lines, lines)):
+            yield FileLine(other, _first_difference(lines, old_lines))
+
+
+def _lines_only_in(lines: Sequence[str], others: Sequence[str]) -> Iterator[int]:
+    """Yield their numbers. A line diff can take quadratic time, and this does not."""
+    left = Counter(line.strip() for line in others)
+    for number, line in enumerate(map(str.strip, lines), 1):
+        left[line] -= 1
+        if line and left[line] < 0:
+            yield number
+
+
+def _first_difference(lines: Sequence[str], others: Sequence[str]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip_longest(lines, others), 1) if a != b)
+    return max(min(next(differing, 1), len(lines)), 1)
+
+
+def _most_grown(view: DirectoryView, text: str, old: str) -> Section | None:
+    """Titles that repeat are taken in order."""
+    count = view.view.counter(1)
+    now = markdown.sections(text)
+    sizes: dict[str | None, list[int]] = {}
+    for section in reversed(markdown.sections(old)):
+        sizes.setdefault(_title(section), []).append(count(section.text))
+    changes = [count(section.text) - (sizes.get(_title(section)) or [0]).pop() for section in now]
+    return now[changes.index(max(changes))] if changes and max(changes) > 0 else None
+
+
+def _title(section: Section) -> str | None:
+    return section.title if section.level else None
