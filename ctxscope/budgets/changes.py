@@ -167,10 +167,12 @@ def _with_moves(changes: list[FileChange]) -> Iterator[FileChange]:
 
 def new_faults(now: DirectoryView, before: DirectoryView) -> list[LoadIssue]:
     known = Counter(map(_fault_key, before.faults))
+    cut = {f.path: len(f.unsent) for f in before.faults if f.cause is LoadIssueKind.CUT}
     new = []
     for fault in now.faults:
         known[_fault_key(fault)] -= 1
-        if known[_fault_key(fault)] < 0:
+        cuts_more = fault.cause is LoadIssueKind.CUT and len(fault.unsent) > cut.get(fault.path, 0)
+        if known[_fault_key(fault)] < 0 or cuts_more:
             new.append(fault)
     return new
 

@@ -11,7 +11,7 @@ from ctxscope.assembly.servers.snapshot import read_snapshot
 from ctxscope.assembly.session import LogSession
 from ctxscope.budgets import fail_on
 from ctxscope.budgets.budget import agent_options, budget_entries, options_for, with_config
-from ctxscope.budgets.changes import compare_revisions
+from ctxscope.budgets.changes import compare_revisions, not_ignored
 from ctxscope.budgets.limit_changes import config_at, loosened
 from ctxscope.budgets.on_log import LogCheck
 from ctxscope.budgets.on_repo import RepoCheck
@@ -58,7 +58,7 @@ def check_repo(
     verdicts = tuple(verdict for entry in budget_entries(file) for verdict in check.verdicts(entry))
     rules = tuple(fail_on.on_repo(file, check)) if file.config.fail_on else ()
     judged = _documents(check.project)
-    warnings = list(_load_warnings(check))
+    warnings = list(_load_warnings(file, check))
     if judged and not any(document.on_demand or _has_files(document) for document in judged):
         warnings.append(f"{judged[0].agent} finds no instruction file in this project")
     unbudgeted = unbudgeted_agents(check)
@@ -114,12 +114,12 @@ def _review(
     return Review(agents, limits, unbudgeted, is_edited)
 
 
-def _load_warnings(check: RepoCheck) -> Iterator[str]:
+def _load_warnings(file: ConfigFile, check: RepoCheck) -> Iterator[str]:
     """Say where each fault was seen. With a base, the report lists the new ones instead."""
     seen: dict[str, list[str]] = {}
     for (directory, *_), start in check.project.starts.items():
         yield from start.document.other_warnings
-        for issue in () if check.base else start.document.notes:
+        for issue in () if check.base else not_ignored(start.document.notes, file.ignores):
             if not _is_unmeasured(issue):  # These have their own place in the report.
                 seen.setdefault(str(issue), []).append(directory or ".")
     for fault, directories in seen.items():

@@ -9,6 +9,7 @@ from ctxscope.model.document import Section
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+_FRONT_MATTER = re.compile(r"\A\ufeff?---[^\S\n]*\n[\w-]+:.*?\n---[^\S\n]*\n", re.DOTALL)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -20,7 +21,9 @@ def lines(text: str) -> list[str]:
 def sections(text: str) -> list[Section]:
     """Cut the text at each heading, and leave nothing out."""
     source = lines(text)
-    tokens = _block_parser().parse(text.removeprefix("\ufeff"))
+    # The last line of front matter would pass for an underlined heading.
+    blanked = _FRONT_MATTER.sub(lambda found: "\n" * len(lines(found[0])), text)
+    tokens = _block_parser().parse(blanked.removeprefix("\ufeff"))
     starts = [
         (token.map[0], int(token.tag[1]), tokens[index + 1].content)
         for index, token in enumerate(tokens)

@@ -79,3 +79,18 @@ def test_claudes_estimate_can_be_pinned_and_is_above_the_general_one(tmp_path):
         for name in ("estimate", "claude-4.8-estimate")
     )
     assert (claude["basis"], claude["actual"] > general["actual"]) == ("estimated", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "status"),
+    [
+        ("A.\n" * 201, "", "fail"),
+        ("word " * 9000, "", "pass"),
+        ("A.\n" * 201, "long_instructions = 5000\n", "pass"),
+        ("word " * 9000, "long_instructions = 5000\n", "fail"),
+    ],
+    ids=["many lines", "long lines", "many lines by tokens", "long lines by tokens"],
+)
+def test_a_long_file_fails_by_lines_unless_the_config_sets_tokens(tmp_path, text, more, status):
+    files = {"CLAUDE.md": text, "ctxscope.toml": f'fail_on = ["long-instructions"]\n{more}'}
+    assert statuses(committed(tmp_path, files))[1] == [status]

@@ -88,7 +88,8 @@ def test_a_long_file_in_a_log_is_priced_over_the_turns_that_carried_it(tmp_path)
         parent = f"u{at - 1}" if at else None
         record.update(uuid=f"u{at}", parentUuid=parent, cwd=str(root), sessionId="s")
     write(tmp_path, {"s.jsonl": "".join(json.dumps(record) + "\n" for record in records)})
-    (finding,) = run("advise", tmp_path / "s.jsonl", "--json").json["findings"]
+    findings = run("advise", tmp_path / "s.jsonl", "--json").json["findings"]
+    (finding,) = (finding for finding in findings if finding["path"])
     assert (finding["rule"], finding["turns"]) == ("long-instructions", 3)
     assert finding["cost"] == pytest.approx(finding["tokens"] * 3 * 3 / 1e6)
 

@@ -94,3 +94,47 @@ def test_update_lowers_only_what_has_room_and_keeps_the_rest_as_saved(tmp_path):
 def test_update_needs_budgets(tmp_path):
     assert run("init", "--update", cwd=tmp_path).code == 2
     assert not list(tmp_path.iterdir())
+
+
+CURSOR = {".cursor/rules/a.mdc": f"---\nalwaysApply: true\n---\n{words(100)}"}
+DEAD = {".cursor/rules/[b].mdc": "---\nglobs: '*.go'\n---\nUse gofmt.\n"}
+
+
+@pytest.mark.parametrize("flags", [(), ("--agent", "all")])
+def test_every_agent_in_use_gets_budgets_and_a_fault_of_today_is_named(tmp_path, flags):
+    root = committed(tmp_path, {**FILES, **CURSOR, **DEAD, "GEMINI.md": words(50)})
+    assert "[b].mdc" in run("init", *flags, cwd=root).err
+    result = run("check", "--json", cwd=root).json
+    assert {m["agent"] for m in result["methods"]} == {"claude-code", "gemini-cli", "cursor"}
+    assert {each["status"] for each in (*result["budgets"], *result["fail_on"])} == {"pass"}
+    write(root, {".cursor/rules/b.mdc": DEAD[".cursor/rules/[b].mdc"]})
+    assert run("check", cwd=root).code == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ctxscope.toml", 'fail_on = ["dead-glob"]  # ours\n[[budget]]\nmeasure = "startup"\n'),
+        ("ctxscope.toml", 'fail_on = ["dead-glob"]  # ours\nignore = []\n[[budget]]\n'),
+        ("pyproject.toml", '[tool.ctxscope]\nfail_on = ["dead-glob"]  # ours\n[tool.a]\n[[B]]\n'),
+    ],
+)
+@pytest.mark.parametrize("agent", ["cursor", "all"])
+def test_an_agent_is_added_to_a_config_that_keeps_its_own_budgets(tmp_path, name, text, agent):
+    text = text.replace("[[B]]", "[[tool.ctxscope.budget]]").removesuffix('measure = "startup"\n')
+    own = {name: text + 'measure = "startup"\nmax = 7000'}
+    root = committed(tmp_path, {**FILES, **CURSOR, **DEAD, **own})
+    before = verdicts(root)
+    assert run("init", "--agent", agent, cwd=root).code == 0
+    first, *added = verdicts(root)
+    assert ([first], {each["name"].split()[0] for each in added}) == (before, {"cursor"})
+    assert "# ours" in (root / name).read_text()
+    assert run("check", cwd=root).code == 0
+    assert run("init", "--agent", agent, cwd=root).code == 2
+    write(root, {".cursor/rules/c.mdc": DEAD[".cursor/rules/[b].mdc"]})
+    assert run("check", cwd=root).code == 1
+
+
+def test_update_keeps_a_limit_whose_files_are_all_gone(tmp_path):
+    root = committed(tmp_path, config(budget("startup", max=5000)))
+    assert "nothing is left to measure" in run("init", "--update", cwd=root).err

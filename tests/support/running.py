@@ -14,6 +14,8 @@ class Ran:
     code: int
     out: str
     err: str
+    raw: bytes = b""
+    """This is the output with its line endings as they were."""
 
     @property
     def json(self):
@@ -31,4 +33,4 @@ def run(*args, cwd=None, stdin="", env=None):
         result = CliRunner().invoke(
             cli, list(map(str, args)), stdin, env, catch_exceptions=False, prog_name="ctxscope"
         )
-    return Ran(result.exit_code, result.stdout, result.stderr)
+    return Ran(result.exit_code, result.stdout, result.stderr, result.stdout_bytes)

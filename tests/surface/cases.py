@@ -95,7 +95,7 @@ OTHERS = {
     "doctor": "doctor",
     "check": "check --base main",
     "history": "history",
-    "mcp": "mcp --project-only",
+    "mcp": "mcp",
     "check-log": "check demo",
     "handoff": "handoff demo",
     "cat": f"cat {SESSION}",

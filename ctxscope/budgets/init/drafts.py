@@ -78,7 +78,9 @@ def package_patterns(
     manifests = (path for path in files if path.rpartition("/")[2] in _MANIFESTS)
     owners = {_owner(path) for path in (*manifests, *instruction_files)}
     packages = {owner for owner in owners if owner.count("/") < _DEEPEST}
-    packages = (packages | set(map(_owner, start_files))) - {""}
+    # One that lies deeper is mostly an example, and to delete it would break the config.
+    packages |= {owner for owner in map(_owner, start_files) if owner.count("/") <= _DEEPEST}
+    packages.discard("")
     siblings = Counter(map(posixpath.dirname, packages))
     patterns = set()
     for package in packages:

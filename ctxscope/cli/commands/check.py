@@ -96,6 +96,8 @@ def _print(result: "CheckResult", format_: str) -> None:
     from ctxscope.report.commands.check import report
     from ctxscope.report.render import github
 
+    if result.is_unaffected and format_ != "json":
+        result = replace(result, warnings=())
     if format_ == "github":
         print_plain(github.render(result), list(map(github.escape_line, result.warnings)))
         return

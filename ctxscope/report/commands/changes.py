@@ -12,6 +12,7 @@ from ctxscope.report.blocks import Align, Block, Column, Gap, Row, Table, number
 from ctxscope.report.palette import Span, Tone
 
 _NAMED_OF_A_SORT = 3
+_WHEN = {Loading.ALWAYS: "in every request", Loading.ON_DEMAND: "on demand"}
 _LOADS = {Loading.ALWAYS: "always", Loading.ON_DEMAND: "on demand", Loading.NEVER: "never"}
 
 
@@ -27,7 +28,8 @@ def findings(review: Review) -> Iterator[str]:
     yield from _startup(review.agents)
     others = [same for same in files if same not in stopped]
     if others:
-        yield file_sentence(others[0], review)
+        more = f" {numbers.plural(len(others) - 1, 'more file')} changed." if others[1:] else ""
+        yield file_sentence(others[0], review) + more
 
 
 def _first_few(sentences: Sequence[str], what: str) -> Iterator[str]:
@@ -68,18 +70,16 @@ def file_sentence(same: Sequence[FileChange], review: Review) -> str:
     before, after = (numbers.tokens(load.tokens, load.basis) for load in (was, now))
     whose = _for((each.agent for each in same), review)
     if change.moved:
-        return f"{change.moved} moved to {change.path}, and still loads {_LOADS[now.loads]}{whose}."
+        return f"{change.moved} moved to {change.path}, and still loads {_WHEN[now.loads]}{whose}."
     if change.stopped_loading:
         verb = "no longer loads" if change.exists else "was removed"
-        return f"{change.path} {verb}{whose}. Its {before} tokens loaded {_LOADS[was.loads]}."
-    when = f"{_LOADS[now.loads]}{whose}"
+        return f"{change.path} {verb}{whose}. Its {before} tokens loaded {_WHEN[was.loads]}."
+    when = f"{_WHEN[now.loads]}{whose}"
     if change.started_loading:
         verb = "now loads" if change.existed else "is new, and loads"
         return f"{change.path} {verb} {when}, with {after} tokens."
     if was.loads is not now.loads:
-        return (
-            f"{change.path} now loads {when}, and not {_LOADS[was.loads]}. It has {after} tokens."
-        )
+        return f"{change.path} now loads {when}, and not {_WHEN[was.loads]}. It has {after} tokens."
     if not change.delta:
         what = "has a new trigger" if was.trigger != now.trigger else "was edited"
         return f"{change.path} {what}, and still has {after} tokens. It loads {when}."

@@ -16,7 +16,7 @@ from ctxscope.config.keys import Measure
 from ctxscope.config.load import FileLine
 from ctxscope.model.basis import Basis
 from ctxscope.model.text import one_line
-from ctxscope.report import numbers
+from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import (
     Align,
     Block,
@@ -47,6 +47,7 @@ _COUNTED_AS = {
     Status.SKIPPED: "skipped",
 }
 _HEADING_TONES = {Status.WARN: Tone.WARNING, Status.FAIL: Tone.BAD}
+_FAILURES_NAMED = 4
 _PASSES_SHOWN = 5
 _FINDINGS_SHOWN = 10
 _SHORT_COMMIT = 8
@@ -64,7 +65,10 @@ def report(result: CheckResult) -> Iterator[Block]:
     )
     if result.review:
         new = (f"In {issue.path}, {issue.message}. It is new." for issue in result.newly_unmeasured)
-        yield Bullets([*changes.findings(result.review), *islice(new, _PASSES_SHOWN)], public=True)
+        yield Bullets(
+            [*_failures(result), *changes.findings(result.review), *islice(new, _PASSES_SHOWN)],
+            public=True,
+        )
         yield from changes.table(result.review)
     listed = list(_listed(result.verdicts))
     columns = [
@@ -94,6 +98,14 @@ def report(result: CheckResult) -> Iterator[Block]:
     if not result.is_log and any(verdict.status is Status.FAIL for verdict in sized):
         yield Paragraph(f"Trim the files, or raise the limit in {result.config}.", public=True)
     yield from (Paragraph(note, Tone.MUTED, public=True) for note in _footnotes(result))
+
+
+def _failures(result: CheckResult) -> Iterator[str]:
+    failed = [verdict.name for verdict in result.verdicts if verdict.status is Status.FAIL]
+    failed += (rule.rule for rule in result.rules if rule.status is Status.FAIL)
+    if names := [f"“{name}”" for name in dict.fromkeys(failed)]:
+        more = [f"{len(names[_FAILURES_NAMED:]):,} more"] if names[_FAILURES_NAMED:] else []
+        yield f"It fails {wording.and_list(names[:_FAILURES_NAMED] + more)}."
 
 
 def subject(verdict: Verdict) -> str:

@@ -157,9 +157,9 @@ def _table(table: Table, width: int) -> list[Line]:
     ]
     columns = zip(header, *(row for row in rows if not isinstance(row, Divider)), strict=True)
     widths = [max(cell_len(cell.text) for cell in column) for column in columns]
-    if Align.FIT in aligns and (excess := sum(widths) + 2 * len(widths) - width) > 0:
-        fitted = aligns.index(Align.FIT)
-        widths[fitted] = max(widths[fitted] - excess, _NARROWEST_FITTED_COLUMN)
+    for fitted in (at for at, align in enumerate(aligns) if align is Align.FIT):
+        excess = max(sum(widths) + 2 * len(widths) - width, 0)
+        widths[fitted] = max(widths[fitted] - excess, min(widths[fitted], _NARROWEST_FITTED_COLUMN))
     return [_row(row, widths, aligns) for row in [header, *rows]]
 
 

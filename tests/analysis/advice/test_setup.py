@@ -90,3 +90,27 @@ def test_what_every_request_carries_comes_first_and_guesses_last(tmp_path):
         ("long-skill", "warning", 0),
         ("vague-line", "note", 1),
     ]
+
+
+def test_a_long_file_is_told_which_heading_to_move_and_where(tmp_path):
+    about_src = "See src/a.py, src/b.py and src/c.py.\n" + words(5000)
+    text = f"# Project\n\nHello.\n\n## Backend\n\n{about_src}\n## Style\n\n{words(900)}"
+    finding = found(tmp_path, {"CLAUDE.md": text})[0]
+    assert (finding["line"], "“Backend”" in finding["fix"]) == (5, True)
+    assert "to src/CLAUDE.md" in finding["fix"]
+
+
+def test_the_rules_past_an_agents_cut_are_listed(tmp_path):
+    files = {"AGENTS.md": f"Never use tabs.\n\n{words(7000)}\nNever push to main.\n"}
+    (cut,) = (f for f in found(tmp_path, files, "--agent", "codex") if f["rule"] == "truncated")
+    assert cut["cut_rules"] == ["Never push to main."]
+
+
+def test_a_one_word_description_says_nothing_of_when(tmp_path):
+    assert places(tmp_path, skill("Deploy")) == [("skill-trigger", SKILL, None)]
+
+
+def test_a_cursor_link_to_a_moved_file_names_its_new_place(tmp_path):
+    files = {MDC: "---\nalwaysApply: true\n---\nSee [it](mdc:src/b.py).\n", "lib/b.py": ""}
+    (finding,) = found(tmp_path, files, "--agent", "cursor")
+    assert (finding["rule"], "lib/b.py" in finding["fix"]) == ("stale-path", True)

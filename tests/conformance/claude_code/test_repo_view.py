@@ -112,3 +112,19 @@ def test_the_view_has_the_clients_default_model_and_version(record, scenario, tm
     logged = shown(f"{logs_of(record(scenario))[0]}@1")
     view = shown(committed(tmp_path / "repo", {}), "--project-only")
     assert (view["model"], view["client_version"]) == (logged["model"], logged["client_version"])
+
+
+@for_each(named("servers-and-plugins"))
+def test_servers_and_plugins_cost_what_the_client_sends(record, scenario, tmp_path, monkeypatch):
+    runs = conversations(record(scenario), tmp_path, monkeypatch)
+    next(runs)  # The first run only installs the plugin.
+    for number, (log, directory) in enumerate(runs):
+        (copy := tmp_path / f"{number}.jsonl").write_text(log)
+        logged = shown(f"{copy}@1")
+        assert_same(view_like(logged, directory), logged)
+        servers = run("mcp", directory, "--run", "--json", "--model", logged["model"]).json
+        sent = [part for part in logged["parts"] if re.search("tiny|kit.db", part["id"])]
+        assert len(servers["servers"]) == 2
+        assert sum(server["startup"] for server in servers["servers"]) == pytest.approx(
+            sum(part["tokens"] for part in sent), rel=0.05
+        )

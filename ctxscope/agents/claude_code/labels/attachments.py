@@ -177,6 +177,8 @@ def _contents(
             return _attached(record, text, frame, paths)
         case "queued_command" if _was_typed(attachment):
             return _queued_prompt(attachment, frame)
+        case "mcp_instructions_delta":
+            return _servers(attachment, text)
     return _extensions(record, attachment)
 
 
@@ -188,8 +190,6 @@ def _extensions(record: Json, attachment: Json) -> Iterable[tuple[str, Segment]]
         case "agent_listing_delta":
             listed = "\n".join(as_texts(attachment.get("addedLines")))
             return _listing(listed, ExtensionType.SUBAGENT, attachment.get("addedTypes"))
-        case "mcp_instructions_delta":
-            return _servers(attachment)
         case "deferred_tools_delta":
             return _deferred_tools(attachment)
     return ()
@@ -237,9 +237,11 @@ def _listing(listed: str, type_: ExtensionType, names: object) -> Iterator[tuple
         )
 
 
-def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
+def _servers(attachment: Json, sent: str) -> Iterator[tuple[str, Segment]]:
+    """Newer clients escape the tags in a server's text."""
     names = as_texts(attachment.get("addedNames"))
-    texts = as_texts(attachment.get("addedBlocks"))
+    blocks = map(well_formed, as_texts(attachment.get("addedBlocks")))
+    texts = (block if block in sent else block.replace("<", "&lt;") for block in blocks)
     for name, text in zip(map(one_line, names), texts, strict=False):
         yield (
             "",
@@ -248,7 +250,7 @@ def _servers(attachment: Json) -> Iterator[tuple[str, Segment]]:
                 kind=Kind.TOOLS,
                 label=f"MCP instructions: {name}",
                 origin=Origin.TOOL,
-                text=well_formed(text),
+                text=text,
                 lists=Extension(ExtensionType.SERVER, in_a_tool_name(name)),
             ),
         )

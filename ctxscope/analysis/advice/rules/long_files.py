@@ -91,7 +91,9 @@ def _with_subsections(sections: Sequence[Section], file_length: int) -> Iterator
 def _destination(context: SetupContext, rule: str, file: SetupFile, section: Section) -> str:
     slug = "-".join(re.findall(r"\w+", section.title.lower())[:4]) or "reference"
     if rule == "long-skill":
-        return f"{posixpath.join(posixpath.dirname(file.path), slug)}.md, and link to it"
+        # A file beside a command would be a command too.
+        home = posixpath.dirname(file.path) if file.path.endswith("/SKILL.md") else "docs"
+        return f"{home}/{slug}.md, and link to it"
     profile = context.profile
     if profile.scoped_file and (folder := _main_folder(context, file, section.text)):
         return f"{folder}{profile.scoped_file}, which loads only for that folder"
