@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import long_history
 import worst_path
 from count_code import SAMPLE_EVERY
 from logs import GrowingLog, Log, Logs
@@ -165,6 +166,14 @@ def worst_paths(bench: Bench) -> Result:
     return _at_most(10, large, f"itself at {worst_path.SIZES[0]:,} files", small)
 
 
+def history(bench: Bench) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        long_history.generate(Path(folder))
+        run = partial(long_history.run, bench.programs.python, Path(folder))
+        ours, check = medians(bench.runs, partial(run, "history"), partial(run, "check"))
+    return _at_most(20, ours, "one `check`", check)
+
+
 def _unseen(bench: Bench, command: Command, log: Log) -> Timing:
     """A first look, with a cache that only another log has warmed."""
     with new_home() as home:
@@ -218,4 +227,5 @@ ROWS = (
     Row("cost-tenfold", f"`cost --all-projects`, {SESSIONS} sessions", cost_tenfold),
     Row("count", "Counting 40 MB of fresh code", counting),
     Row("worst-path", f"`check`, worst path of {worst_path.SIZES[-1]:,} files", worst_paths),
+    Row("history", f"`history`, {long_history.COMMITS:,} commits", history),
 )

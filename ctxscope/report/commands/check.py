@@ -70,7 +70,9 @@ def report(result: CheckResult) -> Iterator[Block]:
             public=True,
         )
         yield from changes.table(result.review)
-    listed = list(_listed(result.verdicts))
+    # With a base, a pass that the change did not touch is only counted.
+    listed = list(_listed([v for v in result.verdicts if not (result.review and _is_quiet(v))]))
+    rules = [r for r in result.rules if not (result.review and r.status is Status.PASS)]
     columns = [
         Column("status", public=True),
         Column("budget", public=True),
@@ -78,10 +80,9 @@ def report(result: CheckResult) -> Iterator[Block]:
         Column("about", Align.FIT, public=True),
     ]
     rows = [_row(verdict, others) for verdict, others in listed]
-    rows += (
-        [_LABELS[rule.status], rule.rule, "", "", "", _rule_subject(rule)] for rule in result.rules
-    )
-    yield from (Gap(), Table(columns, rows))
+    rows += ([_LABELS[rule.status], rule.rule, "", "", "", _rule_subject(rule)] for rule in rules)
+    if rows:
+        yield from (Gap(), Table(columns, rows))
     for verdict, _ in listed:
         if verdict.breaches:
             about = f" ({subject(verdict)})" if subject(verdict) else ""
@@ -98,6 +99,10 @@ def report(result: CheckResult) -> Iterator[Block]:
     if not result.is_log and any(verdict.status is Status.FAIL for verdict in sized):
         yield Paragraph(f"Trim the files, or raise the limit in {result.config}.", public=True)
     yield from (Paragraph(note, Tone.MUTED, public=True) for note in _footnotes(result))
+
+
+def _is_quiet(verdict: Verdict) -> bool:
+    return verdict.status is Status.PASS and verdict.actual == verdict.base
 
 
 def _failures(result: CheckResult) -> Iterator[str]:

@@ -22,6 +22,7 @@ from ctxscope.report.privacy import public_blocks
 
 # A backslash stops markup, but forges still link mentions, references and addresses after it.
 _ACTIVE = re.compile(r"[@#`<>\[\]|*_\\&]|://|\w\.[^\W\d]|(?i:www\.|gh-\d)|:[\w+-]+:|[0-9a-f]{7}")
+_WORD = re.compile(r"(?:`[^`]{1,200}`|[^ ])+")
 _ESCAPED = re.compile(r"[~$]|^[-+=](?= )|(?<=\d)[.)](?= )")
 
 
@@ -34,7 +35,7 @@ def render(blocks: Iterable[Block]) -> str:
 
 def escape(text: str) -> str:
     """Write one line, in which any word that could act as markup, a link or a mention is code."""
-    words = printable(" ".join(mask(text).split())).split(" ")
+    words = _WORD.findall(printable(" ".join(mask(text).split())))
     runs = groupby(words, key=lambda word: bool(_ACTIVE.search(word)))
     return " ".join(
         code(" ".join(run)) if is_active else _ESCAPED.sub(r"\\\g<0>", " ".join(run))
