@@ -1,9 +1,11 @@
 """An agent subclasses these to read its logs. Nothing outside its package knows more about it."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,7 @@ from ctxscope.workspace.paths import ProjectPaths
 THREAD_MARK = "#"
 """In a reference, this separates a log from one of several sessions that it holds."""
 
+_CHUNK = 1 << 18
 _GUESSED_WINDOW = 128_000
 _CLOSED_TODO_STATES = ("completed", "cancelled", "deleted")
 
@@ -39,12 +42,38 @@ class SessionInfo(NamedTuple):
     updated: datetime | None = None
 
 
+class LogAddress(NamedTuple):
+    """A session is a file, or one of the threads that a file or a database holds."""
+
+    path: Path
+    thread: str | None = None
+
+    @property
+    def ref(self) -> str:
+        return str(self.path) if self.thread is None else f"{self.path}{THREAD_MARK}{self.thread}"
+
+    @classmethod
+    def of(cls, ref: str) -> "LogAddress":
+        if os.path.exists(ref) or THREAD_MARK not in ref:
+            return cls(Path(ref))
+        path, _, thread = ref.rpartition(THREAD_MARK)
+        return cls(Path(path), thread)
+
+
 class StoredLog(NamedTuple):
     """This log lies in the agent's own folders."""
 
     id: str
     path: Path
     is_subagent: bool = False
+    thread: str | None = None
+    """A session that shares its file with others has this, and the two fields that follow."""
+    written: float | None = None
+    directory: str | None = None
+
+    @property
+    def address(self) -> LogAddress:
+        return LogAddress(self.path, self.thread)
 
 
 class SubagentLog(NamedTuple):
@@ -215,6 +244,18 @@ class LogStore(ABC):
     @abstractmethod
     def open(self, log: Path, progress: Progress) -> Log: ...
 
+    def recognises_file(self, start: bytes, log: Path) -> bool:
+        """Recognise a log whose lines are not JSON objects, given its first bytes."""
+        return False
+
+    def open_at(self, address: LogAddress, progress: Progress) -> Log:
+        path, thread = address
+        return (
+            self.open(path, progress)
+            if thread is None
+            else self.open_thread(path, thread, progress)
+        )
+
     def lookalike(self, record: Json) -> str | None:
         """Name what a record belongs to, if it only resembles this agent's and would be misread."""
         return None
@@ -237,6 +278,15 @@ class LogStore(ABC):
         Some need not exist. A stored result is valid while all of them are as they were.
         """
         return ()
+
+    def content_of(self, address: LogAddress) -> Iterator[bytes]:
+        """Yield all that a session's figures depend on. A stored result is kept by its hash."""
+        for path in sorted({address.path, *self.related_files(address.path)}):
+            yield os.fsencode(path) + b"\0"
+            if os.path.isfile(path):
+                with path.open("rb", 0) as file:
+                    yield from iter(partial(file.read, _CHUNK), b"")
+                    yield b"\0%d\0" % file.tell()
 
     def log_folder(self) -> Path | None:
         return None

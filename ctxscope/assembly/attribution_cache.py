@@ -1,7 +1,6 @@
 """This module keeps a session's attribution, for as long as all that it came from is unchanged."""
 
 import marshal
-import os
 import zlib
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 from xxhash import xxh3_128
 
-from ctxscope.agents.base import LogStore
+from ctxscope.agents.base import LogAddress, LogStore
 from ctxscope.analysis.cost.attribution import (
     CarriedPart,
     Miss,
@@ -26,7 +25,6 @@ from ctxscope.model.usage import Rates
 from ctxscope.tokens.tokenizers import select
 from ctxscope.workspace.paths import ProjectPaths
 
-_CHUNK = 1 << 18
 _RATES = Request._fields.index("rates")
 _MISS = Request._fields.index("miss")
 
@@ -34,13 +32,13 @@ _MISS = Request._fields.index("miss")
 class AttributionCache:
     """Call `load` before the log is read, so that a log that grows meanwhile is read again."""
 
-    def __init__(self, store: LogStore, log: Path, options: Options) -> None:
+    def __init__(self, store: LogStore, log: LogAddress, options: Options) -> None:
         self.size = 0
         """This many bytes were checked."""
         self._store = store
         self._log = log
         overrides = (options.model, options.tokenizer, options.prices)
-        self._key = f"attribution {log.absolute()} {overrides}"
+        self._key = f"attribution {log.path.absolute()} {log.thread} {overrides}"
         # A tokenizer's file can change under the same name.
         self._is_usable = options.tokenizer in (None, *select.NAMES)
 
@@ -51,7 +49,7 @@ class AttributionCache:
             return None
         root, fields = marshal.loads(zlib.decompress(stored[len(digest) :]))
         session = _unpacked(fields)
-        return session if (root, session.ref) == (_root(session), str(self._log)) else None
+        return session if (root, session.ref) == (_root(session), self._log.ref) else None
 
     def save(self, session: SessionAttribution) -> None:
         if self._digest:
@@ -63,14 +61,9 @@ class AttributionCache:
         """Return a hash of the program and of every byte that the attribution rests on."""
         found = xxh3_128(f"{program_stamp()} {Path.home()}".encode(errors="replace"))
         try:
-            for path in sorted({self._log, *self._store.related_files(self._log)}):
-                found.update(os.fsencode(path) + b"\0")
-                if os.path.isfile(path):
-                    with path.open("rb", 0) as file:
-                        while chunk := file.read(_CHUNK):
-                            found.update(chunk)
-                        self.size += file.tell()
-                        found.update(b"\0%d\0" % file.tell())
+            for chunk in self._store.content_of(self._log):
+                found.update(chunk)
+                self.size += len(chunk)
         except (OSError, ValueError, CtxscopeError):
             return None
         return found.digest() if self._is_usable else None

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ctxscope.agents import registry
+from ctxscope.agents.base import LogAddress
 from ctxscope.agents.folder_memo import keep_folders_unchanged, unchanging_folders
 from ctxscope.analysis.cost.attribute import attribute
 from ctxscope.analysis.cost.attribution import SessionAttribution, Thread, ThreadRole
@@ -35,7 +36,7 @@ _CLOCK_ERROR = 24 * 3600
 _WORTH_A_PROCESS = 4 << 20
 _MOST_PROCESSES = 8
 
-_Job = tuple[str, Path]
+_Job = tuple[str, LogAddress]
 """This is an agent, and one of its logs."""
 
 
@@ -44,8 +45,9 @@ def bill_of_session(opened: OpenedSession, options: Options) -> tuple[ItemisedBi
     session = opened.session
     last = session.number(opened.turn)
     store = registry.stores(session.agent)[session.agent]
-    is_a_whole_file = opened.turn == LAST_TURN and os.path.isfile(session.ref)
-    cache = AttributionCache(store, Path(session.ref), options) if is_a_whole_file else None
+    address = LogAddress.of(session.ref)
+    is_whole = opened.turn == LAST_TURN and os.path.isfile(address.path)
+    cache = AttributionCache(store, address, options) if is_whole else None
     with unchanging_folders():
         found = cache.load() if cache else None
         if not found:
@@ -65,7 +67,7 @@ def bill_of_period(
     project = discovery.Project(directory) if directory else None
 
     def wanted(found: DiscoveredLog) -> bool:
-        return not project or project.rank(found.store.directory_of(found.log.path)) is not None
+        return not project or project.rank(found.directory) is not None
 
     warnings: list[str] = []
     own = [found for found in logs if not found.log.is_subagent and wanted(found)]
@@ -73,7 +75,7 @@ def bill_of_period(
     # A subagent whose session has no log was billed all the same.
     known = {Path(thread.ref).name for each in sessions for thread in each.threads}
     subagents = (found for found in logs if found.log.is_subagent)
-    orphans = [found for found in subagents if found.log.path.name not in known and wanted(found)]
+    orphans = [found for found in subagents if Path(found.ref).name not in known and wanted(found)]
     sessions += _attribute_all(orphans, options, warnings)
     sessions.sort(key=lambda each: (_started(each), each.id, each.ref))
     return _bill(sessions, period, warnings)
@@ -123,11 +125,11 @@ def _attribute_all(
     cold: dict[_Job, AttributionCache] = {}
     for done, found in enumerate(logs):
         options.progress("Checking sessions", done, len(logs))
-        cache = AttributionCache(found.store, found.log.path, options)
+        cache = AttributionCache(found.store, found.log.address, options)
         if stored := cache.load():
             sessions.append(stored)
         else:
-            cold[found.agent, found.log.path] = cache
+            cold[found.agent, found.log.address] = cache
     size = sum(cache.size for cache in cold.values())
     done = 0
     for job, result in _run_by_agent({job: cache.size for job, cache in cold.items()}, options):
@@ -191,10 +193,10 @@ def _attribute_in_a_worker(job: _Job, options: Options) -> SessionAttribution | 
 
 def _attribute_log(job: _Job, options: Options) -> SessionAttribution | str:
     """Return why a log cannot be read, if it cannot."""
-    agent, path = job
+    agent, address = job
     try:
-        log = registry.stores(agent)[agent].open(path, no_progress)
-        session = LogSession(str(path), agent, log, options)
+        log = registry.stores(agent)[agent].open_at(address, no_progress)
+        session = LogSession(address.ref, agent, log, options)
         with counts_in_memory():
             return _attribute(session, options, len(log.turns))
     except CtxscopeError as error:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents import registry
-from ctxscope.agents.base import LogStore, StoredLog
+from ctxscope.agents.base import Log, LogStore, StoredLog
 from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.session import no_progress
+from ctxscope.model.session import Progress, no_progress
 from ctxscope.workspace.paths import git_root, is_same_folder, worktrees
 
 _SHORTEST_ID = 8
@@ -20,6 +20,17 @@ class DiscoveredLog(NamedTuple):
     log: StoredLog
     written: float
 
+    @property
+    def ref(self) -> str:
+        return self.log.address.ref
+
+    @property
+    def directory(self) -> str | None:
+        return self.log.directory if self.log.thread else self.store.directory_of(self.log.path)
+
+    def open(self, progress: Progress) -> Log:
+        return self.store.open_at(self.log.address, progress)
+
 
 def all_logs(agent: str | None) -> list[DiscoveredLog]:
     """List every stored session once, subagents too, with the last written first."""
@@ -27,7 +38,7 @@ def all_logs(agent: str | None) -> list[DiscoveredLog]:
         DiscoveredLog(name, store, log, written)
         for name, store in registry.stores(agent).items()
         for log in store.stored_logs()
-        if (written := _written(log.path)) is not None
+        if (written := log.written or _written(log.path)) is not None
     ]
     copies: dict[tuple[str, str], list[DiscoveredLog]] = {}
     for entry in found:
@@ -39,7 +50,7 @@ def all_logs(agent: str | None) -> list[DiscoveredLog]:
 def _fullness(copy: DiscoveredLog) -> tuple[int, float]:
     """A session can be stored twice, as when it is archived or its project is moved."""
     try:
-        return len(copy.store.open(copy.log.path, no_progress).turns), copy.written
+        return len(copy.open(no_progress).turns), copy.written
     except CtxscopeError:
         return -1, copy.written
 
@@ -51,7 +62,7 @@ def project_logs(directory: Path, agent: str | None) -> list[DiscoveredLog]:
         (rank, found)
         for found in all_logs(agent)
         if not found.log.is_subagent
-        if (rank := project.rank(found.store.directory_of(found.log.path))) is not None
+        if (rank := project.rank(found.directory)) is not None
     ]
     return [found for _, found in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -82,7 +93,7 @@ def short_id(id_: str, known_ids: Sequence[str]) -> str:
 
 def short_refs(refs: Iterable[str]) -> dict[str, str]:
     """Map each reference to a short id if it names a stored log, and to itself otherwise."""
-    ids = {str(found.log.path): found.log.id for found in all_logs(None)}
+    ids = {found.ref: found.log.id for found in all_logs(None)}
     known_ids = list(ids.values())
     return {ref: short_id(ids[ref], known_ids) if ref in ids else ref for ref in refs}
 

@@ -93,7 +93,7 @@ def _examine(agent: Agent, directory: Path, options: Options) -> AgentHealth:
 
 
 def _add_log(health: AgentHealth, found: DiscoveredLog) -> None:
-    log = found.store.open(found.log.path, no_progress)
+    log = found.open(no_progress)
     sample = _spread(len(log.turns))
     health.versions.update(filter(None, map(log.client_version, sample)))
     health.fidelity.update(map(log.fidelity, sample))
@@ -102,7 +102,7 @@ def _add_log(health: AgentHealth, found: DiscoveredLog) -> None:
     health.logs_with_warnings += len(log.warnings) > bool(log.unknown_records)
     health.compactions += _compaction_checks(log)
     health.hook_runs = HookRuns(*map(sum, zip(health.hook_runs, log.hook_runs(), strict=True)))
-    turns = LogSession(str(found.log.path), found.agent, log, Options()).turns
+    turns = LogSession(found.ref, found.agent, log, Options()).turns
     health.unpriced_models.update(_plain(t.model) for t in turns if t.reported and t.cost is None)
 
 

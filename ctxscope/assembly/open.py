@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ctxscope.agents import registry
-from ctxscope.agents.base import THREAD_MARK, LogStore
+from ctxscope.agents.base import LogAddress, LogStore
 from ctxscope.agents.jsonl import JsonLines, whole_json
 from ctxscope.assembly import discovery, references
 from ctxscope.assembly.discovery import DiscoveredLog
@@ -25,6 +25,7 @@ DEMO_LOG = Path(__file__).parent.parent / "demo" / "session.jsonl"
 
 LAST_TURN = -1
 
+_BYTES_SNIFFED = 4096
 _RECORDS_SNIFFED = 200
 _RECORDS_CHECKED_FOR_A_LOOKALIKE = 5
 _LARGEST_DIAGNOSED = 16 << 20
@@ -89,29 +90,23 @@ def refuse_unused_flags(options: Options, *sessions: Session) -> None:
 
 
 def open_discovered(found: DiscoveredLog, options: Options) -> LogSession:
-    log = found.store.open(found.log.path, options.progress)
-    return LogSession(str(found.log.path), found.agent, log, options)
+    return LogSession(found.ref, found.agent, found.open(options.progress), options)
 
 
 def _open_named(source: str, options: Options) -> LogSession:
     if source == references.DEMO:
-        return _open_file(DEMO_LOG, None, source, options)
-    path = os.path.expanduser(source)
-    thread = None
-    if not os.path.exists(path) and THREAD_MARK in path:
-        path, _, thread = path.rpartition(THREAD_MARK)
-    if os.path.isdir(path):
-        return open_repo(Path(path), options)
-    if os.path.exists(path):
-        return _open_file(Path(path), thread, source, options)
+        return _open_file(LogAddress(DEMO_LOG), source, options)
+    address = LogAddress.of(os.path.expanduser(source))
+    if os.path.isdir(address.path):
+        return open_repo(address.path, options)
+    if os.path.exists(address.path):
+        return _open_file(address, source, options)
     return open_discovered(_by_id(source, options), options)
 
 
-def _open_file(path: Path, thread: str | None, ref: str, options: Options) -> LogSession:
-    agent, store = _recognise(path, options)
-    if thread is None:
-        return LogSession(ref, agent, store.open(path, options.progress), options)
-    return LogSession(ref, agent, store.open_thread(path, thread, options.progress), options)
+def _open_file(address: LogAddress, ref: str, options: Options) -> LogSession:
+    agent, store = _recognise(address.path, options)
+    return LogSession(ref, agent, store.open_at(address, options.progress), options)
 
 
 def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
@@ -119,6 +114,10 @@ def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
         raise CtxscopeError(f"{path} is not a regular file; save the log to one first")
     file = JsonLines(path)
     stores = registry.stores(options.agent)
+    start = _first_bytes(path)
+    for agent, store in stores.items():
+        if store.recognises_file(start, path):
+            return agent, store
     records = 0
     for records, record in enumerate(_first_records(file), 1):  # noqa: B007
         for agent, store in stores.items():
@@ -130,6 +129,14 @@ def _recognise(path: Path, options: Options) -> tuple[str, LogStore]:
     names = ", ".join(stores)
     cause = "its records are of another kind" if records else _why_not_json(path)
     raise CtxscopeError(f"{path} is not a log that ctxscope reads ({names}): {cause}")
+
+
+def _first_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_BYTES_SNIFFED)
+    except OSError as error:
+        raise CtxscopeError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _refuse_a_lookalike(path: Path, store: LogStore, recognised: Json) -> None:
@@ -200,8 +207,8 @@ def is_reference(word: str) -> bool:
     source = references.parse(word).source
     if source is None or source == references.DEMO or os.path.isdir(source):
         return True
-    if os.path.exists(source):
-        return is_log(Path(source))
+    if os.path.exists(path := LogAddress.of(source).path):
+        return is_log(path)
     try:
         _by_id(source, Options())
     except CtxscopeError:

@@ -1,10 +1,18 @@
 """This module reads OpenAI's Chat Completions format, which most open models' servers take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ctxscope.model.segment import Message
 from ctxscope.wire import anthropic
-from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, parse, too_deep
+from ctxscope.wire.json_values import (
+    Json,
+    as_object,
+    as_objects,
+    as_text,
+    parse,
+    to_display_json,
+    too_deep,
+)
 
 _OWN_KEYS = {"functions", "max_completion_tokens", "response_format", "reasoning_effort"}
 _OWN_MESSAGE_KEYS = {"tool_calls", "tool_call_id", "function_call", "reasoning_content", "name"}
@@ -95,6 +103,54 @@ def in_blocks(listed: Sequence[Json]) -> Iterator[Json]:
             blocks.append(anthropic.text_block(refusal))
         blocks += ({"type": "tool_use", **call} for call in calls(message))
         yield {"role": role, "content": blocks}
+
+
+def from_blocks(listed: Iterable[Json]) -> Iterator[Json]:
+    """Do the reverse of `in_blocks`. Each result becomes a message of its own."""
+    for message in listed:
+        blocks = anthropic.blocks(message.get("content"))
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        for result in results:
+            content = _content(anthropic.blocks(result.get("content")))
+            yield {"role": "tool", "tool_call_id": result.get("tool_use_id"), "content": content}
+        if len(results) < len(blocks) or not blocks:
+            yield _message(as_text(message.get("role")), blocks)
+
+
+def _message(role: str, blocks: Sequence[Json]) -> Json:
+    def of_type(type_: str) -> list[Json]:
+        return [block for block in blocks if block.get("type") == type_]
+
+    shown = [b for b in blocks if b.get("type") not in ("tool_result", "tool_use", "thinking")]
+    message: Json = {"role": role, "content": _content(shown)}
+    if thought := "".join(as_text(block.get("thinking")) for block in of_type("thinking")):
+        message["reasoning_content"] = thought
+    if uses := of_type("tool_use"):
+        message["content"] = message["content"] or None
+        message["tool_calls"] = [
+            {
+                "id": use.get("id"),
+                "type": "function",
+                "function": {
+                    "name": use.get("name"),
+                    "arguments": to_display_json(use.get("input", {})),
+                },
+            }
+            for use in uses
+        ]
+    return message
+
+
+def _content(blocks: Sequence[Json]) -> str | list[Json]:
+    if not blocks[1:] and all(block.get("type") == "text" for block in blocks):
+        return "".join(as_text(block.get("text")) for block in blocks)
+    return [_image_url(block) if block.get("type") == "image" else block for block in blocks]
+
+
+def _image_url(block: Json) -> Json:
+    source = as_object(block.get("source"))
+    inline = f"data:{as_text(source.get('media_type'))};base64,{as_text(source.get('data'))}"
+    return {"type": "image_url", "image_url": {"url": source.get("url") or inline}}
 
 
 def _is_own(message: Json) -> bool:

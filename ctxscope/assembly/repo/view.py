@@ -150,7 +150,7 @@ def _logged_head(agent: str, model: str, options: Options) -> Message | None:
     sessions = (found for found in discovery.all_logs(agent) if not found.log.is_subagent)
     for found in islice(sessions, _LOGS_TRIED_FOR_A_HEAD):
         try:
-            log = found.store.open(found.log.path, options.progress)
+            log = found.open(options.progress)
             turn = next((turn for turn in log.turns if _is_same(turn.model, model)), None)
             segments = log.step(turn.turn).head.segments if turn else ()
         except CtxscopeError:

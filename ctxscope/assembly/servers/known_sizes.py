@@ -83,8 +83,8 @@ class ServerSizes:
             if not names:
                 return
             with suppress(CtxscopeError):
-                log = found.store.open(found.log.path, options.progress)
-                sizes = _sizes_in(LogSession(str(found.log.path), self._agent, log, options))
+                log = found.open(options.progress)
+                sizes = _sizes_in(LogSession(found.ref, self._agent, log, options))
                 for name in sizes.keys() & names:
                     server = wanted.pop(name)
                     yield server.name, sizes[name]._replace(fingerprint=server.fingerprint)
