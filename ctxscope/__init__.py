@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         count,
         diff,
         load,
+        record,
     )
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "count",
     "diff",
     "load",
+    "record",
 ]
 
 

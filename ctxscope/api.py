@@ -17,10 +17,11 @@ from ctxscope.model.document import Part as Part
 from ctxscope.model.errors import CtxscopeError as CtxscopeError
 from ctxscope.model.setup import OnDemand as OnDemand
 from ctxscope.model.turn import Turn as Turn
+from ctxscope.recording import record as record
 from ctxscope.tokens.tokenizers import select
 
 Ref = str | os.PathLike[str]
-Body = Mapping[str, object]
+Body = Mapping[str, object] | bytes
 
 
 class Session:
@@ -52,18 +53,24 @@ def load(
     window: int | None = None,
     tokenizer: str | None = None,
     prices: Mapping[str, float] | None = None,
+    read_tools: str | Iterable[str] = (),
 ) -> Session:
     """Open a log, a session id or `"demo"`; with nothing, this project's latest session.
 
-    A dict is a request body, and a list of them a session with one request a turn.
+    A dict or bytes is a request body, and a list of them a session with one request a turn.
     The keywords do what the command line's flags do. Raises `CtxscopeError` on bad input.
     """
     options = Options(
-        agent=agent, model=model, window=window, tokenizer=tokenizer, prices=prices or {}
+        agent=agent,
+        model=model,
+        window=window,
+        tokenizer=tokenizer,
+        prices=prices or {},
+        read_tools=(read_tools,) if isinstance(read_tools, str) else tuple(read_tools),
     )
     if ref is None or isinstance(ref, str | os.PathLike):
         return Session(open_ref(_as_text(ref), options))
-    return Session(open_bodies([dict(ref)] if isinstance(ref, Mapping) else ref, options))
+    return Session(open_bodies([ref] if isinstance(ref, Mapping | bytes) else ref, options))
 
 
 def assemble(

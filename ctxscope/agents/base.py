@@ -229,6 +229,9 @@ class Log(ABC):
         kept = (PartFate.kept(part, why) for part in (*parts, *reply_and_results))
         return CompactionPlan(tuple(kept), usual_summary=0, reloaded_file="system prompt")
 
+    def name_read_tools(self, names: Sequence[str]) -> None:  # noqa: B027
+        """Take these tools to read files, if the source does not say what its tools do."""
+
     def refresh(self) -> bool:
         """Read what was written since the last read, and return whether there was anything."""
         return False

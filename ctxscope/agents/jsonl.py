@@ -221,6 +221,11 @@ def unknown_records(name: str, counts: Counter[str]) -> list[str]:
 
 def whole_json(path: Path) -> Json | None:
     """Return the one JSON object that a file holds, however it is laid out, if it holds one."""
+    value = whole_value(path)
+    return value if isinstance(value, dict) else None
+
+
+def whole_value(path: Path) -> object:
     try:
         if path.stat().st_size > MAX_DOCUMENT:
             return None
@@ -231,7 +236,7 @@ def whole_json(path: Path) -> Json | None:
         raise CtxscopeError(f"cannot read {path}: {error.strerror}") from None
     if too_deep(value):
         raise CtxscopeError(f"{path} is nested more than {MAX_NESTING} deep")
-    return value if isinstance(value, dict) else None
+    return value
 
 
 def _decompress(path: Path) -> bytes:

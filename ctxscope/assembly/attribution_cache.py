@@ -37,7 +37,7 @@ class AttributionCache:
         """This many bytes were checked."""
         self._store = store
         self._log = log
-        overrides = (options.model, options.tokenizer, options.prices)
+        overrides = (options.model, options.tokenizer, options.prices, options.read_tools)
         self._key = f"attribution {log.path.absolute()} {log.thread} {overrides}"
         # A tokenizer's file can change under the same name.
         self._is_usable = options.tokenizer in (None, *select.NAMES)

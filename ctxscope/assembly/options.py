@@ -22,6 +22,8 @@ class Options:
     tokenizer: str | None = None
     prices: Mapping[str, float] = field(default_factory=dict)
     """These are dollars for a million tokens, keyed by the names in `TOKEN_RATES`."""
+    read_tools: tuple[str, ...] = ()
+    """The user's own agent reads files with these tools."""
     progress: Progress = no_progress
     reads: tuple[str, ...] = ()
     prompt: str | None = None

@@ -63,6 +63,7 @@ class LogSession:
         """Messages name the session by this. It is what the user typed, and may be empty."""
         self.agent = agent
         self._logged = log
+        log.name_read_tools(options.read_tools)
         self._options = options
         self._biller = Biller(log, options)
         self._includes_pending_turn = False

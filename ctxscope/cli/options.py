@@ -103,6 +103,13 @@ _OVERRIDES = (
         help="Set the price of a million tokens. RATE is input, output, cache_read, cache_write "
         "or cache_write_1h.",
     ),
+    click.option(
+        "--read-tool",
+        "read_tools",
+        multiple=True,
+        metavar="NAME",
+        help="For your own agent's requests, take this tool to read files.",
+    ),
 )
 
 
@@ -140,7 +147,8 @@ def overrides(command: Command) -> Command:
 
     @wraps(command)
     def with_options(**given: Any) -> None:
-        chosen = {key: given.pop(key) for key in ("agent", "model", "window", "tokenizer")}
+        keys = ("agent", "model", "window", "tokenizer", "read_tools")
+        chosen = {key: given.pop(key) for key in keys}
         if chosen["agent"] == EVERY_AGENT:
             if click.get_current_context().info_name not in _TAKE_EVERY_AGENT:
                 raise click.UsageError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.enums import Fidelity, Kind, Missing, Origin, WindowSource
@@ -11,6 +11,8 @@ from ctxscope.model.setup import LoadIssue, OnDemand
 
 UNSEEN_HEAD_ID = "unseen"
 UNSEEN_PIECE_PREFIX = "unseen-head:"
+
+_Label = TypeVar("_Label", Kind, Origin)
 
 
 class UnseenPiece(NamedTuple):
@@ -155,11 +157,11 @@ class Document:
 
     @property
     def kinds(self) -> dict[Kind, int]:
-        """Return tokens by kind, for the kinds that are present."""
+        """Return tokens by kind. It lists the kinds that are present, and any other is 0."""
         totals: dict[Kind, int] = {}
         for part in self.parts:
             totals[part.kind] = totals.get(part.kind, 0) + part.tokens
-        return {kind: totals[kind] for kind in Kind if kind in totals}
+        return _Totals((kind, totals[kind]) for kind in Kind if kind in totals)
 
     @property
     def origins(self) -> dict[Origin, int]:
@@ -167,7 +169,18 @@ class Document:
         totals = dict.fromkeys(Origin, 0)
         for part in self.parts:
             totals[part.origin] += part.tokens
-        return {origin: tokens for origin, tokens in totals.items() if tokens}
+        return _Totals((origin, tokens) for origin, tokens in totals.items() if tokens)
+
+
+class _Totals(dict[_Label, int]):
+    def __missing__(self, label: str) -> int:
+        """A word that is misspelt must not pass a budget as 0."""
+        if label not in set(type(next(iter(self), Kind.UNSEEN))):
+            raise KeyError(label)
+        return 0
+
+    def __repr__(self) -> str:
+        return repr({str(label): tokens for label, tokens in self.items()})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

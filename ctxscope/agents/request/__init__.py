@@ -1,1 +1,1 @@
-"""This package reads request bodies in any provider's format, from a file or from memory."""
+"""This package reads any program's requests: bodies, pairs, HAR files and traces."""

@@ -29,13 +29,12 @@ class ParentFinder:
         self._by_whole: dict[int, int] = {}
         self._by_ending: dict[tuple[str, str], int] = {}
 
-    def add(self, turn: int, items: Sequence[Json]) -> int | None:
+    def add(self, turn: int, digests: Sequence[str]) -> int | None:
         """Return the longest earlier request that this one starts with, or the latest of equals.
 
         A harness that trims or edits its history leaves only the parent's end in place, so a
         request whose last two messages are here counts too.
         """
-        digests = [item_digest(item) for item in items]
         prefixes = list(
             accumulate(digests, lambda so_far, next_digest: hash((so_far, next_digest)), initial=0)
         )

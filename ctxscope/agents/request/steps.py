@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ctxscope.agents.request import formats, labels, validation
 from ctxscope.agents.request.formats import RequestFormat
 from ctxscope.agents.request.parents import digest, item_digest
+from ctxscope.agents.request.read_tools import with_reads
 from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Message, Segment, Step
 from ctxscope.wire.json_values import Json
@@ -14,13 +15,18 @@ _REMEMBERED_ROUNDS = 20_000
 
 
 class Steps:
-    def __init__(self) -> None:
+    def __init__(self, read_tools: Sequence[str]) -> None:
+        self._read_tools = read_tools
         self._heads: dict[tuple[str, str], Message] = {}
         self._rounds: dict[int, tuple[Message, ...]] = {}
 
     def of(self, body: Json, format_: RequestFormat) -> Step:
         messages = self._messages(formats.items_of(body), format_)
         return Step(head=self._head(body, format_), dropped=None, messages=_numbered(messages))
+
+    def labelled(self, items: Sequence[Json], format_: RequestFormat) -> tuple[Message, ...]:
+        messages = map(labels.by_role, format_.messages(items))
+        return with_reads(messages, self._read_tools) if self._read_tools else tuple(messages)
 
     def _head(self, body: Json, format_: RequestFormat) -> Message:
         key = format_.name, digest({**body, validation.conversation_key(body): None})
@@ -36,7 +42,7 @@ class Steps:
             # Keyed by all that precedes it too: no segment may stand twice in one document.
             key = hash((key, *map(item_digest, round_)))
             if key not in self._rounds:
-                self._rounds[key] = tuple(map(labels.by_role, format_.messages(round_)))
+                self._rounds[key] = self.labelled(round_, format_)
             yield from self._rounds[key]
 
 

@@ -1,8 +1,10 @@
 """This module says whether a JSON object is a request body, and whether it can be read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 
-from ctxscope.wire.json_values import Json, as_object, as_objects
+from ctxscope.wire.json_values import Json, as_object, as_objects, parse, too_deep
 
 CONVERSATION_KEYS = ("messages", "contents", "input")
 _ENVELOPES = ("body", "params", "request")
@@ -22,8 +24,26 @@ _TEXT_OR_OBJECTS = ("system", "instructions", "content", "parts")
 
 def body_in(record: Json) -> Json | None:
     """Return the request that a record is, or wraps."""
-    candidates = (record, *(as_object(record.get(key)) for key in _ENVELOPES))
-    return next(filter(_is_body, candidates), None)
+    inner = as_object(record.get("request")).get("body")
+    wrapped = (*(record.get(key) for key in _ENVELOPES), inner)
+    return next(filter(_is_body, chain([record], map(_as_body, wrapped))), None)
+
+
+def _as_body(value: object) -> Json:
+    """A log of HTTP traffic keeps a body as text."""
+    with suppress(ValueError):
+        if isinstance(value, str) and not too_deep(read := parse(value.encode(errors="replace"))):
+            return as_object(read)
+    return as_object(value)
+
+
+def holds_spans(record: Json) -> bool:
+    batches = as_objects(record.get("batches"))
+    return "resourceSpans" in record or any("resource" in batch for batch in batches)
+
+
+def is_har(record: Json) -> bool:
+    return isinstance(as_object(record.get("log")).get("entries"), list)
 
 
 def lookalike(record: Json) -> str | None:

@@ -155,7 +155,7 @@ def _not_run_on_a_session(
         and not session.profile.has_known_tools
         and all(c.action is Action.OTHER for c in calls)
     ):
-        yield NotRun(_ON_READS, "ctxscope cannot tell which of these tools read files")
+        yield NotRun(_ON_READS, "they need --read-tool, to name the tool that reads files")
     if not any(lifetime.block_type is BlockType.SCHEMA for lifetime in lifetimes):
         yield NotRun(("unused-tool",), "the log holds no tool definitions")
     yield from _not_run_on_a_bill(bill)

@@ -16,6 +16,7 @@ from ctxscope.cli.options import (
     opens_reference,
 )
 from ctxscope.cli.output import (
+    OutputFormat,
     OutputOptions,
     emit,
 )
@@ -41,7 +42,10 @@ def command(
       ctxscope turns demo --grep migrat
     """
     session = opened.session
-    counts = session.counts() if count else None
+    has_no_usage = output.format is not OutputFormat.JSON and not any(
+        t.reported for t in session.turns
+    )
+    counts = session.counts() if count or has_no_usage else None
     summaries = summarise_turns(session, counts, grep, options.progress)
     tokenizer = session.tokenizer() if counts else None
     basis = tokenizer.basis if tokenizer else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ctxscope.analysis.advice.bill_finding import finding_at, is_worth_a_change, times
+from ctxscope.analysis.advice.bill_finding import finding_at, times
 from ctxscope.analysis.advice.finding import Finding, Severity
 from ctxscope.analysis.cache_miss import MissReason
 from ctxscope.analysis.cost.bill import ItemisedBill, PlacedMiss
@@ -23,7 +23,7 @@ def cache_misses(bill: ItemisedBill) -> Iterator[Finding]:
             else:
                 others.append(placed)
         if sum(placed.miss.tokens for placed in others) >= _SMALLEST_BREAK:
-            yield _other_misses(others, bill)
+            yield _other_misses(others)
     yield from map(_cache_break, breaks.values())
 
 
@@ -66,11 +66,11 @@ def _switch_by_a_skill(misses: Sequence[PlacedMiss]) -> tuple[str, str]:
     return message, "Remove `model` from the skill's front matter, or run the skill in a subagent."
 
 
-def _other_misses(misses: Sequence[PlacedMiss], bill: ItemisedBill) -> Finding:
-    """These misses share a cause. They are a note, unless the user has something to look for."""
+def _other_misses(misses: Sequence[PlacedMiss]) -> Finding:
+    """These misses share a cause, for which no fix is sure, so they are a note."""
     each, request, miss = misses[0]
     how_often = f" {times(len(misses))}, the largest miss" if misses[1:] else ""
-    cause, severity = miss.cause, Severity.NOTE
+    cause = miss.cause
     fix = (
         "No setting prevents this. A miss costs less on a smaller context, so "
         f"{each.profile.to_compact_sooner}."
@@ -79,16 +79,13 @@ def _other_misses(misses: Sequence[PlacedMiss], bill: ItemisedBill) -> Finding:
     if miss.reason == MissReason.UNKNOWN and miss.is_in_head and request.cache_write:
         cause = "the prefix broke before the conversation, and the log does not say why"
         fix = (
-            "Look for something that changes the tools or instructions during a session, such as "
-            "an MCP server that reconnects, or an edit to an instruction file."
+            "See what came just before that turn. A resumed session, a message from a background "
+            "task, an MCP server that reconnects or an edited instruction file can each do this."
         )
-        # The search may find nothing, so it takes a larger sum to be worth it.
-        if misses[1:] and is_worth_a_change(sum(placed.miss.cost for placed in misses) / 3, bill):
-            severity = Severity.WARNING
     elif miss.reason == MissReason.UNKNOWN:
         cause = f"the prefix broke at token {request.cache_read:,}, and the log does not say why"
     message = f"The prompt cache missed{how_often} on turn {request.turn}: {cause}"
-    return _finding("cache-miss", misses, message, fix, severity)
+    return _finding("cache-miss", misses, message, fix, Severity.NOTE)
 
 
 def _finding(
