@@ -55,7 +55,7 @@ async def screen(scene: Scene) -> str:
     async with app.run_test(size=scene.size) as pilot:
         for key in ["", *scene.keys]:
             await pilot.press(*filter(None, [key]))
-            while not app.navigator.worker.idle:
+            while not (app.navigator.worker.idle and app.keys.is_empty):
                 await pilot.pause(0.02)
             await pilot.pause()
         # Textual has no public way to read a screen's cells, only its own SVG of them.

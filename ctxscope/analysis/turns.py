@@ -1,6 +1,7 @@
 """This module lists a session's turns, each with what it added and what happened on it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ctxscope.model.session import Progress, Session
@@ -46,3 +47,19 @@ def summarise_turns(
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+class PromptSummary(NamedTuple):
+    """This holds a prompt's turn, and those that follow it until the next prompt."""
+
+    turns: Sequence[TurnSummary]
+
+    @property
+    def cost(self) -> float | None:
+        costs = [each.turn.cost for each in self.turns if each.turn.cost is not None]
+        return sum(costs) if costs else None
+
+
+def by_prompt(summaries: Sequence[TurnSummary]) -> list[PromptSummary]:
+    starts = [at for at, each in enumerate(summaries) if not at or each.activity.prompt is not None]
+    return [PromptSummary(summaries[first:end]) for first, end in pairwise([*starts, None])]

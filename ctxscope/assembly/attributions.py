@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -40,10 +41,14 @@ _Job = tuple[str, LogAddress]
 """This is an agent, and one of its logs."""
 
 
-def bill_of_session(opened: OpenedSession, options: Options) -> tuple[ItemisedBill, list[str]]:
-    """A reference that names a turn is billed up to that turn."""
+def bill_of_session(
+    opened: OpenedSession, options: Options, *, is_watched: bool = False
+) -> tuple[ItemisedBill, list[str]]:
+    """A reference that names a turn is billed up to that turn.
+
+    A session that a screen watches is behind its log, so its bill is not stored.
+    """
     session = opened.session
-    last = session.number(opened.turn)
     store = registry.stores(session.agent)[session.agent]
     address = LogAddress.of(session.ref)
     is_whole = opened.turn == LAST_TURN and os.path.isfile(address.path)
@@ -51,8 +56,11 @@ def bill_of_session(opened: OpenedSession, options: Options) -> tuple[ItemisedBi
     with unchanging_folders():
         found = cache.load() if cache else None
         if not found:
+            if cache and not is_watched:
+                session.refresh()  # The log may have grown between its reading and its hash.
+            last = min(session.number(opened.turn), len(session.log.turns))
             found = _attribute(session, options, last)
-            if cache:
+            if cache and not is_watched:
                 cache.save(found)
     return _bill([found], ALL_TIME, [])
 
@@ -132,14 +140,19 @@ def _attribute_all(
             cold[found.agent, found.log.address] = cache
     size = sum(cache.size for cache in cold.values())
     done = 0
-    for job, result in _run_by_agent({job: cache.size for job, cache in cold.items()}, options):
-        done += cold[job].size
+
+    def progress(*_: object) -> None:
         options.progress(f"Counting {len(cold):,} sessions", done, size)
+
+    sizes = {job: cache.size for job, cache in cold.items()}
+    for job, result in _run_by_agent(sizes, replace(options, progress=progress)):
+        done += cold[job].size
         if isinstance(result, str):
             warnings.append(f"left out a log: {result}")
         else:
             cold[job].save(result)
             sessions.append(result)
+        progress()
     return sessions
 
 
@@ -147,16 +160,16 @@ def _run_by_agent(
     sizes: Mapping[_Job, int], options: Options
 ) -> Iterator[tuple[_Job, SessionAttribution | str]]:
     """Each agent gets processes of its own, so that none holds every vocabulary."""
-    quiet = replace(options, progress=no_progress)
     for agent in sorted({agent for agent, _ in sizes}):
         jobs = sorted((job for job in sizes if job[0] == agent), key=lambda job: -sizes[job])
-        yield from zip(jobs, _run(jobs, sum(map(sizes.__getitem__, jobs)), quiet), strict=True)
+        yield from zip(jobs, _run(jobs, sum(map(sizes.__getitem__, jobs)), options), strict=True)
 
 
 def _run(jobs: Sequence[_Job], size: int, options: Options) -> Iterator[SessionAttribution | str]:
     """Each process loads a vocabulary of its own, which a small job does not repay."""
     count = min(_cores(), _MOST_PROCESSES, len(jobs), size // _WORTH_A_PROCESS)
-    if count < 2:
+    # A screen's thread must not fork, and its work has to give way to keys.
+    if count < 2 or threading.current_thread() is not threading.main_thread():
         try:
             yield from (_attribute_log(job, options) for job in jobs)
         finally:
@@ -167,7 +180,8 @@ def _run(jobs: Sequence[_Job], size: int, options: Options) -> Iterator[SessionA
     kv.close()  # An SQLite connection must not cross into another process.
     pool = ProcessPoolExecutor(count, initializer=_start_worker)
     try:
-        yield from pool.map(partial(_attribute_in_a_worker, options=options), jobs)
+        quiet = replace(options, progress=no_progress)
+        yield from pool.map(partial(_attribute_in_a_worker, options=quiet), jobs)
     except BrokenExecutor:
         raise CtxscopeError("a process that counted sessions was killed; try again") from None
     finally:
@@ -209,7 +223,7 @@ def _attribute_log(job: _Job, options: Options) -> SessionAttribution | str:
 def _attribute(session: LogSession, options: Options, last: int) -> SessionAttribution:
     warnings: list[str] = []
     threads = list(_threads(session, options, last, warnings))
-    if last < len(session.turns) and (end := session.turns[last].time):
+    if last < len(session.log.turns) and (end := session.turns[last].time):
         threads[1:] = (
             t for t in threads[1:] if t.requests and (t.requests[0].time or 0) < end.timestamp()
         )

@@ -17,7 +17,7 @@ from ctxscope.model.session import SessionSummary, no_progress
 def list_sessions(
     directory: Path | None, options: Options
 ) -> tuple[list[SessionSummary], list[str]]:
-    """Return the sessions that made a request, last written first, and warnings."""
+    """Return the sessions that made a request, the latest first, and warnings."""
     if directory:
         logs = discovery.project_logs(directory, options.agent)
     else:
@@ -34,5 +34,6 @@ def list_sessions(
                 warnings += session.bill.warnings
         except CtxscopeError as error:
             warnings.append(str(error))
+    summaries.sort(key=lambda each: each.updated.timestamp() if each.updated else 0, reverse=True)
     unpriced = sum((Counter(summary.bill.unpriced) for summary in summaries), Counter[str]())
     return summaries, [*warnings, *unpriced_warnings(unpriced)]

@@ -28,6 +28,7 @@ COMMANDS = (
     "init",
     "history",
     "mcp",
+    "report",
     "handoff",
     "cat",
     "sessions",
@@ -36,7 +37,7 @@ COMMANDS = (
     "statusline",
     "doctor",
 )
-_NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor", "history", "mcp")
+_NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor", "history", "mcp", "report")
 """An earlier release took these words as the name of a folder."""
 _DEFAULT_COMMAND = "no_command"
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000

@@ -8,10 +8,19 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
-from ctxscope.report.charts.data import DayChart, DocumentChart, LevelChart, WindowGrid
+from ctxscope.report.charts.data import (
+    CostMap,
+    DayChart,
+    DocumentChart,
+    LevelChart,
+    StackChart,
+    WindowGrid,
+)
 from ctxscope.report.palette import Colour, Span, Tone
 
 T = TypeVar("T")
+
+ADD_ALL = "Add --all to see"
 
 
 class Heading(NamedTuple):
@@ -89,7 +98,7 @@ class Table(NamedTuple):
 
 
 class Chart(NamedTuple):
-    data: DocumentChart | DayChart | LevelChart
+    data: DocumentChart | DayChart | LevelChart | StackChart | CostMap
     public: bool = False
 
 
@@ -150,4 +159,4 @@ def not_shown(
     public: bool = True,
 ) -> Iterator[Paragraph]:
     if folded := len(everything) - len(shown):
-        yield Paragraph(f"Add --all to see {folded:,} {what}.", Tone.MUTED, 2, public)
+        yield Paragraph(f"{ADD_ALL} {folded:,} {what}.", Tone.MUTED, 2, public)

@@ -1,6 +1,7 @@
 """This module writes numbers and bars."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from ctxscope.model.basis import Basis
 
@@ -32,6 +33,13 @@ def dollars(cost: float | None) -> str:
         return "-"
     size = abs(cost)
     return f"{'-' if cost < 0 else ''}${size:,.{3 if size < 1 else 2}f}"
+
+
+def duration(span: timedelta) -> str:
+    minutes = round(span / timedelta(minutes=1))
+    if minutes < 120:
+        return plural(minutes, "minute")
+    return plural(round(minutes / 60), "hour") if minutes < 72 * 60 else plural(span.days, "day")
 
 
 def plural(count: int, noun: str) -> str:

@@ -54,6 +54,13 @@ KIND_STYLES = {
     Kind.HISTORY: KindStyle("History", "H", "#62ad45", "earlier prompts, replies and calls"),
     Kind.PROMPT: KindStyle("Prompt", "P", "#f0569b", "the newest prompt"),
 }
+TURN_MARKS = {
+    "compaction": Span("↓", Tone.WARNING),
+    "cache miss": Span("!", Tone.BAD),
+    "pause": Span("‖", Tone.ACCENT),
+    "your prompt": Span("›", Kind.PROMPT),
+}
+"""Where marks share a place, the first is drawn."""
 ORIGIN_STYLES = {
     Origin.USER: KindStyle("You", "U", "#f0569b"),
     Origin.REPO: KindStyle("The repository", "R", "#e8833a"),

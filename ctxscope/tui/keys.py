@@ -5,26 +5,9 @@ A binding's description is its hint, if it has one, and its tooltip is its line 
 
 from textual.binding import Binding
 
-# These act before the next key is routed, so that words typed at once reach the field they open.
-_OPEN_A_FIELD = {
-    "go_to",
-    "find",
-    "pick",
-    "subagents",
-    "search",
-    "trace",
-    "trace_text",
-    "pin",
-    "touch",
-    "tab",
-}
-
 
 def _key(keys: str, action: str, shown: str = "", help_line: str = "", hint: str = "") -> Binding:
-    first = action.partition("(")[0].removeprefix("screen.") in _OPEN_A_FIELD
-    return Binding(
-        keys, action, hint, show=bool(hint), key_display=shown, priority=first, tooltip=help_line
-    )
+    return Binding(keys, action, hint, show=bool(hint), key_display=shown, tooltip=help_line)
 
 
 TURNS = (
@@ -34,6 +17,8 @@ TURNS = (
     _key("left_curly_bracket", "step(-10)"),
     _key("right_square_bracket", "compaction(1)", "[ ]", "Previous, next compaction"),
     _key("left_square_bracket", "compaction(-1)"),
+    _key("right_parenthesis", "prompt(1)", "( )", "Previous, next prompt of yours", "prompt"),
+    _key("left_parenthesis", "prompt(-1)"),
     _key("0", "first", "0", "First turn"),
     _key("dollar_sign,f,ctrl+t", "newest", "$ f", "Newest turn, and follow it live"),
     _key("colon,ctrl+g", "go_to", ":", "Go to a turn by number or words", "go to"),
@@ -70,10 +55,11 @@ TABS = (
     *(_key(str(number), f"tab({number})") for number in range(2, 10)),
 )
 SESSIONS = (
-    _key("o", "pick", "o", "Open a session or repo view", "sessions"),
+    _key("o", "pick", "o", "The project's sessions and bill", "project"),
     _key("a", "subagents", "a", "Open a subagent", "subagents"),
     _key("backspace", "parent", "bksp", "Back to the parent session", "parent"),
     _key("i,w", "about", "i", "This turn's facts and warnings", "info"),
+    _key("R", "report", "R", "Write an HTML report to send", "report"),
 )
 REPO_VIEW = (
     _key("r", "touch", "r", "See what touching a file costs", "touch a file"),
@@ -106,6 +92,7 @@ ANYWHERE = (
     _key("question_mark,f1", "app.help", "?", "This help", "help"),
 )
 QUIT = (_key("q", "app.quit", "q", "Quit; ctrl+c from any screen", "quit"),)
+OPEN_A_FIELD = ("colon", "ctrl+g", "slash", "ctrl+f", "o", "a", "p", "r", "t")
 INTERRUPT = Binding("ctrl+c", "quit", show=False, priority=True)
 
 HELP = {

@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from ctxscope.analysis.timeline import CountedTurn, count_turns
 from ctxscope.assembly.open import OpenedSession, open_ref
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.repo.view import RepoView, open_repo
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.model.turn import Activity
+from ctxscope.tui.new_sessions import NewSessions
 from ctxscope.tui.read_preview import ReadPreview
 from ctxscope.tui.snapshots import SessionSnapshot, TurnSnapshot, snapshot_session, snapshot_turn
 from ctxscope.tui.worker import Urgency, Worker
@@ -28,13 +31,14 @@ class Navigator:
 
     def __init__(
         self,
-        opened: OpenedSession,
+        opened: OpenedSession | Future[OpenedSession],
         options: Options,
         worker: Worker,
         *,
         changed: Callable[[], None],
         tell: Callable[[str], None],
         warn: Callable[[str], None],
+        give_up: Callable[[CtxscopeError], None],
     ) -> None:
         self.worker = worker
         self._repo_options = replace(options, progress=worker.report)
@@ -42,7 +46,7 @@ class Navigator:
             self._repo_options, reads=(), prompt=None, revision=None, project_only=False
         )
         """These options apply to a log."""
-        self.directory = opened.session.ref if opened.session.is_repo_view else "."
+        self.directory = "."
         """The repo views that are on offer start here."""
         self.preview: ReadPreview | None = None
         self.session_snapshot: SessionSnapshot | None = None
@@ -51,7 +55,14 @@ class Navigator:
         """The user asked for this turn. It runs ahead of `view` while a key is held."""
         self.activities: list[Activity] = []
         """These belong to the first turns, as far as `read_activities` has got."""
-        self._opened = opened
+        self.counted: list[CountedTurn] = []
+        """These belong to the first turns too. The worker adds to them in its spare time."""
+        self.is_moving = True
+        """Keys wait while it is not yet known which session or turn they will act on."""
+        self._first = opened
+        self._opened: OpenedSession
+        self._new_sessions = NewSessions(self.options)
+        self._give_up = give_up
         self._parents: list[OpenedSession] = []
         self._grew: float | None = None
         self._poll_error = ""
@@ -87,7 +98,37 @@ class Navigator:
         )
 
     def start(self) -> None:
-        self._enter(self._opened, [])
+        def begin(opened: OpenedSession) -> None:
+            self.directory = opened.session.ref if opened.session.is_repo_view else "."
+            self._enter(opened, [])
+
+        if isinstance(self._first, Future):
+            self.worker.submit("open", "Reading the log", self._first.result, begin, self._give_up)
+        else:
+            begin(self._first)
+
+    @property
+    def opened(self) -> OpenedSession:
+        """Only the worker may use its session."""
+        return self._opened
+
+    def go_to_prompt(self, direction: int) -> None:
+        here, count = self.turn, len(self.session_snapshot.turns) if self.session_snapshot else 0
+        ahead = range(here + direction, count + 1 if direction > 0 else 0, direction)
+
+        def find(session: Session) -> int | None:
+            return next((n for n in ahead if session.activity(n).prompt is not None), None)
+
+        def arrive(turn: int | None) -> None:
+            self.is_moving = False
+            if turn:
+                self.go(turn)
+            else:
+                self._tell(f"No prompt {'after' if direction > 0 else 'before'} this turn")
+                self._changed()
+
+        self.is_moving = True
+        self.ask("prompt", "Finding the prompt", find, arrive)
 
     def ask(
         self,
@@ -131,6 +172,7 @@ class Navigator:
 
     def open(self, ref: str, *, subagent: bool = False) -> None:
         parents = [*self._parents, self._here()] if subagent else []
+        self.is_moving = True
         self.ask(
             "open",
             "Opening the session",
@@ -140,6 +182,7 @@ class Navigator:
 
     def open_repo_view(self, agent: str) -> None:
         options = replace(self._repo_options, agent=agent)
+        self.is_moving = True
         self.ask(
             "open",
             "Reading the project",
@@ -152,6 +195,7 @@ class Navigator:
         untouched = self.preview.untouched if self.preview else self._opened.session
         if file and isinstance(untouched, RepoView):
             preview_read = ReadPreview(file, untouched)
+            self.is_moving = True
             self.ask(
                 "open",
                 "Reading the file",
@@ -169,8 +213,26 @@ class Navigator:
             self._enter(self._parents[-1], self._parents[:-1])
 
     def poll(self) -> None:
-        if self.session_snapshot and self.worker.idle:
-            self.ask("poll", "", _refreshed, self._grown, self._fail_once)
+        opened = self._opened if self.session_snapshot else None
+        follows = self.on_newest and not self._parents
+
+        def look(session: Session) -> SessionSnapshot | OpenedSession | None:
+            if session.refresh():
+                return snapshot_session(session)
+            is_followed = opened and follows and not session.is_repo_view
+            return (
+                self._new_sessions.successor_of(opened.session) if opened and is_followed else None
+            )
+
+        def act(news: SessionSnapshot | OpenedSession | None) -> None:
+            if not isinstance(news, OpenedSession):
+                self._grown(news)
+            elif self.on_newest:
+                self._enter(news, [])
+                self._grew = time.monotonic()
+
+        if opened and not self.worker.is_needed:
+            self.ask("poll", "", look, act, self._fail_once, Urgency.SOON)
 
     def read_activities(self, progressed: Callable[[], None]) -> None:
         """Fill `activities` a batch at a time, so that other requests get in between."""
@@ -202,7 +264,9 @@ class Navigator:
         self._parents = parents
         self.preview = preview_read
         self.session_snapshot = None
+        self.is_moving = True
         self.activities = []
+        self.counted = []
         self._grew = None
         self._direction = 0
         for notice in opened.notices:
@@ -211,9 +275,28 @@ class Navigator:
         def begin(session_snapshot: SessionSnapshot) -> None:
             turn = opened.turn
             self.turn = turn if turn > 0 else len(session_snapshot.turns) + 1 + turn
+            self.is_moving = False
             self._load(session_snapshot)
+            self._count_turns(session_snapshot)
 
-        self.ask("turn", "Reading the turns", snapshot_session, begin)
+        def read(session: Session) -> SessionSnapshot:
+            if not session.is_repo_view and not parents:
+                self._new_sessions.note_the_present(opened.session)
+            return snapshot_session(session)
+
+        self.ask("turn", "Reading the turns", read, begin)
+
+    def _count_turns(self, session_snapshot: SessionSnapshot) -> None:
+        """A pass that gives way to a key carries on later from where it was."""
+        counted = self.counted
+
+        def count(session: Session) -> None:
+            for turn in count_turns(session, len(counted) + 1):
+                counted.append(turn)
+
+        if not session_snapshot.is_repo_view:
+            self.worker.abandon("counts")
+            self.ask("counts", "", count, lambda _: self._changed(), lambda _: None, Urgency.SPARE)
 
     def _load(self, session_snapshot: SessionSnapshot) -> None:
         self.session_snapshot = session_snapshot
@@ -253,12 +336,21 @@ class Navigator:
             self._grew = time.monotonic()
         # The newest turn's reply may have been half written; a shorter log was rewritten.
         known = len(self.session_snapshot.turns)
-        del self.activities[known - 1 if len(session_snapshot.turns) >= known else 0 :]
+        kept = known - 1 if len(session_snapshot.turns) >= known else 0
+        del self.activities[kept:]
+        self.counted = self.counted[:kept]
+        before, now = (
+            sum(t.compacted for t in s.turns) for s in (self.session_snapshot, session_snapshot)
+        )
+        if now > before:
+            self._tell("The agent has just compacted. Press 3 to see what that dropped.")
         newest = len(session_snapshot.turns)
         self.turn = newest if self.on_newest else min(self.turn, newest)
         self._load(session_snapshot)
+        self._count_turns(session_snapshot)
 
     def _fail(self, error: CtxscopeError) -> None:
+        self.is_moving = False
         self._warn(str(error))
         self._changed()
 
@@ -266,7 +358,3 @@ class Navigator:
         if str(error) != self._poll_error:
             self._poll_error = str(error)
             self._fail(error)
-
-
-def _refreshed(session: Session) -> SessionSnapshot | None:
-    return snapshot_session(session) if session.refresh() else None

@@ -65,6 +65,13 @@ class Worker:
         with self._changed:
             return not self._queue and self._running is None
 
+    @property
+    def is_needed(self) -> bool:
+        """Say whether there is more to do than work for spare time."""
+        with self._changed:
+            is_urgent = self._running is not None and self._running.urgency > Urgency.SPARE
+            return is_urgent or self._outranked(Urgency.SPARE)
+
     def start(self) -> None:
         # A daemon, so that quitting doesn't wait for a long count.
         threading.Thread(target=self._serve, name="session", daemon=True).start()

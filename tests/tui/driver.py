@@ -20,7 +20,7 @@ class User:
 
     async def wait(self):
         await self.pilot.pause()
-        while not self.app.navigator.worker.idle:
+        while not (self.app.navigator.worker.idle and self.app.keys.is_empty):
             assert self.app.return_code is None, "The app stopped while a job was waiting."
             await self.pilot.pause(0.01)
         await self.pilot.pause()

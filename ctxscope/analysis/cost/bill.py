@@ -15,6 +15,7 @@ from ctxscope.analysis.cost.unlogged import Unlogged, UnloggedCost, unlogged_cos
 from ctxscope.analysis.cost.what_if import Change, Saving
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import Action
+from ctxscope.model.session import Bill
 
 
 class BilledTokens(NamedTuple):
@@ -89,6 +90,11 @@ class ItemisedBill:
             if not request.is_priced:
                 models[request.model].add(0, request.tokens, 1)
         return dict(sorted(models.items()))
+
+    @property
+    def totals(self) -> Bill:
+        unpriced = {model: amount.count for model, amount in self.unpriced.items()}
+        return Bill(total=self.total if self.total or not unpriced else None, unpriced=unpriced)
 
     @cached_property
     def misses(self) -> list[MissGroup]:

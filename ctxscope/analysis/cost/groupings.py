@@ -95,7 +95,7 @@ class Groupings:
     ) -> Iterator[tuple[str, Request, Request | None]]:
         session = each.session
         if by is GroupKey.PROMPT:
-            prompt_of = _prompt_finder(each)
+            prompt_of = prompt_finder(each)
             pairs = ((prompt_of(request), request) for request in each.requests)
             return ((f"{session.id}@{p.turn}" if p else "", r, p) for p, r in pairs)
         if by is GroupKey.MODEL:
@@ -169,7 +169,7 @@ def _row_of_a_whole_thread(each: ThreadSpending, by: GroupKey) -> str | None:
     return Overhead.SUBAGENTS.value if by is GroupKey.KIND else None
 
 
-def _prompt_finder(each: ThreadSpending) -> Callable[[Request], Request | None]:
+def prompt_finder(each: ThreadSpending) -> Callable[[Request], Request | None]:
     """Return a function that finds the first request of the prompt that a request worked on."""
     own = each.session.threads[0].requests
     prompts = {request.turn: request for request in own if request.prompt == request.turn}

@@ -79,6 +79,12 @@ class ThreadSpending:
         entry = part.entry_cost if self.is_covered[part.first] else 0
         return entry + self.cost_of_carrying(part.tokens, part.first + 1, part.end)
 
+    def tokens_of(self, part: CarriedPart) -> float:
+        """Return the tokens that were billed for a part, over all the requests that held it."""
+        entry = part.entry_tokens if self.is_covered[part.first] else 0
+        weights = self._weights_before
+        return entry + part.tokens * (weights[part.end] - weights[part.first + 1])
+
     def cost_of_carrying(self, tokens: int, first: int, end: int) -> float:
         return tokens * (self._costs_before[end] - self._costs_before[first])
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from ctxscope.analysis.handoff import gather
-from ctxscope.assembly.open import OpenedSession, is_log
+from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.save import save
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_flag, opens_reference
 from ctxscope.cli.output import print_json, print_plain
-from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.parse_amount import parse_amount
 from ctxscope.model.text import printable
 from ctxscope.report.commands import handoff
@@ -53,19 +53,10 @@ def command(
     tokens = tokenizer.count(note.text)
     warnings = [*session.warnings, *tokenizer.caveats]
     if file:
-        _save(file, note.text)
+        save(file, note.text)
     if as_json:
         fields = build.handoff(session.ref, note, tokens, tokenizer.basis)
         print_json(build.with_envelope(fields, warnings), warnings)
     else:
         saved = f"Wrote {printable(str(file))}: {tokens:,} tokens, {tokenizer.basis}.\n"
         print_plain([saved if file else note.text], warnings)
-
-
-def _save(file: Path, text: str) -> None:
-    if is_log(file):
-        raise CtxscopeError(f"{file} is a log, and ctxscope never changes one")
-    try:
-        file.write_text(text, "utf-8")
-    except OSError as error:
-        raise CtxscopeError(f"cannot write {file}: {error.strerror}") from None

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ctxscope.agents import registry
-from ctxscope.assembly.open import is_log
 from ctxscope.assembly.options import Options
+from ctxscope.assembly.save import refuse_a_log, save
 from ctxscope.assembly.servers.known_sizes import NOT_MEASURED
 from ctxscope.assembly.servers.measure import known_servers, run_servers
 from ctxscope.assembly.servers.snapshot import snapshot_text
@@ -15,7 +15,6 @@ from ctxscope.cli.options import overrides, report_output
 from ctxscope.cli.output import OutputOptions, emit
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.cli.project_config import options_by_agent, with_project_config
-from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.servers import MeasuredServer, ServerConfig
 from ctxscope.report.commands.mcp import report, what_will_run
 from ctxscope.report.json import build_repo
@@ -62,8 +61,8 @@ def command(
       ctxscope mcp
       ctxscope mcp --run -o mcp-sizes.json
     """
-    if file and is_log(file):
-        raise CtxscopeError(f"{file} is a log, and ctxscope never writes over one")
+    if file:
+        refuse_a_log(file)
     _, warnings = with_project_config(str(directory), options)
     planning = [agent.name for agent in registry.AGENTS if agent.planner]
     each = options_by_agent(directory.resolve(), options, planning)
@@ -92,9 +91,6 @@ def _announce(servers: Sequence[ServerConfig]) -> None:
 
 def _save(file: Path, servers: Sequence[MeasuredServer]) -> list[str]:
     own = [server for server in servers if is_inside(server.config.path)]
-    try:
-        file.write_bytes(snapshot_text(own).encode())
-    except OSError as error:
-        raise CtxscopeError(f"cannot write {file}: {error.strerror}") from None
+    save(file, snapshot_text(own))
     lacking = ", ".join(dict.fromkeys(server.config.name for server in own if not server.size))
     return [f"{file} has no figure for {lacking}"] if lacking else []

@@ -27,7 +27,7 @@ from ctxscope.report.json import build
 @json_output
 @overrides
 def command(options: Options, everywhere: bool, output: OutputOptions) -> None:
-    """List the sessions of this project and its worktrees, the last written first.
+    """List the sessions of this project and its worktrees, the latest first.
 
     \b
     Example:

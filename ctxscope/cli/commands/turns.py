@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from ctxscope.analysis.turns import summarise_turns
+from ctxscope.analysis.turns import by_prompt, summarise_turns
 from ctxscope.assembly import discovery
 from ctxscope.assembly.billing import unpriced_warnings
 from ctxscope.assembly.open import LAST_TURN, OpenedSession
@@ -12,8 +12,8 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.session import compacted_since_warning
 from ctxscope.cli.options import (
     TAKES_NEGATIVE_TURNS,
-    json_output,
     opens_reference,
+    report_output,
 )
 from ctxscope.cli.output import (
     OutputFormat,
@@ -27,10 +27,18 @@ from ctxscope.report.json import build
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="List each turn's size and cost.")
 @click.option("--count", is_flag=True, help="Count each turn too, beside the reported size.")
 @click.option("--grep", metavar="TEXT", help="List only turns whose prompt or reply holds this.")
-@json_output
+@click.option(
+    "--by-prompt", "folds", is_flag=True, help="Give each prompt one row, with its turns."
+)
+@report_output
 @opens_reference
 def command(
-    opened: OpenedSession, options: Options, count: bool, grep: str | None, output: OutputOptions
+    opened: OpenedSession,
+    options: Options,
+    count: bool,
+    folds: bool,
+    grep: str | None,
+    output: OutputOptions,
 ) -> None:
     """List a session's turns with their size, growth, cache use and cost.
 
@@ -39,8 +47,13 @@ def command(
     \b
     Examples:
       ctxscope turns
+      ctxscope turns demo --by-prompt
       ctxscope turns demo --grep migrat
     """
+    if folds and (grep or count or output.format is OutputFormat.JSON):
+        raise click.UsageError(
+            "--by-prompt takes no --grep, --count or --json; see `cost --by prompt`"
+        )
     session = opened.session
     has_no_usage = output.format is not OutputFormat.JSON and not any(
         t.reported for t in session.turns
@@ -65,6 +78,7 @@ def command(
             discovery.short_refs(refs) if refs else {},
             named_turn,
             render,
+            by_prompt(summaries) if folds else None,
         ),
         [*warnings, *(tokenizer.caveats if tokenizer else ())],
         opened,

@@ -2,25 +2,30 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
 from ctxscope.model.document import Part
-from ctxscope.model.turn import Turn
+from ctxscope.model.enums import Kind
+from ctxscope.report.charts.data import StackChart
+from ctxscope.report.palette import TURN_MARKS, Span
 
 _CELLS_A_COMPACTION = 8
 
 _KindOf = Callable[[Part], Hashable]
 
 
-class TurnColumn(NamedTuple):
-    """These turns share one column of a timeline."""
+class StackColumn(NamedTuple):
+    """These turns share one column of a timeline, which shows the largest of them."""
 
     turns: range
     largest: int
-    """This is the number of the largest of them."""
-    tokens: int | None
+    size: int
+    kinds: Mapping[Kind, int]
+    """This is empty until that turn has been counted."""
+    marks: Sequence[Span]
     compaction: int | None
     """This is the first of them that follows a compaction."""
 
@@ -98,15 +103,27 @@ def legible_turns(turns: int, compactions: int, chosen: int, cells: int) -> rang
     return range(first, first + page)
 
 
-def turn_columns(turns: Sequence[Turn], cells: int) -> list[TurnColumn]:
-    """With more turns than cells, a column shows its largest turn and keeps any compaction."""
-    columns: list[TurnColumn] = []
-    for cell in range(cells if turns else 0):
-        first = cell * len(turns) // cells
-        held = turns[first : max((cell + 1) * len(turns) // cells, first + 1)]
-        largest = max(held, key=lambda turn: turn.reported or 0)
-        numbers = range(held[0].turn, held[-1].turn + 1)
-        repeated = bool(columns) and columns[-1].turns == numbers
-        compaction = next((turn.turn for turn in held if turn.compacted and not repeated), None)
-        columns.append(TurnColumn(numbers, largest.turn, largest.reported, compaction))
+def stack_columns(chart: StackChart, shown: range, cells: int) -> list[StackColumn]:
+    """A turn that spans several cells has its marks in the first."""
+    turns, events, counted = chart.turns, chart.events, chart.counted[:]
+
+    def size(turn: int) -> int:
+        return turns[turn - 1].reported or (counted[turn - 1].size if turn <= len(counted) else 0)
+
+    columns: list[StackColumn] = []
+    for cell in range(cells if shown else 0):
+        first = cell * len(shown) // cells
+        held = shown[first : max((cell + 1) * len(shown) // cells, first + 1)]
+        largest = max(held, key=size)
+        own = slice(0) if columns and columns[-1].turns == held else slice(held[0] - 1, held[-1])
+        compaction = next((turn.turn for turn in turns[own] if turn.compacted), None)
+        happened = (
+            compaction,
+            any(each.missed for each in events[own]),
+            any(each.pause for each in events[own]),
+            any(each.is_prompted for each in counted[own]),
+        )
+        marks = list(compress(TURN_MARKS.values(), happened))
+        kinds = counted[largest - 1].kinds if largest <= len(counted) else {}
+        columns.append(StackColumn(held, largest, size(largest), kinds, marks, compaction))
     return columns

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxscope.model.document import Part
 from ctxscope.model.enums import Kind
+from ctxscope.model.turn import Turn
 from ctxscope.report.palette import Span, Tone
+
+if TYPE_CHECKING:
+    from ctxscope.analysis.cost.breakdown import Cause
+    from ctxscope.analysis.timeline import CountedTurn, TurnEvents
 
 
 class PartsTrack(NamedTuple):
@@ -118,3 +123,26 @@ class LevelChart(NamedTuple):
 
     levels: Sequence[tuple[datetime, int]]
     end: datetime
+
+
+class StackChart(NamedTuple):
+    """This chart stacks each turn's tokens by kind, and marks what happened before it."""
+
+    turns: Sequence[Turn]
+    events: Sequence["TurnEvents"]
+    counted: Sequence["CountedTurn"]
+    """These belong to the first turns, as far as they have been counted."""
+    threshold: int | None = None
+
+
+class CostTile(NamedTuple):
+    name: Span
+    weight: float
+    inside: Sequence["CostTile"] = ()
+    cause: "Cause | None" = None
+
+
+class CostMap(NamedTuple):
+    tiles: Sequence[CostTile]
+    is_priced: bool
+    """A weight is dollars if this is true, and else billed tokens."""

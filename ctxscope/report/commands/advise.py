@@ -20,31 +20,31 @@ ABOUT_NOTES = "A note is less certain than a warning, or worth less. Check it be
 
 def report(advice: Advice, document: Document, options: RenderOptions) -> Iterator[Block]:
     yield from wording.title(document)
-    yield from _findings(advice, {}, options)
+    yield from findings(advice, {}, options)
     yield from wording.footnotes(document, *limits(advice))
 
 
 def period_report(
     advice: Advice, short_refs: Mapping[str, str], options: RenderOptions
 ) -> Iterator[Block]:
-    yield from (*_findings(advice, short_refs, options), Gap())
+    yield from (*findings(advice, short_refs, options), Gap())
     yield from (Paragraph(limit, Tone.MUTED, public=True) for limit in limits(advice))
 
 
-def _findings(
+def findings(
     advice: Advice, short_refs: Mapping[str, str], options: RenderOptions
 ) -> Iterator[Block]:
-    findings = advice.findings
+    found = advice.findings
     yield Gap()
-    yield Paragraph(_summary(advice), Tone.STRONG if findings else Tone.GOOD, public=True)
-    shown = _shown(findings, options)
+    yield Paragraph(_summary(advice), Tone.STRONG if found else Tone.GOOD, public=True)
+    shown = _shown(found, options)
     fixes: set[str] = set()
     for finding in shown:
         session = short_refs.get(finding.source or "")
         yield from _finding(finding, advice, session, is_fix_known=finding.fix in fixes)
         yield from _cut_rules(finding, options)
         fixes.add(finding.fix)
-    if folded := _count_by_rule(findings) - _count_by_rule(shown):
+    if folded := _count_by_rule(found) - _count_by_rule(shown):
         named = wording.and_list([f"{count:,} {rule}" for rule, count in folded.items()])
         yield from (Gap(), Paragraph(f"Add --all to see {named}.", Tone.MUTED, public=True))
 

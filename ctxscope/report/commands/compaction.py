@@ -10,9 +10,10 @@ from ctxscope.analysis.cost.payback import Payback
 from ctxscope.analysis.directives import LONGEST_TYPED
 from ctxscope.analysis.history import Directive, Loss, PastCompaction
 from ctxscope.analysis.matching import key_of
+from ctxscope.analysis.prompts.states import PromptStatus
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import Fate, PartFate
-from ctxscope.model.document import Part
+from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import Kind, Missing
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
@@ -50,6 +51,7 @@ SIGNS = {
     Fate.SUMMARISED: Span("x", Tone.BAD),
 }
 _COMPACTIONS_SHOWN = 2
+_COMPACTIONS_ON_A_PAGE = 60
 _OWN_RULES_SHOWN = 8
 _FILE_RULES_SHOWN = 2
 _MESSAGES_SHOWN = 3
@@ -206,18 +208,22 @@ def _what_is_gone(forecast: Forecast, options: RenderOptions) -> Iterator[Block]
     if forecast.prompts and (forecast.past or forecast.lost_prompts):
         yield Heading(gone_heading(forecast), public=True)
     yield from _losses(own, _OWN_RULES_SHOWN, options)
-    shown = options.fold(forecast.lost_prompts, _MESSAGES_SHOWN)
-    for status in shown:
-        source = (
-            f"typed on turn {status.prompt.turn:,} · {prompts.state(status, forecast.document)}"
-        )
-        remarks = _remarks(source, status.nearest, bool(status.summary))
-        yield Quote(_shortened(status.excerpt, options), remarks, prompts.SIGNS[status.state])
-    yield from not_shown(forecast.lost_prompts, shown, "more messages", public=False)
+    yield from _messages(forecast.lost_prompts, forecast.document, options)
     if of_files:
         count = numbers.plural(len(of_files), "rule")
         yield Heading(f"The agent has lost {count} from files or hooks", public=True)
         yield from _losses(of_files, _FILE_RULES_SHOWN, options)
+
+
+def _messages(
+    statuses: Sequence[PromptStatus], document: Document, options: RenderOptions
+) -> Iterator[Block]:
+    shown = options.fold(statuses, _MESSAGES_SHOWN)
+    for status in shown:
+        source = f"typed on turn {status.prompt.turn:,} · {prompts.state(status, document)}"
+        remarks = _remarks(source, status.nearest, bool(status.summary))
+        yield Quote(_shortened(status.excerpt, options), remarks, prompts.SIGNS[status.state])
+    yield from not_shown(statuses, shown, "more messages", public=False)
 
 
 def _losses(losses: Sequence[Loss], limit: int, options: RenderOptions) -> Iterator[Block]:
@@ -246,10 +252,33 @@ def _past_compactions(forecast: Forecast, options: RenderOptions) -> Iterator[Bl
         text = f"Add --all to see {earlier:,} earlier compactions."
         yield from (Gap(), Paragraph(text, Tone.MUTED, public=True))
     for past in shown:
-        sizes = f"{past.after:,}" if past.before is None else f"{past.before:,} → {past.after:,}"
-        yield Heading(f"Compacted at turn {past.turn:,}: {sizes} tokens", public=True)
-        sentences = _what_was_dropped(past, forecast.document.basis, options)
-        yield from (Paragraph(sentence, indent=2, public=True) for sentence in sentences)
+        yield from _past_compaction(past, forecast.document.basis, options)
+
+
+def _past_compaction(past: PastCompaction, basis: Basis, options: RenderOptions) -> Iterator[Block]:
+    sizes = f"{past.after:,}" if past.before is None else f"{past.before:,} → {past.after:,}"
+    yield Heading(f"Compacted at turn {past.turn:,}: {sizes} tokens", public=True)
+    sentences = _what_was_dropped(past, basis, options)
+    yield from (Paragraph(sentence, indent=2, public=True) for sentence in sentences)
+
+
+def each_compaction(
+    compactions: Sequence[PastCompaction], document: Document, options: RenderOptions
+) -> Iterator[Block]:
+    """Set each compaction's losses under it."""
+    if not compactions:
+        yield Paragraph("The agent has not compacted this conversation.", public=True)
+    shown = options.fold_to_last(compactions, _COMPACTIONS_ON_A_PAGE)
+    yield from not_shown(compactions, shown, "earlier compactions")
+    for past in shown:
+        yield from _past_compaction(past, document.basis, options)
+        if count := len(past.dropped_prompts):
+            text = f"It left out all or part of {count:,} of your messages."
+            yield Paragraph(text, indent=2, public=True)
+        yield from _losses(
+            [loss for loss in past.lost if loss.directive.is_own], _OWN_RULES_SHOWN, options
+        )
+        yield from _messages(past.dropped_prompts, document, options)
 
 
 def _what_was_dropped(past: PastCompaction, basis: Basis, options: RenderOptions) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """`cost` reports a bill: on one screen by default, or as the rows of one grouping."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from ctxscope.analysis.cache_miss import MissReason
 from ctxscope.analysis.cost.attribution import Overhead
 from ctxscope.analysis.cost.bill import ItemisedBill, MissGroup
+from ctxscope.analysis.cost.breakdown import Cause, Share
 from ctxscope.analysis.cost.extensions import FEWEST_SESSIONS, ExtensionUse, UseState
 from ctxscope.analysis.cost.groupings import OTHER, CostRow, GroupKey
 from ctxscope.analysis.cost.unlogged import Unlogged
@@ -30,7 +32,7 @@ from ctxscope.report.blocks import (
     not_shown,
     number_column,
 )
-from ctxscope.report.charts.data import DayChart
+from ctxscope.report.charts.data import CostTile, DayChart
 from ctxscope.report.palette import KIND_STYLES, Span, Tone
 
 _KINDS_SHOWN = 7
@@ -57,6 +59,10 @@ _MISS_CAUSES = {
     MissReason.HISTORY: "a changed message",
     MissReason.UNKNOWN: "an unknown cause among the messages",
 }
+_UNNAMED: dict[str, str] = {
+    Overhead.OUTPUT: "replies and thinking",
+    Kind.HISTORY: "prompts and replies",
+}
 _ROUND_TRIPS = {Action.WAIT: "only waited", Action.PLAN: "only updated a to-do list"}
 _UNLOGGED = {
     Unlogged.OUTPUT: ("the true size of {} reply", "the true size of {} replies"),
@@ -65,6 +71,7 @@ _UNLOGGED = {
     Unlogged.REQUESTS: ("{} turn with no usage", "{} turns with no usage"),
 }
 _COUNTS_CALLS = (GroupKey.COMMAND, GroupKey.FILE, GroupKey.TOOL, *map(GroupKey, ExtensionType))
+NO_SAVING = "None of the usual changes would have saved 1% of the bill."
 _HELD_FIXED = "These estimates hold the agent's behaviour fixed. They overlap, so do not add them."
 _ASSUMPTIONS = {
     Lever.FRESH_AFTER_IDLE: "A pause is long if it outlasts the cache. "
@@ -96,11 +103,11 @@ def report(
     if what_if:
         yield from _what_if(bill, what_if)
     if by:
-        yield from _grouping(view, by, options)
+        yield from grouping(view, by, options)
     elif not what_if:
         yield from _overview(view, options)
     yield Gap()
-    yield from (Paragraph(note, Tone.MUTED, public=True) for note in _footnotes(bill))
+    yield from (Paragraph(note, Tone.MUTED, public=True) for note in footnotes(bill))
     if not by and not what_if:
         others = "--by prompt, command, file, session, skill or server shows more."
         yield Paragraph(others, Tone.MUTED)
@@ -133,11 +140,23 @@ def _overview(view: CostView, options: RenderOptions) -> Iterator[Block]:
     yield from (Gap(), _kind_table(bill, shown))
     yield from _days(bill)
     yield Gap()
-    yield from (Paragraph(line, public=True) for line in _findings(bill))
+    yield from causes(view)
+    yield from savings(bill, options)
+
+
+def causes(view: CostView) -> Iterator[Block]:
+    yield from (Paragraph(line, public=True) for line in findings(view.bill))
     yield from _dearest(view)
-    if savings := [s for s in bill.savings if s.likely >= bill.total * _SMALLEST_SHARE]:
+
+
+def large_savings(bill: ItemisedBill) -> list[Saving]:
+    return [saving for saving in bill.savings if saving.likely >= bill.total * _SMALLEST_SHARE]
+
+
+def savings(bill: ItemisedBill, options: RenderOptions) -> Iterator[Block]:
+    if found := large_savings(bill):
         columns = [number_column("saving"), number_column("share"), number_column("range")]
-        rows = [_saving_row(bill, saving) for saving in options.fold(savings, _SAVINGS_SHOWN)]
+        rows = [_saving_row(bill, saving) for saving in options.fold(found, _SAVINGS_SHOWN)]
         yield from (Gap(), Table([*columns, Column("if you had", Align.FIT, public=True)], rows))
         yield Paragraph(_HELD_FIXED, Tone.MUTED, 2, public=True)
 
@@ -148,6 +167,36 @@ def kind_name(key: str) -> Span:
     if key == Kind.UNSEEN:
         return Span("Unseen, later in the session", Kind.UNSEEN)
     return wording.kind_name(Kind(key)) if key in KIND_STYLES else Span(key, Tone.MUTED)
+
+
+def named_shares(
+    bill: ItemisedBill,
+    shares: Sequence[Share],
+    short_refs: Callable[[Sequence[str]], dict[str, str]],
+) -> list[CostTile]:
+    refs = short_refs([each.ref for each in bill.sessions]) if bill.sessions[1:] else {}
+
+    def tile(share: Share, kind: str, name: Span) -> CostTile:
+        inside = [
+            tile(inner, kind, Span(_share_name(inner.key, kind, refs), name.colour))
+            for inner in share.inside
+        ]
+        cause = share.key if isinstance(share.key, Cause) else None
+        return CostTile(name, share.cost if bill.total else share.tokens, inside, cause)
+
+    return [tile(share, str(share.key), kind_name(str(share.key))) for share in shares]
+
+
+def _share_name(key: str | Cause, kind: str, refs: Mapping[str, str]) -> str:
+    if isinstance(key, Cause):
+        return f"{refs[key.session]}@{key.turn}" if key.session in refs else f"turn {key.turn:,}"
+    if kind == Overhead.CACHE_MISSES and key:
+        return (
+            "no known cause"
+            if key == MissReason.UNKNOWN
+            else f"after {_MISS_CAUSES[MissReason(key)]}"
+        )
+    return key or _UNNAMED.get(kind, "other text")
 
 
 def _weight(bill: ItemisedBill, row: CostRow) -> float:
@@ -202,10 +251,10 @@ def miss_cause(group: MissGroup) -> str:
     return "an unknown cause in the head" if group.is_in_head else _MISS_CAUSES[group.reason]
 
 
-def _findings(bill: ItemisedBill) -> Iterator[str]:
+def findings(bill: ItemisedBill) -> Iterator[str]:
     least = bill.total * _SMALLEST_SHARE
-    if causes := [group for group in bill.misses[:3] if group.cost > least]:
-        named = [f"{miss_cause(group)} ({numbers.dollars(group.cost)})" for group in causes]
+    if groups := [group for group in bill.misses[:3] if group.cost > least]:
+        named = [f"{miss_cause(group)} ({numbers.dollars(group.cost)})" for group in groups]
         yield f"The cache missed mostly after {wording.and_list(named)}."
     for action, requests in bill.round_trips.items():
         if (cost := sum(request.old_cost for _, request in requests)) > least:
@@ -213,6 +262,10 @@ def _findings(bill: ItemisedBill) -> Iterator[str]:
                 f"{numbers.plural(len(requests), 'turn')} {_ROUND_TRIPS[action]}, and paid "
                 f"{numbers.dollars(cost)} to read the context again."
             )
+    yield from never_used(bill)
+
+
+def never_used(bill: ItemisedBill) -> Iterator[str]:
     if unused := [use for use in bill.extensions if use.is_waste]:
         counts = ((sum(use.extension.type is t for use in unused), t) for t in ExtensionType)
         named = [numbers.plural(count, type_) for count, type_ in counts if count]
@@ -229,6 +282,8 @@ def _dearest(view: CostView) -> Iterator[Block]:
         ]
         for row, name in zip(rows, _names(view, by, rows), strict=True):
             count = numbers.plural(row.count, "turn" if by is GroupKey.PROMPT else "call")
+            if not row.count:
+                count = "from before"
             if row.unasked_cost * 2 > row.cost:
                 count = "sent unasked"
             figures = _figures(bill, row, bill.basis_of(by))[:2]
@@ -248,7 +303,7 @@ def _names(view: CostView, by: GroupKey, rows: Sequence[CostRow]) -> list[Span]:
                 turn = row.first_request.turn
                 ref = f"{ref}@{turn}" if view.bill.sessions[1:] else f"turn {turn}"
             text = one_line(view.describe(row), _LONGEST_PROMPT)
-            names.append(Span(f"{ref}  {text}", public_text=row.key))
+            names.append(Span(f"{ref}  {text}", public_text=row.key if os.sep in ref else ref))
         elif row.key == OTHER:
             names.append(Span(f"everything that belongs to no {by}", Tone.MUTED))
         else:
@@ -256,7 +311,7 @@ def _names(view: CostView, by: GroupKey, rows: Sequence[CostRow]) -> list[Span]:
     return names
 
 
-def _grouping(view: CostView, by: GroupKey, options: RenderOptions) -> Iterator[Block]:
+def grouping(view: CostView, by: GroupKey, options: RenderOptions) -> Iterator[Block]:
     bill = view.bill
     everything = bill.groupings.rows(by)
     if by is GroupKey.KIND:
@@ -413,7 +468,7 @@ def _what_if(bill: ItemisedBill, saving: Saving) -> Iterator[Block]:
     yield Paragraph(assumed, Tone.MUTED, 2, public=True)
 
 
-def _footnotes(bill: ItemisedBill) -> Iterator[str]:
+def footnotes(bill: ItemisedBill) -> Iterator[str]:
     if unlogged := bill.unlogged:
         named = [
             _UNLOGGED[what][gap.count > 1].format(f"{gap.count:,}")

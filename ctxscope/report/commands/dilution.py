@@ -58,7 +58,19 @@ _ABOUT_THE_INDEX = (
 
 
 def report(
-    dilution: Dilution, places: Sequence[FilePlace], options: RenderOptions
+    dilution: Dilution, files: Sequence[FilePlace], options: RenderOptions
+) -> Iterator[Block]:
+    document = dilution.document
+    yield from wording.title(document)
+    yield from places(dilution, files, options)
+    if steps := list(_what_to_do(dilution)):
+        yield from (Heading("What you can do", public=True), Bullets(steps, public=True))
+    notes = [_index_summary(document), _ABOUT_THE_INDEX, wording.DEPTH] if options.show_all else []
+    yield from trace.rules_footer(dilution, options, _NOT_JUDGED, *notes)
+
+
+def places(
+    dilution: Dilution, files: Sequence[FilePlace], options: RenderOptions
 ) -> Iterator[Block]:
     document = dilution.document
     own = [status for status in dilution.statuses if status.directive.is_own]
@@ -69,22 +81,17 @@ def report(
         letter = letters.get(status.directive.key)
         return Span(letter, Tone.STRONG) if letter else _FILE_RULES
 
-    yield from wording.title(document)
     if dilution.statuses:
         yield Paragraph(overview(dilution), Tone.STRONG, public=True)
     signs = [(status, sign(status)) for status in reversed(dilution.statuses)]
-    yield from (Gap(), Chart(_labelled_chart(document, signs, options)))
+    yield from (Gap(), Chart(_labelled_chart(document, signs, options), public=True))
     if own:
         yield Heading("What you typed or pinned", public=True)
         shown = options.fold(own, _OWN_RULES_SHOWN)
         yield from (_rule(status, sign(status), dilution, options) for status in shown)
         yield from not_shown(own, shown)
-    yield from _file_places(places, document, options)
+    yield from _file_places(files, document, options)
     yield from _file_rules(dilution, options)
-    if steps := list(_what_to_do(dilution)):
-        yield from (Heading("What you can do", public=True), Bullets(steps, public=True))
-    notes = [_index_summary(document), _ABOUT_THE_INDEX, wording.DEPTH] if options.show_all else []
-    yield from trace.rules_footer(dilution, options, _NOT_JUDGED, *notes)
 
 
 def overview(dilution: Dilution) -> str:

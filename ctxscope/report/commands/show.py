@@ -33,6 +33,7 @@ _LARGEST_SHOWN = 8
 _ON_DEMAND_SHOWN = 8
 _UNMEASURED_SHOWN = 4
 _FILES_SHOWN = 30
+_PARTS_SHOWN = 25
 _LONGEST_TRIGGER = 36
 
 
@@ -58,7 +59,7 @@ def report(
         yield Paragraph(_thinking(thinking, document), public=True)
     yield from (Gap(), _kinds(document))
     yield Heading("Largest parts", public=True)
-    yield _largest(document, largest(document, _LARGEST_SHOWN))
+    yield largest_parts(document)
     yield from wording.footnotes(document)
     if compactions:
         purpose = f"The session was compacted {wording.times(compactions)}. See what that dropped"
@@ -159,7 +160,7 @@ def _kinds(document: Document) -> Table:
     return Table(columns, rows, WindowGrid(kinds, usable, window, signs))
 
 
-def _largest(document: Document, groups: Sequence[PartGroup]) -> Table:
+def largest_parts(document: Document) -> Table:
     has_turns = document.turns > 1
     rows: list[Row] = [
         [
@@ -169,7 +170,7 @@ def _largest(document: Document, groups: Sequence[PartGroup]) -> Table:
             wording.kind_name(group.parts[0].kind),
             _group_name(group),
         ]
-        for group in groups
+        for group in largest(document, _LARGEST_SHOWN)
     ]
     columns = [
         number_column("tokens"),
@@ -248,7 +249,10 @@ def parts_report(
         Column("from", public=True),
         Column("part", Align.FIT, public=True),
     ]
-    yield from (Gap(), Table(columns, [_part_row(part, document) for part in parts]))
+    is_long = len(parts) > _PARTS_SHOWN and not options.show_all
+    shown = sorted(parts, key=lambda part: -part.tokens)[:_PARTS_SHOWN] if is_long else parts
+    yield from (Gap(), Table(columns, [_part_row(part, document) for part in shown]))
+    yield from not_shown(parts, shown, "smaller parts, all in their order")
     for part in parts:
         if sections.get(part.id):
             yield Heading(f"{part.label}, by heading")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ctxscope.analysis.cache_miss import missed_tokens
-from ctxscope.analysis.turns import TurnSummary
+from ctxscope.analysis.timeline import events_of
+from ctxscope.analysis.turns import PromptSummary, TurnSummary
 from ctxscope.model.basis import Basis
 from ctxscope.model.enums import Kind
 from ctxscope.model.session import Session
 from ctxscope.model.text import one_line
-from ctxscope.model.turn import Turn
+from ctxscope.model.turn import Activity, Turn
 from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import (
     Align,
@@ -38,6 +39,19 @@ _LEGEND = (
 )
 
 
+_NO_USAGE = "A turn is one request to the model. ctxscope counted its tokens."
+_PROMPT_LEGEND = (
+    "A row is one prompt, with the turns that followed it. Peak is the largest of them, as the "
+    "provider reported it. Costs leave out subagents."
+)
+_PROMPT_COLUMNS = (
+    *map(number_column, ("turn", "time", "turns", "peak")),
+    Column(""),
+    number_column("cost"),
+    Column("prompt", Align.FIT, public=True),
+)
+
+
 def report(
     session: Session,
     summaries: Sequence[TurnSummary],
@@ -45,16 +59,28 @@ def report(
     subagent_refs: Mapping[str, str],
     named_turn: int | None,
     options: RenderOptions,
+    prompts: Sequence[PromptSummary] | None = None,
 ) -> Iterator[Block]:
     """`count_basis` is the basis of the summaries' counts, if they have any."""
-    yield Paragraph(shorten(f"{session.agent} · {session.title}", 76), Tone.STRONG)
+    title = Span(shorten(f"{session.agent} · {session.title}", 76), public_text=session.agent)
+    yield Paragraph([title], Tone.STRONG, public=True)
     yield Gap()
     yield Paragraph(" ".join(_totals(session)), public=True)
     yield Gap()
-    if summaries:
+    if prompts:
+        yield Table(_PROMPT_COLUMNS, list(_prompt_rows(session.turns, prompts)))
+        yield from (Gap(), Paragraph(_PROMPT_LEGEND, Tone.MUTED, public=True))
+    elif summaries:
         rows = _rows(session.turns, summaries, count_basis, named_turn)
         yield Table(_columns(count_basis), list(rows))
-        yield from (Gap(), Paragraph(_LEGEND, Tone.MUTED, public=True))
+        yield from (
+            Gap(),
+            Paragraph(
+                _LEGEND if any(t.reported for t in session.turns) else _NO_USAGE,
+                Tone.MUTED,
+                public=True,
+            ),
+        )
         yield from _largest_miss(session.turns, options)
     elif session.turns:
         yield Paragraph("No turn matches --grep.", public=True)
@@ -90,7 +116,7 @@ def _columns(count_basis: Basis | None) -> list[Column]:
         number_column("cached"),
         number_column("cost"),
         number_column("so far", min_width=_WIDE),
-        Column("prompt or reply", Align.FIT),
+        Column("prompt or reply", Align.FIT, public=True),
     ]
 
 
@@ -100,27 +126,79 @@ def _rows(
     count_basis: Basis | None,
     named_turn: int | None,
 ) -> Iterator[Row | Divider]:
-    peak = max(turn.reported or 0 for turn in turns) or 1
-    for turn, activity, growth, spent, counted in summaries:
-        if divider := _divider(turn, turns):
-            yield divider
+    """A column that no turn has a figure for is left empty, and so is not drawn."""
+    sizes = [each.turn.reported or each.counted or 0 for each in summaries]
+    peak = max(*sizes, *(turn.reported or 0 for turn in turns)) or 1
+    has_usage, has_times = any(t.reported for t in turns), any(t.time for t in turns)
+    has_costs = any(turn.cost is not None for turn in turns)
+    dividers = _Dividers(turns)
+    for (turn, activity, growth, spent, counted), size in zip(summaries, sizes, strict=True):
+        yield from dividers.before(turn)
         if turn.turn == named_turn:
             yield Divider(f"you asked for turn {named_turn}", Tone.ACCENT, public=True)
-        what = Span(one_line(activity.action, _LONGEST_ACTIVITY))
-        if activity.prompt:
-            what = Span(f"> {one_line(activity.prompt, _LONGEST_ACTIVITY)}", Kind.PROMPT)
+        cached = f"{(turn.cache_read or 0) / turn.reported:.0%}" if turn.reported else "-"
         yield [
             str(turn.turn),
-            f"{turn.time.astimezone():%H:%M}" if turn.time else "-",
-            "-" if turn.reported is None else f"{turn.reported:,}",
+            _time(turn) * has_times,
+            (f"{turn.reported:,}" if turn.reported else "-") * has_usage,
             *([numbers.tokens(counted or 0, count_basis)] if count_basis else []),
-            Bar((turn.reported or 0) / peak, Kind.FILES),
+            Bar(size / peak, Kind.FILES),
             "" if growth is None else f"{growth:+,}",
-            f"{(turn.cache_read or 0) / turn.reported:.0%}" if turn.reported else "-",
-            numbers.dollars(turn.cost),
-            numbers.dollars(spent),
-            what,
+            cached * has_usage,
+            numbers.dollars(turn.cost) * has_costs,
+            numbers.dollars(spent) * has_costs,
+            _activity(activity),
         ]
+
+
+def _prompt_rows(
+    turns: Sequence[Turn], prompts: Sequence[PromptSummary]
+) -> Iterator[Row | Divider]:
+    highest = max(turn.reported or 0 for turn in turns) or 1
+    dividers = _Dividers(turns)
+    for prompt in prompts:
+        first, *rest = prompt.turns
+        peak = max(each.turn.reported or 0 for each in prompt.turns)
+        yield from dividers.before(first.turn)
+        yield [
+            str(first.turn.turn),
+            _time(first.turn),
+            f"{len(prompt.turns):,}",
+            f"{peak:,}" if peak else "-",
+            Bar(peak / highest, Kind.FILES),
+            numbers.dollars(prompt.cost),
+            _activity(first.activity),
+        ]
+        for turn in (each.turn for each in rest if each.turn.compacted):
+            yield Divider(f"the agent compacted at turn {turn.turn:,}", Kind.SUMMARY, public=True)
+
+
+def _time(turn: Turn) -> str:
+    return f"{turn.time.astimezone():%H:%M}" if turn.time else "-"
+
+
+def _activity(activity: Activity) -> Span:
+    if activity.prompt:
+        return Span(f"> {one_line(activity.prompt, _LONGEST_ACTIVITY)}", Kind.PROMPT, "a prompt")
+    tools = ", ".join(dict.fromkeys(call.tool for call in activity.calls))
+    return Span(one_line(activity.action, _LONGEST_ACTIVITY), public_text=tools or "a reply")
+
+
+class _Dividers:
+    def __init__(self, turns: Sequence[Turn]) -> None:
+        self._turns = turns
+        self._events = events_of(turns)
+        self._day = ""
+
+    def before(self, turn: Turn) -> Iterator[Divider]:
+        day = f"{turn.time.astimezone():%A %Y-%m-%d}" if turn.time else self._day
+        pause = self._events[turn.turn - 1].pause
+        words = [day] if day != self._day else []
+        words += [f"after a pause of {numbers.duration(pause)}"] if pause else []
+        self._day = day
+        if words:
+            yield Divider(", ".join(words), public=True)
+        yield from filter(None, [_divider(turn, self._turns)])
 
 
 def _divider(turn: Turn, turns: Sequence[Turn]) -> Divider | None:

@@ -3,28 +3,32 @@
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from ctxscope.tui import keys
+from ctxscope.model.text import printable
+from ctxscope.tui import keys, write_report
 from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.screens.file_picker import FilePicker
+from ctxscope.tui.screens.project import ProjectScreen, Scope
 from ctxscope.tui.screens.sentence_picker import SentencePicker
-from ctxscope.tui.screens.session_picker import Scope, SessionPicker
 from ctxscope.tui.screens.turn_info import TurnInfo
 from ctxscope.tui.screens.turn_picker import TurnPicker
 from ctxscope.tui.snapshots import TurnSnapshot
 from ctxscope.tui.tab_state import TabState
 from ctxscope.tui.tabs.advice import AdviceTab
+from ctxscope.tui.tabs.base import Tab
 from ctxscope.tui.tabs.compaction import CompactionTab
+from ctxscope.tui.tabs.cost import CostTab
 from ctxscope.tui.tabs.diff import DiffTab
 from ctxscope.tui.tabs.dilution import DilutionTab
 from ctxscope.tui.tabs.parts import PartsTab
 from ctxscope.tui.tabs.trace import TraceTab
+from ctxscope.tui.widgets.answers import Answers
 from ctxscope.tui.widgets.header import Header
 from ctxscope.tui.widgets.key_hints import KeyHints
 from ctxscope.tui.widgets.repo_panel import RepoPanel
 from ctxscope.tui.widgets.tab_bar import TabBar
 from ctxscope.tui.widgets.timeline import Timeline
 
-_TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab, AdviceTab)
+_TABS = (PartsTab, DiffTab, CompactionTab, DilutionTab, TraceTab, AdviceTab, CostTab)
 _FRAME_SECONDS = 0.02
 _UNNOTICED_SECONDS = 0.08
 _NEED_TURNS = {key.action.partition("(")[0] for key in keys.TURNS}
@@ -47,7 +51,7 @@ class MainScreen(Screen[None]):
         self._navigator = navigator
         self._drawn: TurnSnapshot | None = None
         self._header = Header(navigator)
-        self._timeline = Timeline()
+        self._timeline = Timeline(navigator)
         self._repo = RepoPanel()
         self._tab_state = TabState(navigator)
         self._tabs = [tab(self._tab_state) for tab in _TABS]
@@ -56,10 +60,11 @@ class MainScreen(Screen[None]):
             tab.display = False
         names = [tab.NAME for tab in _TABS]
         self._bar = TabBar(names, self._tab_state, _TABS.index(CompactionTab) + 1)
+        self._answers = Answers(self._tab_state, {name: at for at, name in enumerate(names, 1)})
         self._hints = KeyHints(keys.ANYWHERE + keys.QUIT)
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self._bar, self._timeline, self._repo)
+        yield from (self._header, self._bar, self._answers, self._timeline, self._repo)
         yield from (*self._tabs, self._hints)
 
     def on_mount(self) -> None:
@@ -86,18 +91,24 @@ class MainScreen(Screen[None]):
         self._header.redraw()
         if session_snapshot := navigator.session_snapshot:
             self.set_class(session_snapshot.is_repo_view, "-repo")
-            self._timeline.show(session_snapshot, navigator.turn, navigator.view)
+            self._timeline.show(session_snapshot)
             if self._repo.has_focus and not session_snapshot.is_repo_view:
                 self.set_focus(self._tab.first_focus)
         if view := navigator.own_view:
             if view.session.is_repo_view:
                 self._repo.show_view(view)
             self._tab.show(view)
-            self._tab_state.watch(view, self._bar.redraw)
-        turn, go_to = (key for key in keys.TURNS if key.show)
-        pick, subagents, parent, about = keys.SESSIONS
-        hints = [parent, turn, *keys.REPO_VIEW, *self._tab.HINTS, go_to, pick, subagents, about]
+            self._tab_state.watch(view, self._redraw_answers)
+        self._redraw_answers()
+        turn, prompt, go_to = (key for key in keys.TURNS if key.show)
+        pick, subagents, parent, about, report = keys.SESSIONS
+        own = (*keys.REPO_VIEW, *self._tab.HINTS)
+        hints = [parent, turn, *own, pick, report, prompt, go_to, subagents, about]
         self._hints.show([key for key in hints if self.check_action(key.action, ())])
+
+    def _redraw_answers(self) -> None:
+        self._bar.redraw()
+        self._answers.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         session_snapshot = self._navigator.session_snapshot
@@ -108,14 +119,14 @@ class MainScreen(Screen[None]):
         if action == "untouch":
             return self._navigator.preview is not None
         is_repo_view = bool(session_snapshot and session_snapshot.is_repo_view)
-        if action.partition("(")[0] in _NEED_TURNS:
+        if action.partition("(")[0] in (*_NEED_TURNS, "report"):
             return not is_repo_view
         return is_repo_view or action != "touch"
 
     def on_timeline_picked(self, event: Timeline.Picked) -> None:
         self._navigator.go(event.turn)
 
-    def on_advice_tab_part_wanted(self, event: AdviceTab.PartWanted) -> None:
+    def on_tab_part_wanted(self, event: Tab.PartWanted) -> None:
         self._navigator.go(event.turn)
         self.query_one(PartsTab).wanted = event.turn, event.part
         self.action_tab(_TABS.index(PartsTab) + 1)
@@ -200,15 +211,30 @@ class MainScreen(Screen[None]):
         else:
             self.notify(f"No compaction {'after' if direction > 0 else 'before'} this turn")
 
+    def action_prompt(self, direction: int) -> None:
+        self._navigator.go_to_prompt(direction)
+
+    def action_report(self) -> None:
+        navigator = self._navigator
+        if snapshot := navigator.session_snapshot:
+            navigator.ask(
+                "report",
+                "Writing the report",
+                lambda session: write_report.of_a_session(
+                    session, self._tab_state.bill_of(snapshot), navigator.options
+                ),
+                lambda notice: self.notify(printable(notice), markup=False),
+            )
+
     async def action_go_to(self) -> None:
         if session_snapshot := self._navigator.session_snapshot:
             await self.app.push_screen(TurnPicker(self._navigator, session_snapshot.turns))
 
     async def action_pick(self) -> None:
-        await self.app.push_screen(SessionPicker(self._navigator, Scope.PROJECT))
+        await self.app.push_screen(ProjectScreen(self._navigator, Scope.PROJECT))
 
     async def action_subagents(self) -> None:
-        await self.app.push_screen(SessionPicker(self._navigator, Scope.SUBAGENTS))
+        await self.app.push_screen(ProjectScreen(self._navigator, Scope.SUBAGENTS))
 
     async def action_touch(self) -> None:
         await self.app.push_screen(FilePicker(self._navigator), self._navigator.preview_read)

@@ -1,11 +1,9 @@
 """The Advice tab lists what to change, costliest first. A row leads to its part."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.message import Message
 
 from ctxscope.analysis.advice.finding import Advice, Finding, Severity
 from ctxscope.analysis.advice.run_rules import advise
@@ -34,11 +32,6 @@ class AdviceTab(AnalysisTab[Advice]):
 
     NAME = "Advice"
     HINTS = (keys.GO_THERE, keys.FOLD, keys.TRACE_IT)
-
-    @dataclass
-    class PartWanted(Message):
-        turn: int
-        part: str | None
 
     def __init__(self, tab_state: TabState) -> None:
         super().__init__(tab_state)

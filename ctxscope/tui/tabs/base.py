@@ -1,10 +1,12 @@
 """This module defines a tab, and how one gets its result from the worker."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from textual.binding import Binding
 from textual.containers import Vertical
+from textual.message import Message
 from textual.widget import Widget
 
 from ctxscope.model.document import Document, Part
@@ -32,6 +34,12 @@ class Tab(Vertical):
     NAME: ClassVar[str]
     HINTS: ClassVar[Sequence[Binding]]
     first_focus: Widget
+
+    @dataclass
+    class PartWanted(Message):
+        turn: int
+        part: str | None
+        """This is a part's id, or its file's path."""
 
     def show(self, view: TurnSnapshot) -> None:
         """This is called only while the tab is in view, and often with the same view."""

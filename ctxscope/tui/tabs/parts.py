@@ -61,7 +61,10 @@ class PartsTab(Tab):
         if self.wanted and self.wanted[0] == document.turn:
             _, wanted = self.wanted
             self.wanted = None
-            if part := next((part for part in document.parts if part.id == wanted), None):
+            named = (p for p in reversed(document.parts) if wanted and wanted in (p.id, p.path))
+            newest = (part for part in document.parts if part.entered == document.turn)
+            largest = max(newest, key=lambda part: part.tokens, default=None) if wanted else None
+            if part := next(named, largest):
                 self._tree.select(part, among_reads=True)
 
     def traceable(self) -> str:

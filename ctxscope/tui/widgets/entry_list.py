@@ -36,6 +36,7 @@ class EntryList(RowList[Entry]):
 
     def __init__(self) -> None:
         super().__init__(_line)
+        self.starts_on_a_leaf = True
         self._entries: Sequence[Entry] = ()
         self._opened: set[Hashable] = set()
         self._wanted: Hashable = None
@@ -45,7 +46,7 @@ class EntryList(RowList[Entry]):
         rows = [*self._lines(entries, 0)]
         keyed = [n for n, row in enumerate(rows) if row.key is not None]
         same = (n for n in keyed if rows[n].key == self._wanted)
-        leaves = (n for n in keyed if not rows[n].inside)
+        leaves = (n for n in keyed if not (rows[n].inside and self.starts_on_a_leaf))
         self.show(rows, next(chain(same, leaves), 0))
 
     def fold(self, opened: bool | None = None) -> None:

@@ -1,25 +1,26 @@
-"""The timeline charts every turn's size, and marks compactions and the chosen turn."""
+"""The timeline stacks every turn by kind, and marks events and the chosen turn."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from ctxscope.model.document import Document
-from ctxscope.model.enums import WindowSource
+from ctxscope.analysis.timeline import TurnEvents, events_of
 from ctxscope.model.text import one_line
-from ctxscope.report import numbers
-from ctxscope.report.charts.cells import TurnColumn, legible_turns, turn_columns
-from ctxscope.report.charts.draw import EIGHTHS
-from ctxscope.tui.charts.strips import BLANK, Axis, joined
+from ctxscope.report.charts.cells import StackColumn, legible_turns, stack_columns
+from ctxscope.report.charts.data import StackChart
+from ctxscope.report.palette import TURN_MARKS
+from ctxscope.tui.charts.stacks import StackCell, drawn, stack
+from ctxscope.tui.charts.strips import BLANK, Axis, Cell, cell_of, joined
+from ctxscope.tui.navigator import Navigator
 from ctxscope.tui.snapshots import SessionSnapshot, TurnSnapshot
 from ctxscope.tui.theme import Palette
 from ctxscope.tui.widgets.canvas import Canvas
 from ctxscope.tui.widgets.panel import set_title
 
+_FILL_SECONDS = 0.3
 _WIDEST_TURN = 6
 _LINES_BELOW_CHART = 2
 
@@ -29,93 +30,90 @@ class Timeline(Canvas):
     class Picked(Message):
         turn: int
 
-    def __init__(self) -> None:
+    def __init__(self, navigator: Navigator) -> None:
         super().__init__()
+        self._navigator = navigator
         self._session: SessionSnapshot | None = None
-        self._view: TurnSnapshot | None = None
-        self._turn = 0
-        self._columns: list[TurnColumn] = []
-        self._shown = range(0)
+        self._events: list[TurnEvents] = []
+        self._columns: list[StackColumn] = []
+        self._stacks: list[list[StackCell]] = []
+        self._fitted_for: Hashable = None
         self._compactions = 0
-        self._summary = ""
+        self._counts_drawn = 0
 
-    def show(self, session: SessionSnapshot, turn: int, view: TurnSnapshot | None) -> None:
-        """`view` may still be of an earlier choice than `turn`."""
+    def on_mount(self) -> None:
+        self.set_interval(_FILL_SECONDS, self._fill_in)
+
+    def _fill_in(self) -> None:
+        if len(self._navigator.counted) != self._counts_drawn:
+            self.redraw()
+
+    @property
+    def _turn(self) -> int:
+        return self._navigator.turn
+
+    def show(self, session: SessionSnapshot) -> None:
         if session is not self._session:
             self._session = session
-            self._columns = []
+            self._events = events_of(session.turns)
             self._compactions = sum(turn.compacted for turn in session.turns)
-            self._summary = _summary(session)
-        if view:
-            set_title(self, "Turns", " · ".join(_limits(view.document)))
-        self._turn = turn
-        self._view = view
-        self._fit(self.size.width)
+            set_title(self, "Turns", _peak(session))
+        self._fit(*self.size)
         self.redraw()
 
-    def _fit(self, width: int) -> None:
+    def _fit(self, width: int, height: int) -> None:
         if self._session is None or not width:
             return
-        turns = self._session.turns
+        turns, counted = self._session.turns, self._navigator.counted[:]
         shown = legible_turns(len(turns), self._compactions, self._turn, width)
-        cells = min(width, len(shown) * _WIDEST_TURN)
-        if len(self._columns) != cells or shown != self._shown:
-            self._shown = shown
-            self._columns = turn_columns(turns[shown.start - 1 : shown.stop - 1], cells)
-            is_zoomed = len(shown) < len(turns)
-            zoom = f"turns {shown.start:,}–{shown.stop - 1:,} shown · " if is_zoomed else ""
-            self.border_subtitle = zoom + self._summary
+        if (self._session, shown, width, height, len(counted)) == self._fitted_for:
+            return
+        self._fitted_for = self._session, shown, width, height, len(counted)
+        self._counts_drawn = len(counted)
+        chart = StackChart(turns, self._events, counted)
+        self._columns = stack_columns(chart, shown, min(width, len(shown) * _WIDEST_TURN))
+        peak = max(column.size for column in self._columns) or 1
+        rows = max(height - _LINES_BELOW_CHART, 1)
+        self._stacks = [stack(column, peak, rows) for column in self._columns]
+        used = {mark for column in self._columns for mark in column.marks[:1]}
+        legend = [f"{sign.text} {name}" for name, sign in TURN_MARKS.items() if sign in used]
+        zoom = [f"turns {shown.start:,}–{shown.stop - 1:,} shown"] * (len(shown) < len(turns))
+        if (subtitle := "  ".join(zoom + legend)) != self.border_subtitle:
+            self.border_subtitle = subtitle
 
     def draw(self, width: int, height: int) -> Iterator[Text]:
-        self._fit(width)
+        self._fit(width, height)
         if not self._columns:
             return
-        yield from self._chart(max(height - _LINES_BELOW_CHART, 1))
-        yield self._axis(width)
-        if self._view:
-            yield self._activity(self._view, width)
-
-    def _chart(self, height: int) -> Iterator[Text]:
-        peak = max((column.tokens or 0 for column in self._columns), default=0) or 1
-        document = self._view.document if self._view else None
-        limit = (document.threshold or document.window) if document else peak
         palette = self.palette
-        sizes = [column.tokens or 0 for column in self._columns]
-        tops = [max(round(size / peak * height * 8), 1) for size in sizes]
-        for row in reversed(range(height)):
-            level = peak * (row + 1) / height
-            yield joined(
-                self._cell(column, top - row * 8, min(size, level) / limit, palette)
-                for column, size, top in zip(self._columns, sizes, tops, strict=True)
-            )
+        for row in reversed(range(len(self._stacks[0]))):
+            pairs = zip(self._columns, self._stacks, strict=True)
+            yield joined(self._cell(column, cells[row], palette) for column, cells in pairs)
+        yield self._axis(width)
+        if view := self._navigator.view:
+            yield self._activity(view, width)
 
-    def _cell(
-        self, column: TurnColumn, eighths: int, fullness: float, palette: Palette
-    ) -> tuple[str, Style]:
-        chosen = self._turn in column.turns
-        if eighths <= 0:
+    def _cell(self, column: StackColumn, cell: StackCell, palette: Palette) -> Cell:
+        if not cell.eighths:
             return ("┊", palette.warning) if column.compaction else BLANK
-        if column.tokens is None:
-            return "·", palette.strong if chosen else palette.muted
-        block = EIGHTHS[min(eighths, 8)]
-        if chosen:
-            return block if palette.coloured else "▒", palette.strong
-        return block, palette.heat(fullness, 0.55 if column.turns.start > self._turn else 0)
+        if not column.size:
+            return "·", palette.muted
+        return drawn(cell, palette, is_later=column.turns.start > self._turn)
 
     def _axis(self, width: int) -> Text:
+        """A turn's number gives way to a mark, apart from the chosen turn's."""
         palette = self.palette
         axis = Axis(width)
-        chosen = [x for x, column in enumerate(self._columns) if self._turn in column.turns]
-        marks = [(x, c.compaction) for x, c in enumerate(self._columns) if c.compaction]
-        for x, _ in marks:
-            axis.put(x, "↓", palette.warning)
-        if chosen:
+        if chosen := [x for x, column in enumerate(self._columns) if self._turn in column.turns]:
             x = chosen[len(chosen) // 2]
             axis.put(x, "▲", palette.strong)
             axis.beside(x, str(self._turn), palette.strong)
-        for x, turn in marks:
-            if axis.cells[x][0] == "↓":
-                for words in (f"{turn} compacted", str(turn)):
+        for x, column in enumerate(self._columns):
+            if column.marks and axis.cells[x] == BLANK:
+                axis.put(x, *cell_of(column.marks[0], palette))
+        for x, column in enumerate(self._columns):
+            if column.compaction and axis.cells[x][0] == "↓":
+                for words in (f"{column.compaction} compacted", str(column.compaction)):
                     if axis.label(x + 1, words, palette.warning, attached=True):
                         break
         for x, turn in _ticks(self._columns):
@@ -150,7 +148,7 @@ class Timeline(Canvas):
         self.post_message(self.Picked(self._turn - 1))
 
 
-def _ticks(columns: list[TurnColumn]) -> Iterator[tuple[int, int]]:
+def _ticks(columns: list[StackColumn]) -> Iterator[tuple[int, int]]:
     """Return the first turn and round ones, about ten cells apart or more."""
     if not columns:
         return
@@ -164,24 +162,8 @@ def _ticks(columns: list[TurnColumn]) -> Iterator[tuple[int, int]]:
             yield x, turn
 
 
-def _limits(document: Document) -> Iterator[str]:
-    guess = " (a guess)" if document.window_source is WindowSource.GUESS else ""
-    yield f"window {document.window:,}{guess}"
-    if document.threshold is not None:
-        room = document.threshold - document.total
-        left = f"{numbers.tokens(room, document.total_basis)} left" if room > 0 else "due"
-        yield f"compacts at {document.threshold:,}, {left}"
-
-
-def _summary(session: SessionSnapshot) -> str:
+def _peak(session: SessionSnapshot) -> str:
     peak = max(session.turns, key=lambda turn: turn.reported or 0, default=None)
     if peak is None or peak.reported is None:
         return "no sizes reported"
-    bill = session.bill
-    spent = ""
-    if bill.total is not None:
-        at_least = "at least " if bill.unpriced else ""
-        spent = f" · {at_least}{numbers.dollars(bill.total)} at API prices"
-        if bill.subagents:
-            spent += f", {numbers.dollars(bill.total - (bill.own or 0))} of it in subagents"
-    return f"reported peak {peak.reported:,} at turn {peak.turn:,}{spent}"
+    return f"reported peak {peak.reported:,} at turn {peak.turn:,}"

@@ -1,0 +1,1 @@
+"""This package writes a session or a period as one HTML page."""
