@@ -147,6 +147,15 @@ class RenderOptions(NamedTuple):
         return self.fold(items[::-1], limit)[::-1]
 
 
+def without_empty_columns(table: Table) -> Table:
+    rows = [row for row in table.rows if not isinstance(row, Divider)]
+    kept = [at for at in range(len(table.columns)) if any(row[at] for row in rows)]
+    return table._replace(
+        columns=[table.columns[at] for at in kept],
+        rows=[row if isinstance(row, Divider) else [row[at] for at in kept] for row in table.rows],
+    )
+
+
 def number_column(title: str, min_width: int = 0) -> Column:
     return Column(title, Align.RIGHT, public=True, min_width=min_width)
 

@@ -25,7 +25,7 @@ _CAUSES: dict[str, str] = {
     Kind.HISTORY: "earlier messages",
     Kind.SUMMARY: "the summary",
     Kind.PROMPT: "your prompt",
-    Overhead.UNSEEN_HEAD: "the prompt and tools",
+    Overhead.UNSEEN_HEAD: "system prompt and tools",
     Overhead.CACHE_MISSES: "cache misses",
     Overhead.OUTPUT: "the model's output",
     Overhead.SUBAGENTS: "subagents",

@@ -25,6 +25,7 @@ from ctxscope.report.blocks import (
     Row,
     Table,
     number_column,
+    without_empty_columns,
 )
 from ctxscope.report.palette import Span, Tone
 from ctxscope.report.shorten import shorten
@@ -72,7 +73,7 @@ def report(
         yield from (Gap(), Paragraph(_PROMPT_LEGEND, Tone.MUTED, public=True))
     elif summaries:
         rows = _rows(session.turns, summaries, count_basis, named_turn)
-        yield Table(_columns(count_basis), list(rows))
+        yield without_empty_columns(Table(_columns(count_basis), list(rows)))
         yield from (
             Gap(),
             Paragraph(
@@ -126,7 +127,7 @@ def _rows(
     count_basis: Basis | None,
     named_turn: int | None,
 ) -> Iterator[Row | Divider]:
-    """A column that no turn has a figure for is left empty, and so is not drawn."""
+    """A column that no turn has a figure for is left empty."""
     sizes = [each.turn.reported or each.counted or 0 for each in summaries]
     peak = max(*sizes, *(turn.reported or 0 for turn in turns)) or 1
     has_usage, has_times = any(t.reported for t in turns), any(t.time for t in turns)

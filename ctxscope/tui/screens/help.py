@@ -34,7 +34,7 @@ _WORDS = {
     "unseen head": "the system prompt and tools, where a log lacks them",
     "subagent": "a session that the agent started, with its own context",
     "repo view": "the first request, predicted from the project's files",
-    "rebuilt": "put together from the log, with no proof that it is exact",
+    "rebuilt": "put together from the log, but not proven exact",
     "reported": "a figure from the provider; ctxscope counts the others",
     "~": "an estimate",
 }

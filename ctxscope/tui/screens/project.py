@@ -173,9 +173,9 @@ class ProjectScreen(Picker[SessionChoice]):
             yield joined(cell_of(span, palette) for span in draw_days(days, width))
         if unused := [use for use in bill.extensions if use.is_waste]:
             names = ", ".join(one_line(use.extension.name) for use in unused[:_UNUSED_NAMED])
-            paid = numbers.dollars(sum(use.cost for use in unused))
+            sentence = next(cost.never_used(bill)).removesuffix(".")
             yield Text(
-                f"You paid {paid} to list {len(unused):,} that were never used: {names}",
+                f"{sentence}: {names}",
                 palette.warning,
             )
         elif bill.requests:
