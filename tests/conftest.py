@@ -13,7 +13,18 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         if name.startswith(
-            ("CLAUDE_", "ANTHROPIC_", "CODEX_", "GEMINI_", "DISABLE_", "XDG_", "GIT_")
+            (
+                "PI_",
+                "COPILOT_",
+                "OPENCODE_",
+                "CLAUDE_",
+                "ANTHROPIC_",
+                "CODEX_",
+                "GEMINI_",
+                "DISABLE_",
+                "XDG_",
+                "GIT_",
+            )
         ):
             monkeypatch.delenv(name)
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):

@@ -3,13 +3,16 @@
 from ctxscope.agents.base import Agent, LogStore
 from ctxscope.agents.claude_code.agent import CLAUDE_CODE
 from ctxscope.agents.codex.agent import CODEX
+from ctxscope.agents.copilot.agent import COPILOT
 from ctxscope.agents.cursor.agent import CURSOR
 from ctxscope.agents.gemini_cli.agent import GEMINI_CLI
+from ctxscope.agents.opencode.agent import OPENCODE
+from ctxscope.agents.pi.agent import PI
 from ctxscope.agents.request.agent import REQUEST
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.usage import Prices, Usage
 
-AGENTS: tuple[Agent, ...] = (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, REQUEST)
+AGENTS: tuple[Agent, ...] = (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, OPENCODE, PI, COPILOT, REQUEST)
 DEFAULT_MODEL = next(agent.planner.default_model for agent in AGENTS if agent.planner)
 
 

@@ -17,7 +17,10 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import no_progress
 from ctxscope.workspace.tree import Tree
 from tests.agents.codex.logs import Rollout
+from tests.agents.copilot import logs as copilot_logs
 from tests.agents.gemini_cli import logs as gemini_logs
+from tests.agents.opencode import logs as opencode_logs
+from tests.agents.pi import logs as pi_logs
 from tests.support import bodies
 from tests.support.documents import busy_log
 from tests.support.repositories import committed
@@ -43,6 +46,9 @@ SAMPLE_LOGS = {
     "claude-code": lambda folder: busy_log().write(folder / "session.jsonl"),
     "codex": codex_log,
     "gemini-cli": lambda folder: gemini_logs.write(folder, gemini_logs.busy()),
+    "opencode": opencode_logs.sample,
+    "pi": pi_logs.sample,
+    "copilot": copilot_logs.sample,
     "request": request_log,
 }
 """A new agent adds a log here that has several turns and, if the agent compacts, a compaction."""

@@ -1,0 +1,1 @@
+"""This package reads copilot's logs, and predicts its first request."""

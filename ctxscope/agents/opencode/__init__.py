@@ -1,0 +1,1 @@
+"""This package reads opencode's logs, and predicts its first request."""

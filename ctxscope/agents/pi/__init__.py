@@ -1,0 +1,1 @@
+"""This package reads pi's logs, and predicts its first request."""

@@ -1,0 +1,2 @@
+def sample(folder):
+    raise NotImplementedError
