@@ -1,0 +1,1 @@
+"""This package labels the pieces of a request."""

@@ -1,0 +1,1 @@
+"""This package reads a pi log, and rebuilds each request from it."""

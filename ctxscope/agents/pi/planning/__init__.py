@@ -1,0 +1,1 @@
+"""This package predicts the first request that pi would send from a directory."""
