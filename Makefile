@@ -1,11 +1,13 @@
-# Needs only Python 3.11 or later, pip, git and make. `clients`, `conformance` and `drift` need npm;
-# `bench` needs npm and Python 3.12.
+# Needs only Python 3.11 or later, pip, git and make. `clients`, `conformance` and `drift` need npm,
+# and for pi either Node 22.19 or micromamba; `bench` needs npm and Python 3.12.
 
 # 3.12 and later count Claude's tokens exactly, so they come first.
 PYTHON ?= $(shell sh .ci/find-python 3.12 3.13 3.14 3.11 3)
 VENV ?= .venv-make
 BIN := $(abspath $(VENV))/bin
 CLIENTS := tests/conformance/clients
+NODE := $(CLIENTS)/.node
+WITH_NODE := PATH="$(abspath $(NODE))/bin:$$PATH"
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
 
@@ -26,8 +28,8 @@ conformance: $(VENV)/has-test clients
 
 clients: $(CLIENTS)/node_modules/.package-lock.json $(CLIENTS)/previous/node_modules/.package-lock.json
 
-drift: $(VENV)/has-test
-	"$(BIN)/python" -m tests.conformance.drift $(ARGS)
+drift: $(VENV)/has-test $(NODE)/has-node
+	$(WITH_NODE) "$(BIN)/python" -m tests.conformance.drift $(ARGS)
 
 lint: $(VENV)/has-dev
 	PATH="$(BIN):$$PATH" sh .ci/lint
@@ -59,5 +61,11 @@ $(VENV)/has-test $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-ctxscope
 	$(INSTALL_LOCKED) --group $*
 	@touch $@
 
+# npm leaves out an optional package that its own Node is too old for.
+$(NODE)/has-node:
+	sh $(CLIENTS)/provide-node "$(abspath $(NODE))"
+
+$(CLIENTS)/node_modules/.package-lock.json: $(NODE)/has-node
+
 %/node_modules/.package-lock.json: %/package-lock.json
-	cd $* && npm ci --no-audit --no-fund
+	cd $* && $(WITH_NODE) npm ci --no-audit --no-fund

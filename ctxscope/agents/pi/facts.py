@@ -4,13 +4,16 @@ Its logs name no version. Each fact is that of `NEWEST_TESTED`, whose own list o
 patterns. They match the start of `provider/model`.
 """
 
+from typing import NamedTuple
+
 from ctxscope.model.profile import AgentProfile
 
 NEWEST_TESTED = "1.10.0"
 DEFAULT_MODEL = "claude-opus-5-5"
+# The sizes are the means of two real compactions, by a client that wrote version 1.
 PROFILE = AgentProfile(
-    summary=1_100,  # Two real summaries took about this much.
-    kept_by_compaction=21_100,
+    summary=1_350,
+    kept_by_compaction=24_400,
     skills_folder=".agents/skills",
     bare_head=2_000,
     to_compact="run /compact",
@@ -56,11 +59,21 @@ TAKES_STRICT_SCHEMAS = (
     r"|(zai|xiaomi|qwen-token-plan)[\w-]*)/"
 )
 
-# These are the tokens of the client's own text in a first request, on `NEWEST_TESTED`. The first
-# figure is for the vocabulary of Claude 4.7 and later, and the second for the others.
-TOOLS_TOKENS = (0, 0)
-SYSTEM_PROMPT_TOKENS = (0, 0)
-SKILL_HEADER_TOKENS = (0, 0)
-CODEMODE_TOKENS = (0, 0)
-TOOL_SEARCH_TOKENS = (0, 0)
-HAS_NEWER_VOCABULARY = r"claude-[a-z]+-(4.[7-9]|[5-9])"
+
+class VendorSizes(NamedTuple):
+    """These are the tokens of the client's own text in a first request."""
+
+    tools: int
+    system_prompt: int
+    skill_header: int
+    codemode: int
+    """This covers the tool, and what it adds to the prompt and to the other tools."""
+    tool_search: int
+
+
+SIZES = {
+    r"claude-[a-z]+-(4[.-][7-9]|[5-9])": VendorSizes(1_085, 840, 80, 750, 225),
+    r"claude": VendorSizes(810, 615, 55, 565, 165),
+    r"": VendorSizes(765, 515, 50, 565, 165),
+}
+"""The first pattern that is found in a model's name stands for its vocabulary."""

@@ -63,17 +63,29 @@ def test_reads_are_cut_as_the_client_cuts_them_and_bring_nothing_else(record, tm
     assert ours == real
 
 
+def tokens_of(parts, *ids):
+    return sum(part["tokens"] for part in parts if part["id"].partition("#")[0].startswith(ids))
+
+
 @pytest.mark.parametrize("name", ["chat", "messages", "updates", "responses", "tree"])
-def test_view_is_within_a_tenth_of_the_first_request(record, name, home, tmp_path):
+def test_the_vendors_text_is_sized_within_5_percent(record, name, home, tmp_path):
     recording = record(SCENARIOS[name])
-    real = sessions_of(recording, home)[0].document(1).counted
-    view = ask(recording, tmp_path, "show", "--prompt", "MARK<first>", "--json").json
-    paths = sum(p.get("text", "").count(str(tmp_path)) for p in view["parts"])
-    assert view["total"] - paths == pytest.approx(real, rel=0.1)
+    real = run("show", f"{sessions_of(recording, home)[0].ref}@1", "--json").json["parts"]
+    view = ask(recording, tmp_path, "show", "--json").json["parts"]
+    # The wrappers of files hold their paths, which differ.
+    ours, theirs = (
+        tokens_of(parts, "tool:", "system") - tokens_of(parts, "system:around-files")
+        for parts in (view, real)
+    )
+    assert ours == pytest.approx(theirs, rel=0.05)
 
 
-def test_servers_cost_what_they_did_in_the_first_request(record, home, tmp_path):
+def test_servers_are_sized_as_the_client_declares_them(record, home, tmp_path):
     recording = record(SCENARIOS["servers"])
-    parts = sessions_of(recording, home)[0].document(1).parts
-    listed = ask(recording, tmp_path, "mcp", "--run", "--yes", "--json")
-    assert 0, listed
+    real = run("show", f"{sessions_of(recording, home)[0].ref}@1", "--json").json["parts"]
+    listed = ask(recording, tmp_path, "mcp", "--run", "--json").json["servers"]
+    sizes = {server["name"]: server["startup"] for server in listed}
+    # The client adds a line about scripts to each tool, and marks a server that is connecting.
+    assert sizes["near-by"] == pytest.approx(tokens_of(real, "tool:mcp__near_by"), rel=0.15)
+    for name in ("far", "scripted"):
+        assert 0 < sizes[name] <= tokens_of(real, f"mcp:{name}")

@@ -14,7 +14,8 @@ from tests.support.running import run
 
 
 def turns_of(recording, home):
-    return [(s, turn.turn) for s in sessions_of(recording, home) for turn in s.turns]
+    turns = [(s, turn.turn) for s in sessions_of(recording, home) for turn in s.turns]
+    return turns[recording.scenario.get("earlier_turns", 0) :]
 
 
 def texts_in(value, key=""):
@@ -125,3 +126,12 @@ def test_a_forks_copied_history_is_billed_once(record, home):
     sessions_of(recording, home)
     listed = run("sessions", "--all", "--json").json["sessions"]
     assert sorted(session["turns"] for session in listed) == [1, len(recording.requests) - 1]
+
+
+def test_a_compaction_leaves_one_copy_of_a_file_that_was_sent_twice(record, home):
+    (session,) = sessions_of(record(SCENARIOS["old-log"]), home)
+    fates = session.compaction_plan(session.document(-2)).part_fates
+    files = [fate for fate in fates if fate.part.kind is Kind.INSTRUCTIONS]
+    assert [fate.fate for fate in files] == [Fate.SUMMARISED, Fate.KEPT]
+    left = [part.text for part in session.document().parts if part.kind is Kind.INSTRUCTIONS]
+    assert left == [files[1].part.text]

@@ -50,6 +50,8 @@ class Entry:
     spoken: "Entry | None" = None
     declares: bool = False
     """This entry holds a system message."""
+    has_opening: bool = False
+    """The context starts with a system message. One from before 0.86 gets its first later."""
     is_a_request: bool = False
     is_sent_back: bool = False
     """This reply says something, and did not fail, so later requests carry it."""
@@ -113,9 +115,10 @@ class Index:
         match entry.kind:
             case "system":
                 entry.system, entry.declares = entry, True
+                entry.has_opening = entry.has_opening or not (entry.spoken or entry.compaction)
             case "compaction":
                 entry.system = entry.compaction = entry
-                entry.declares = bool(as_object(record.get("systemMessage")))
+                entry.declares = entry.has_opening = bool(as_object(record.get("systemMessage")))
                 first = self._by_position.get(as_count(record.get("firstKeptEntryIndex")))
                 entry.target = self._by_id.get(as_text(record.get("firstKeptEntryId")), first)
                 self.sizes_before[entry] = as_count(record.get("tokensBefore"))
@@ -156,6 +159,7 @@ class Index:
             parent.child = entry
             entry.model, entry.system, entry.spoken = parent.model, parent.system, parent.spoken
             entry.compaction, entry.gap = parent.compaction, parent.gap
+            entry.has_opening = parent.has_opening
         if named and as_text(named) not in self._by_id:
             entry.gap = entry
         self._by_position[position] = entry

@@ -15,7 +15,7 @@ from ctxscope.agents.pi.log.index import Entry, Index, context_after, message_of
 from ctxscope.agents.pi.log.turns import exchanges_of, first_changed, turn_of
 from ctxscope.agents.pi.log.usage import implied_prices, usage_of
 from ctxscope.agents.pi.messages import SentMessage
-from ctxscope.agents.pi.models import Model, ModelName
+from ctxscope.agents.pi.models import Format, Model, ModelName
 from ctxscope.agents.pi.settings import Settings
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
@@ -213,15 +213,19 @@ class PiLog(Log):
         while entry:
             chain.append(entry)
             entry = entry.parent.system if entry.parent and entry.kind == "system" else None
-        if chain and model.takes_tool_changes:
-            is_first = chain[-1].kind == "compaction" or not chain[-1].spoken
-            chain = chain[-1:] if is_first else []
+        if model.takes_tool_changes:
+            chain = chain[-1:] if reply.has_opening else []
         records = map(message_of, self._file.read(entry.span for entry in reversed(chain)))
         logged = (as_object(record.get("systemMessage", record)) for record in records)
         return system_messages.tools_of(logged, model)
 
     def _model(self, turn: int) -> Model:
-        return self._described(self._exchanges[turn - 1].charge.name)
+        """Anthropic takes changes to the tools only if the request starts with some."""
+        exchange = self._exchanges[turn - 1]
+        model = self._described(exchange.charge.name)
+        if model.format is Format.MESSAGES and not exchange.entry.has_opening:
+            return model._replace(takes_tool_changes=False)
+        return model
 
     def _name(self, turn: int, model: str) -> ModelName:
         charge = self._exchanges[turn - 1].charge

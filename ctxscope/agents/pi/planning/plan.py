@@ -34,6 +34,7 @@ class PiPlan(Plan):
         self._found = IssueCollector(tree)
         self._settings = settings = Settings(tree, directory)
         self._model = settings.model(_name_of(model, settings))
+        self._sizes = next(sizes for name, sizes in facts.SIZES.items() if re.search(name, model))
         self._files = instruction_files.load(self._found, settings, directory)
         self._prompt_files = {
             section: file
@@ -50,18 +51,20 @@ class PiPlan(Plan):
         return self._found.issues
 
     def head(self) -> Message:
-        tools = [("built-in", "Built-in tools", facts.TOOLS_TOKENS)]
+        tools = [("built-in", "Built-in tools", self._sizes.tools)]
         if "codemode" in self._servers.exposures:
-            tools.append(("codemode", "codemode, for MCP servers", facts.CODEMODE_TOKENS))
+            tools.append(("codemode", "codemode, for MCP servers", self._sizes.codemode))
         if "deferred" in self._servers.exposures:
-            tools.append(("tool_search", "tool_search, for MCP servers", facts.TOOL_SEARCH_TOKENS))
+            tools.append(("tool_search", "tool_search, for MCP servers", self._sizes.tool_search))
         segments = [
-            self._sized(f"tool:{name}", Kind.TOOLS, label, sizes)._replace(call=ToolCall("", name))
-            for name, label, sizes in tools
+            size_only_segment(f"tool:{name}", Kind.TOOLS, label, size)._replace(
+                call=ToolCall("", name)
+            )
+            for name, label, size in tools
         ]
         if "preamble" not in self._prompt_files:
-            sizes = facts.SYSTEM_PROMPT_TOKENS
-            segments.append(self._sized("system", Kind.SYSTEM, "System prompt", sizes))
+            size = self._sizes.system_prompt
+            segments.append(size_only_segment("system", Kind.SYSTEM, "System prompt", size))
         return Message(role="system", segments=tuple(segments))
 
     def messages(self, first_input: FirstInput) -> Sequence[Message]:
@@ -70,8 +73,8 @@ class PiPlan(Plan):
             prompt, self._tree.paths, lambda name, _: self._found.name(self._prompt_files[name])
         )
         if any(skill.is_listed for skill in self._skills):
-            label, sizes = "Skill listing header", facts.SKILL_HEADER_TOKENS
-            segments.append(self._sized("system:skill-header", Kind.SKILLS, label, sizes))
+            label, size = "Skill listing header", self._sizes.skill_header
+            segments.append(size_only_segment("system:skill-header", Kind.SKILLS, label, size))
         labeller = Labeller(self._tree.paths, str(self._directory))
         return [Message("system", tuple(segments)), *labeller.messages(conversation, self._model)]
 
@@ -101,10 +104,6 @@ class PiPlan(Plan):
 
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
         return compaction.compaction_plan(parts, self._settings.kept_tokens(self._model.name))
-
-    def _sized(self, id_: str, kind: Kind, label: str, sizes: tuple[int, int]) -> Segment:
-        is_newer = re.search(facts.HAS_NEWER_VOCABULARY, self._model.name.id)
-        return size_only_segment(id_, kind, label, sizes[0 if is_newer else 1])
 
     def _sent(self, first_input: FirstInput) -> Iterator[SentMessage]:
         yield with_sections("system", Source.SYSTEM, self._sections())
@@ -175,8 +174,8 @@ def _as_read(text: str) -> str:
     lines = text.split("\n")
     if len(lines) - (not lines[-1]) <= facts.READ_LINES and len(text.encode()) <= facts.READ_BYTES:
         return text
-    sizes = accumulate(len(line.encode()) + 1 for line in lines[: facts.READ_LINES])
-    shown = sum(1 for _ in takewhile(lambda size: size - 1 <= facts.READ_BYTES, sizes))
+    size = accumulate(len(line.encode()) + 1 for line in lines[: facts.READ_LINES])
+    shown = sum(1 for _ in takewhile(lambda size: size - 1 <= facts.READ_BYTES, size))
     cap = f"{facts.READ_BYTES / 1024:.1f}KB limit"
     if not shown:
         return f"[Line 1 exceeds {cap}.]"
