@@ -63,7 +63,7 @@ $(VENV)/has-test $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-ctxscope
 
 # npm leaves out an optional package that its own Node is too old for.
 $(NODE)/has-node:
-	sh $(CLIENTS)/provide-node "$(abspath $(NODE))"
+	sh tests/conformance/pi/provide-node "$(abspath $(NODE))"
 
 $(CLIENTS)/node_modules/.package-lock.json: $(NODE)/has-node
 

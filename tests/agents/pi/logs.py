@@ -5,6 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 START = datetime(2026, 10, 1, 9, tzinfo=UTC)
 MODEL = {"api": "anthropic-messages", "provider": "anthropic", "model": "claude-haiku-4-5"}
+MODELS = [
+    {},
+    {"model": "claude-opus-5-5"},
+    {"api": "openai-completions", "provider": "local", "model": "gpt-4o"},
+    {"api": "openai-responses", "provider": "openai", "model": "gpt-6.3-astra"},
+]
+"""Each makes the client write its requests in another way."""
 RULE = "Never log card numbers.\n"
 
 

@@ -10,19 +10,12 @@ from tests.agents.pi import logs
 from tests.support.damage import JUNK, check_damaged, damage
 from tests.support.running import run
 
-MODELS = [
-    {},
-    {"model": "claude-opus-5-5"},
-    {"api": "openai-completions", "provider": "local", "model": "gpt-4o"},
-    {"api": "openai-responses", "provider": "openai", "model": "gpt-6.3-astra"},
-]
-
 
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.randoms(use_true_random=True), st.lists(JUNK, min_size=1, max_size=8))
 def test_damaged_log_adds_up_or_is_refused(home, random, junks):
     records = copy.deepcopy(
-        logs.busy(random.choice([1, 2, 3, 3, 3]), **random.choice(MODELS)).records
+        logs.busy(random.choice([1, 2, 3, 3, 3]), **random.choice(logs.MODELS)).records
     )
     for junk in junks:
         damage(records, random, junk)

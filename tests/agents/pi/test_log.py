@@ -10,7 +10,6 @@ from ctxscope.model.enums import Action, Kind, Missing
 from ctxscope.model.session import no_progress
 from tests.agents.pi import logs
 from tests.agents.pi.logs import Log, call, text
-from tests.agents.pi.test_damage import MODELS
 from tests.support.repositories import write
 from tests.support.running import run
 
@@ -39,7 +38,7 @@ def test_older_formats_keep_their_tail_and_say_what_they_lack(opened, version):
     assert [turn.compacted for turn in session.turns] == [False] * 4 + [True]
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", logs.MODELS)
 @pytest.mark.parametrize("version", [1, 3])
 def test_steps_add_up_to_what_a_whole_rebuild_gives(tmp_path, monkeypatch, version, model):
     log = logs.busy(version, **model)

@@ -102,13 +102,15 @@ def _ignore_lines(tree: Tree, folder: Path, root: Path) -> Iterator[str]:
 def _is_enabled(file: Path, base: Path, rules: list[str]) -> bool:
     """`!` turns off a pattern, `+` turns one path back on, and `-` turns one off for good."""
     places = (file, file.parent) if file.name == "SKILL.md" else (file,)
-    paths = {text for p in places for text in (str(p), os.path.relpath(p, base), f"{p.name}")}
-    marks = {
-        rule[0]
-        for rule in rules
-        if rule[1:].removeprefix("./") in paths
-        or (rule[0] == "!" and any(fnmatch(path, rule[1:]) for path in paths))
-    }
+    marks = set()
+    for mark, named in ((rule[0], rule[1:]) for rule in rules):
+        in_full = os.path.normpath(base / named)
+        if mark == "!":
+            applies = any(fnmatch(str(p), in_full) or fnmatch(p.name, named) for p in places)
+        else:
+            applies = Path(in_full) in places
+        if applies:
+            marks.add(mark)
     return "-" not in marks and ("+" in marks or "!" not in marks)
 
 
