@@ -1,1 +1,1 @@
-"""This package reads copilot's logs, and predicts its first request."""
+"""This package reads GitHub Copilot CLI's logs, and predicts its first request."""

@@ -1,0 +1,1 @@
+"""This package tells apart what the client joins into one text."""

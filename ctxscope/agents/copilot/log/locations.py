@@ -1,0 +1,49 @@
+"""This module finds where the client stores its logs, and what lies beside each."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ctxscope.agents.base import StoredLog
+from ctxscope.wire.json_values import as_object, as_text, parse
+
+_START = 1 << 16
+_NAME = re.compile(r"""^name: (["']?)([^|>\r\n].*?)\1\r?$""", re.MULTILINE)
+
+
+def home() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot").absolute()
+
+
+def log_folder() -> Path:
+    return home() / "session-state"
+
+
+def stored_logs() -> Iterator[StoredLog]:
+    return (StoredLog(path.parent.name, path) for path in log_folder().glob("*/events.jsonl"))
+
+
+def directory_of(log: Path) -> str | None:
+    with suppress(ValueError):
+        first = as_object(parse(_start_of(log).partition(b"\n")[0]))
+        return as_text(as_object(as_object(first.get("data")).get("context")).get("cwd")) or None
+    return None
+
+
+def workspace_file(log: Path) -> Path:
+    return log.with_name("workspace.yaml")
+
+
+def title(log: Path) -> str:
+    named = _NAME.search(_start_of(workspace_file(log)).decode(errors="replace"))
+    return named[2] if named else ""
+
+
+def _start_of(file: Path) -> bytes:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.read(_START)
+    return b""

@@ -1,0 +1,1 @@
+"""This package predicts a session from a project's files."""
