@@ -121,7 +121,7 @@ def test_a_resume_loses_the_instructions_that_a_read_brought(record, tmp_path):
         for turn in range(1, len(sent) + 1)
     ]
     assert held == sent
-    events = run("trace", "src/AGENTS.md", log, "--json").json["events"]
+    events = run("trace", rule, log, "--json").json["events"]
     assert [(e["turn"], e["event"]) for e in events] == [
         (2, "entered"),
         (6, "lost"),
@@ -135,5 +135,5 @@ def test_a_resume_loses_the_instructions_that_a_read_brought(record, tmp_path):
 
 def test_what_the_user_typed_on_a_terminal_is_listed_once(record):
     prompts = run("prompts", logs_of(record(SCENARIOS["interactive"]))[0], "--json").json["prompts"]
-    typed = ["Read @src/cart.py now", "/release version two", "Third prompt", "Fourth prompt"]
+    typed = ["Read @src/cart.py now", "version two", "Third prompt", "Fourth prompt"]
     assert [(p["text"], p["state"]) for p in prompts] == [(text, "present") for text in typed]

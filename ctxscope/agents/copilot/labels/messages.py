@@ -25,9 +25,6 @@ from ctxscope.wire.json_values import Json, as_text
 from ctxscope.wire.segments import LABEL_LENGTH, one_string, tool_result
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
 
-UNLOGGED = "…"
-"""This stands for the text of an instruction file of which the log has only the path."""
-
 _TIME = re.compile(r"(?:<current_datetime>[^<]*</current_datetime>\n\n)?")
 _SUMMARY_START = (
     "Some of the conversation history has been summarized to free up context.\n\nYou were "
@@ -148,12 +145,9 @@ class Messages:
             yield own._replace(hook=HookEvent.SESSION_START if notice.is_from_a_hook else None)
 
     def _discovered(self, discovered: Discovered) -> Iterator[Segment]:
-        """A file can arrive again after a resume, so each copy is named for its place."""
         for path in discovered.paths:
-            file = segments.instruction_file(self._paths.relative(path), UNLOGGED, Kind.RULES)
-            label = f"{file.label} (text not logged)"
-            file = file._replace(id=f"{file.id}:{discovered.key}", label=label)
-            yield from segments.in_a_reminder(file, path)
+            name = segments.scoped_file_name(path, self._paths, str(self._cwd))
+            yield from segments.reminder_without_text(name, path, discovered.key)
 
     def _summary(self, summary: Summary) -> Iterator[Segment]:
         def around(text: str) -> Segment:

@@ -3,7 +3,7 @@
 from ctxscope.model.enums import ExtensionType, Kind, Origin
 from ctxscope.model.segment import Extension, Segment
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.workspace.paths import is_inside
+from ctxscope.workspace.paths import ProjectPaths, is_inside, recorded_path
 
 BLOCK_START = "<custom_instruction>\n"
 BLOCK_END = "\n</custom_instruction>"
@@ -11,9 +11,8 @@ IMPORT_START = '\n\n<imported_custom_instruction source="{}">\n'
 IMPORT_END = "\n</imported_custom_instruction>"
 IMPORT_SKIPPED = '\n\n<imported_custom_instruction source="{}" skipped="already-loaded" />'
 
-_REMINDER_START = (
-    "\n<system_reminder>\nCustom instructions from {}. Apply these to any code you write here:\n\n"
-)
+_BEFORE_PATH = "\n<system_reminder>\nCustom instructions from "
+_AFTER_PATH = ". Apply these to any code you write here:\n\n"
 _REMINDER_END = "\n</system_reminder>"
 
 
@@ -41,8 +40,28 @@ def instruction_file(path: str | None, text: str, kind: Kind = Kind.INSTRUCTIONS
 def in_a_reminder(file: Segment, sent_path: str) -> list[Segment]:
     """Wrap an instruction file that arrives on demand."""
     id_, label = f"around:{file.id}", f"Around {file.path}"
-    start = _REMINDER_START.format(sent_path)
+    start = _BEFORE_PATH + sent_path + _AFTER_PATH
     return [wrapper(id_, label, start), file, wrapper(id_, label, _REMINDER_END)]
+
+
+def reminder_without_text(name: str, sent_path: str, key: int) -> list[Segment]:
+    """A log has only the path of such a file, so that is the file's part.
+
+    An ellipsis stands where its text was. A file can arrive again, so `key` names this copy.
+    """
+    file = instruction_file(name, sent_path, Kind.RULES)
+    file = file._replace(id=f"{file.id}:{key}", label=f"{file.label} (text not logged)")
+    id_, label = f"around:{file.id}", f"Around {name}"
+    end = f"{_AFTER_PATH}…{_REMINDER_END}"
+    return [wrapper(id_, label, _BEFORE_PATH), file, wrapper(id_, label, end)]
+
+
+def scoped_file_name(sent: str, paths: ProjectPaths, cwd: str | None) -> str:
+    """The client names a file from the root, or from the start directory if that holds it."""
+    from_root = paths.relative(sent)
+    from_start = paths.relative(str(recorded_path(cwd or "") / sent))
+    is_at_start = from_start != from_root and paths.read(from_root) is None
+    return from_start if is_at_start and paths.read(from_start) is not None else from_root
 
 
 def table_row(path: str, text: str) -> Segment:

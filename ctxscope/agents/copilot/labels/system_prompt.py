@@ -120,7 +120,9 @@ class SystemPrompts:
         done = 0
         for row in _ROW.finditer(text):
             yield _system("system:table", "Head of a list of files", text[done : row.start()])
-            yield segments.table_row(self._paths.relative(row[1]), row[0])
+            name = segments.scoped_file_name(row[1], self._paths, self._cwd)
+            # With the file's path, the row would pass for the file when that is traced.
+            yield segments.table_row(name, row[0])._replace(path=None)
             done = row.end()
         yield _system("system:end", "System prompt, after the instructions", text[done:])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import NamedTuple
 
+from ctxscope.agents.copilot.log.batch import Batch
 from ctxscope.agents.copilot.log.entries import (
     Discovered,
     Entry,
@@ -39,9 +40,13 @@ class Request:
     compacted: bool
     other_usage: list[Json]
     """The client paid for these calls, such as one for a summary, since its last request."""
-    has_unlogged_files: bool
     reply: Reply | None = None
     results: list[Entry] = field(default_factory=list)
+
+    @property
+    def newest_key(self) -> int:
+        """A prompt with a higher key came after this request."""
+        return self.entries[self.length - 1].key if self.length else 0
 
     @property
     def sent(self) -> list[Entry]:
@@ -85,11 +90,7 @@ class History:
         self._typed_skill: Skill | None = None
         self._compaction: _Compaction | None = None
         self._logs_usage = False
-        self._has_unlogged_files = False
-        self._calls: dict[str, Json] = {}
-        self._results: dict[str, Result] = {}
-        self._after_results: list[Notice] = []
-        self._discovered: list[str] = []
+        self._batch = Batch(())
         self._shell_commands: dict[str, str] = {}
 
     def add(self, type_: str, data: Json, time: object) -> None:
@@ -131,11 +132,10 @@ class History:
             case "session.truncation":
                 self._close_reply()
                 removed = as_count(data.get("messagesRemovedDuringTruncation"))
-                self._replace(_truncated(self.entries, removed))
+                self.entries = _truncated(self.entries, removed)
             case "session.context_cleared":
                 self._close_reply()
-                self._stored, self._prompts, self._skills = [], [], {}
-                self._replace([])
+                self.entries, self._stored, self._prompts, self._skills = [], [], [], {}
 
     def forget_requests(self) -> None:
         """A fork copies the events of its origin, whose requests that session paid for."""
@@ -143,28 +143,20 @@ class History:
         self.lost_files, self.unsent = [], {}
 
     def open_results(self) -> list[Entry]:
-        """The client logs results as they finish, and sends them in the order of the calls."""
-        return [self._results[id_] for id_ in self._calls if id_ in self._results]
+        return self._batch.entries()
 
     def _append(self, entry: Entry) -> None:
         self._close_reply()
         self.entries.append(entry)
         self._stored.append(entry)
 
-    def _replace(self, entries: list[Entry]) -> None:
-        self.entries = entries
-        self._has_unlogged_files = any(isinstance(entry, Discovered) for entry in entries)
-
     def _close_reply(self) -> None:
-        added = [*self.open_results(), *self._after_results]
-        self._stored += added
-        if self._discovered:
-            added.append(Discovered(next(self._keys), tuple(self._discovered)))
-            self._has_unlogged_files = True
+        added = self._batch.entries()
+        self._stored += (entry for entry in added if not isinstance(entry, Discovered))
         if self.requests and self.entries and self.entries[-1] is self.requests[-1].reply:
             self.requests[-1].results = added
         self.entries += added
-        self._calls, self._results, self._after_results, self._discovered = {}, {}, [], []
+        self._batch = Batch(())
 
     def _add_prompt(self, data: Json) -> None:
         content, source = _text(data, "content"), _text(data, "source")
@@ -204,7 +196,6 @@ class History:
                 version=self.version,
                 compacted=self.has_compacted and bool(self.requests),
                 other_usage=self.other_usage,
-                has_unlogged_files=self._has_unlogged_files,
             )
         )
         self.has_compacted, self.other_usage = False, []
@@ -226,17 +217,17 @@ class History:
         )
         if reply.text or reply.calls or reply.thinking or reply.sealed_thinking:
             self._append(reply)
-        self._calls = {_text(call, "toolCallId"): call for call in reply.calls}
+        self._batch = Batch(reply.calls)
         if request:
             request.reply = reply
 
     def _add_result(self, data: Json) -> None:
-        id_ = _text(data, "toolCallId")
+        id_ = as_text(data.get("toolCallId"))
         error = _text(as_object(data.get("error")), "message")
         text = _text(as_object(data.get("result")), "content") or error
-        if id_ in self._calls:
+        if call := self._batch.calls.get(id_):
             failed = data.get("success") is False
-            self._results[id_] = Result(next(self._keys), self._calls[id_], text, failed)
+            self._batch.results[id_] = Result(next(self._keys), call, text, failed)
         elif command := self._shell_commands.pop(id_, ""):
             code = as_count(as_object(data.get("shellExecution")).get("exitCode"))
             sent = _SHELL_OUTPUT.format(code, command, text)
@@ -245,13 +236,14 @@ class History:
     def _add_notification(self, data: Json) -> None:
         kind = as_object(data.get("kind"))
         if kind.get("type") == "instruction_discovered":
-            self._discovered += filter(None, [_text(kind, "sourcePath")])
+            if path := _text(kind, "sourcePath"):
+                self._batch.add_file(next(self._keys), path, _text(kind, "triggerFile"))
         elif text := _text(data, "content"):
             self._add_notice(Notice(next(self._keys), "Notification", text))
 
     def _add_notice(self, notice: Notice) -> None:
-        if self._calls:
-            self._after_results.append(notice)
+        if self._batch.calls:
+            self._batch.add_notice(notice)
         else:
             self._append(notice)
 
@@ -259,7 +251,7 @@ class History:
         """The text leads the history until the client exits."""
         if text:
             notice = Notice(0, "Hook output: sessionStart", text, is_from_a_hook=True)
-            self._replace([notice, *self.entries])
+            self.entries = [notice, *self.entries]
 
     def _invoke_skill(self, data: Json) -> None:
         skill = Skill(_text(data, "name"), _text(data, "path"), _text(data, "content"))
@@ -279,7 +271,7 @@ class History:
         if lost:
             self.lost_files.append(LostFiles(len(self.requests), tuple(lost)))
         self._stored = [_as_resumed(entry) for entry in self._stored]
-        self._replace(list(self._stored))
+        self.entries = list(self._stored)
         self._compaction = None
 
     def _start_compaction(self, data: Json) -> None:
@@ -303,13 +295,12 @@ class History:
         is_manual = data.get("trigger") == "manual"
         live = stored if is_manual else stored._replace(skills=self._skills_at_prompt)
         self._stored = [stored, *_newer(self._stored, started.key)]
-        self._replace([live, *_newer(self.entries, started.key)])
+        self.entries = [live, *_newer(self.entries, started.key)]
         self.has_compacted = True
 
     def _note_unsent(self, before: int) -> None:
-        last = self.requests[-1] if self.requests else None
-        if last and last.length:
-            newer = _newer(self.entries, last.entries[last.length - 1].key)
+        if self.requests:
+            newer = _newer(self.entries, self.requests[-1].newest_key)
             unsent = (e for e in newer if isinstance(e, Prompt) and e.key < before)
             self.unsent.setdefault(len(self.requests), []).extend(unsent)
 

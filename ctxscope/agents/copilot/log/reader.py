@@ -131,7 +131,7 @@ class CopilotLog(Log):
     def missing(self, turn: int) -> Sequence[Missing]:
         request = self._requests[turn - 1]
         head = () if request.system_prompt else (Missing.SYSTEM_PROMPT, Missing.INSTRUCTION_FILES)
-        return (*head, Missing.TOOLS, *[Missing.RECORDS] * request.has_unlogged_files)
+        return (*head, Missing.TOOLS)
 
     def unseen_head(self, turn: int) -> Sequence[UnseenPiece]:
         usage = self._requests[turn - 1].usage
@@ -151,8 +151,7 @@ class CopilotLog(Log):
 
     def activity(self, turn: int) -> Activity:
         request = self._requests[turn - 1]
-        earlier = self._requests[turn - 2] if turn > 1 else None
-        answered = earlier.entries[earlier.length - 1].key if earlier and earlier.length else 0
+        answered = self._requests[turn - 2].newest_key if turn > 1 else 0
         newest_first = (request.entries[at] for at in reversed(range(request.length)))
         new = takewhile(lambda entry: entry.key > answered, newest_first)
         prompt = next((e for e in new if isinstance(e, Prompt) and (e.typed or e.is_task)), None)
@@ -184,9 +183,8 @@ class CopilotLog(Log):
 
     def unsent_messages(self, turn: int) -> Sequence[Message]:
         unsent = self._history.unsent.get(turn, [])
-        request = self._requests[turn - 1]
-        if turn == len(self._requests) and request.length and not self.ends_on_compaction:
-            sent = request.entries[request.length - 1].key
+        if turn == len(self._requests) and not self.ends_on_compaction:
+            sent = self._requests[turn - 1].newest_key
             unsent = [e for e in self._history.entries if isinstance(e, Prompt) and e.key > sent]
         return self._messages.labelled(unsent)
 

@@ -84,7 +84,7 @@ class Importer:
             yield segments.around_instructions(segments.IMPORT_SKIPPED.format(source))
             return
         self._seen.add(real)
-        text = (self._context.text(file) or "").replace("\r\n", "\n").rstrip()
+        text = (self._context.text(file) or "").rstrip()
         yield segments.around_instructions(segments.IMPORT_START.format(source))
         yield from self._expand(file, text, depth)
         yield segments.around_instructions(segments.IMPORT_END)

@@ -64,7 +64,7 @@ class InstructionFiles:
 
     @cached_property
     def tagged(self) -> list[InstructionFile]:
-        """These lead the instructions. A copy of an earlier one is left out."""
+        """These lead the instructions. One that would repeat an earlier one is left out."""
         home = self._context.home
         files = (
             *(self._plain(home, ["copilot-instructions.md"]) if home else ()),
@@ -78,7 +78,7 @@ class InstructionFiles:
         )
         firsts: dict[str, InstructionFile] = {}
         for file in files:
-            firsts.setdefault(file.text, file)
+            firsts.setdefault("".join(piece.text for piece in self.pieces(file)), file)
         return list(firsts.values())
 
     @cached_property

@@ -132,6 +132,7 @@ class CopilotPlan(Plan):
         return segments.table_row(file.name, well_formed(f"| {row} |\n"))
 
     def _in_the_table(self, file: InstructionFile) -> str:
+        """The client names a project's scoped file from the folder that it is for."""
         if file.folder == self._context.home:
             return str(file.path)
         return file.path.relative_to(file.folder).as_posix()
@@ -177,7 +178,11 @@ class CopilotPlan(Plan):
             triggered = self.triggered([self._context.name(file)])
             due = [rule for _, rules in triggered for rule in rules if rule not in sent]
             sent.update(due)
-            yield read, [s for rule in due for s in segments.in_a_reminder(rule, rule.path or "")]
+            yield read, [s for rule in due for s in self._in_a_reminder(rule)]
+
+    def _in_a_reminder(self, rule: Segment) -> list[Segment]:
+        own = (file for file in self._files.scoped if file.name == rule.path)
+        return segments.in_a_reminder(rule, next(map(self._in_the_table, own), rule.path or ""))
 
     def _view(self, file: Path) -> str:
         text = self._tree.read(file) or ""
