@@ -231,6 +231,16 @@ def test_an_older_log_has_a_turn_for_each_reply_and_no_usage(home):
     assert Missing.SYSTEM_PROMPT in log.missing(1)
 
 
+def test_an_older_log_lies_in_no_folder_and_names_its_model_with_a_result(home):
+    events = Events(model=None).prompt("Go.")
+    events.add("assistant.message", toolRequests=[call("a", "bash")])
+    events.add("tool.execution_complete", toolCallId="a", model="gpt-4.1")
+    path = events.add("assistant.message", content="Done.").write(home)
+    path.rename(path.parent.with_suffix(".jsonl"))
+    turns = run("turns", SESSION[:8], "--json").json["turns"]
+    assert [turn["model"] for turn in turns] == ["gpt-4.1"] * 2
+
+
 def test_steps_hold_each_message_once_however_often_the_session_resumes(home):
     events = Events()
     for number in range(50):

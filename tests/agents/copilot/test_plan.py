@@ -50,6 +50,14 @@ def test_the_users_own_file_leads_unless_only_the_project_counts(plan_of, home, 
     assert loaded(plan_of({OWN: "Ours."}, project_only=project_only)) == [*own, OWN]
 
 
+def test_a_file_that_an_import_cuts_in_two_is_one_part(plan_of):
+    plan = plan_of({"AGENTS.md": "Before @a.md after.", "a.md": "Imported."})
+    (system,) = plan.messages(FirstInput())
+    assert [s.text for s in system.segments if s.path] == ["Before @a.md after.", "Imported."]
+    sent = plan.request(FirstInput())["messages"][0]["content"]
+    assert sent.index("Before") < sent.index("Imported") < sent.index("after")
+
+
 def test_a_copy_is_sent_once(plan_of):
     assert loaded(plan_of({"AGENTS.md": "Same.", "CLAUDE.md": "Same."})) == ["AGENTS.md"]
 

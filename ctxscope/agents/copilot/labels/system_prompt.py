@@ -77,7 +77,10 @@ class SystemPrompts:
         for (begin, end), own, path in zip(blocks, own_texts, paths, strict=True):
             yield around_instructions(text[start:begin])
             for piece in self._with_imports(text[begin:end], path):
-                yield piece._replace(file_text=own) if piece.path == path else piece
+                if not piece.text.strip():
+                    yield around_instructions(piece.text)
+                else:
+                    yield piece._replace(file_text=own) if piece.path == path else piece
             start = end
         if blocks:
             yield around_instructions(BLOCK_END)

@@ -222,6 +222,8 @@ class History:
             request.reply = reply
 
     def _add_result(self, data: Json) -> None:
+        if self.requests and not self.model:  # Older clients name the model only here.
+            self.model = self.requests[-1].model = _text(data, "model")
         id_ = as_text(data.get("toolCallId"))
         error = _text(as_object(data.get("error")), "message")
         text = _text(as_object(data.get("result")), "content") or error

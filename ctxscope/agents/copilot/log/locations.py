@@ -22,7 +22,9 @@ def log_folder() -> Path:
 
 
 def stored_logs() -> Iterator[StoredLog]:
-    return (StoredLog(path.parent.name, path) for path in log_folder().glob("*/events.jsonl"))
+    """Older clients give a session a file, and no folder."""
+    yield from (StoredLog(path.parent.name, path) for path in log_folder().glob("*/events.jsonl"))
+    yield from (StoredLog(path.stem, path) for path in log_folder().glob("*.jsonl"))
 
 
 def directory_of(log: Path) -> str | None:

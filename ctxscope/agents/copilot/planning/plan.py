@@ -1,7 +1,7 @@
 """This module predicts a Copilot CLI session that has not begun."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -53,7 +53,7 @@ class CopilotPlan(Plan):
         return Message(role="system", segments=(tools, system))
 
     def messages(self, first_input: FirstInput) -> Sequence[Message]:
-        own = (*self._agents, *one_string(self._system_additions))
+        own = (*self._agents, *one_string(self._system_additions(self._whole_files)))
         messages = [Message(role="system", segments=own)] if own else []
         for entries, reminders in self._exchanges(first_input):
             messages += self._messages.labelled(entries)
@@ -65,7 +65,9 @@ class CopilotPlan(Plan):
         entries: list[Entry] = []
         for own, reminders in self._exchanges(first_input):
             entries += [*own, Notice(0, "", _joined(reminders))] if reminders else own
-        body = self._messages.chat_body(_joined(self._system_additions), entries)
+        body = self._messages.chat_body(
+            _joined(self._system_additions(self._files.pieces)), entries
+        )
         function = {"name": "task", "description": _joined(self._agents).rstrip()}
         task = {"type": "function", "function": function}
         return {"model": self._model, **body, **({"tools": [task]} if self._agents else {})}
@@ -111,20 +113,29 @@ class CopilotPlan(Plan):
     def compaction_plan(self, parts: Sequence[Part]) -> CompactionPlan:
         return compaction.compaction_plan(parts, ())
 
-    @cached_property
-    def _system_additions(self) -> list[Segment]:
+    def _system_additions(self, split: Callable[[InstructionFile], list[Segment]]) -> list[Segment]:
         """Return what the user's files add to the vendor's system prompt."""
         around = segments.around_instructions
         pieces = list(self._listing)
         before = ""
         for file in self._files.tagged:
-            pieces += [around(before + segments.BLOCK_START), *self._files.pieces(file)]
+            pieces += [around(before + segments.BLOCK_START), *split(file)]
             before = f"{segments.BLOCK_END}\n\n"
         for file in self._files.bare:
-            pieces += [around(before), *self._files.pieces(file)]
+            pieces += [around(before), *split(file)]
             before = "\n\n"
         pieces += [around(before), *map(self._row, self._files.scoped)]
         return [piece for piece in pieces if piece.text]
+
+    def _whole_files(self, file: InstructionFile) -> list[Segment]:
+        """An import cuts its file in two, but budgets and advice need each file as one part."""
+        pieces = self._files.pieces(file)
+        texts = {piece.path: piece.file_text or piece.text for piece in pieces}
+        return [
+            piece._replace(text=texts.pop(piece.path)) if piece.path else piece
+            for piece in pieces
+            if not piece.path or piece.path in texts
+        ]
 
     def _row(self, file: InstructionFile) -> Segment:
         cells = (", ".join(file.patterns), f"'{self._in_the_table(file)}'", file.description)
