@@ -62,14 +62,14 @@ def bill_of_period(
     directory: Path | None, period: Period, options: Options
 ) -> tuple[ItemisedBill, list[str]]:
     """Bill the sessions of one project, or of all. A log that cannot be read is a warning."""
-    logs = discovery.all_logs(options.agent)
+    warnings: list[str] = []
+    logs = discovery.all_logs(options.agent, warnings)
     logs = [found for found in logs if found.written >= period.since - _CLOCK_ERROR]
     project = discovery.Project(directory) if directory else None
 
     def wanted(found: DiscoveredLog) -> bool:
         return not project or project.rank(found.directory) is not None
 
-    warnings: list[str] = []
     own = [found for found in logs if not found.log.is_subagent and wanted(found)]
     sessions = _attribute_all(own, options, warnings)
     # A subagent whose session has no log was billed all the same.

@@ -32,12 +32,15 @@ class DiscoveredLog(NamedTuple):
         return self.store.open_at(self.log.address, progress)
 
 
-def all_logs(agent: str | None) -> list[DiscoveredLog]:
-    """List every stored session once, subagents too, with the last written first."""
+def all_logs(agent: str | None, warnings: list[str] | None = None) -> list[DiscoveredLog]:
+    """List every stored session once, subagents too, with the last written first.
+
+    A store that cannot list all of its sessions adds a warning, and does not stop the others.
+    """
     found = [
         DiscoveredLog(name, store, log, written)
         for name, store in registry.stores(agent).items()
-        for log in store.stored_logs()
+        for log in _stored_logs(store, [] if warnings is None else warnings)
         if (written := log.written or _written(log.path)) is not None
     ]
     copies: dict[tuple[str, str], list[DiscoveredLog]] = {}
@@ -45,6 +48,13 @@ def all_logs(agent: str | None) -> list[DiscoveredLog]:
         copies.setdefault((entry.agent, entry.log.id.lower()), []).append(entry)
     fullest = (max(same, key=_fullness) if same[1:] else same[0] for same in copies.values())
     return sorted(fullest, key=lambda entry: (-entry.written, entry.log.id))
+
+
+def _stored_logs(store: LogStore, warnings: list[str]) -> Iterator[StoredLog]:
+    try:
+        yield from store.stored_logs()
+    except CtxscopeError as error:
+        warnings.append(str(error))
 
 
 def _fullness(copy: DiscoveredLog) -> tuple[int, float]:
@@ -55,12 +65,14 @@ def _fullness(copy: DiscoveredLog) -> tuple[int, float]:
         return -1, copy.written
 
 
-def project_logs(directory: Path, agent: str | None) -> list[DiscoveredLog]:
+def project_logs(
+    directory: Path, agent: str | None, warnings: list[str] | None = None
+) -> list[DiscoveredLog]:
     """List a project's sessions: this work tree's first, and then the last written first."""
     project = Project(directory)
     ranked = [
         (rank, found)
-        for found in all_logs(agent)
+        for found in all_logs(agent, warnings)
         if not found.log.is_subagent
         if (rank := project.rank(found.directory)) is not None
     ]

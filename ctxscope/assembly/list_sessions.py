@@ -18,12 +18,14 @@ def list_sessions(
     directory: Path | None, options: Options
 ) -> tuple[list[SessionSummary], list[str]]:
     """Return the sessions that made a request, last written first, and warnings."""
-    if directory:
-        logs = discovery.project_logs(directory, options.agent)
-    else:
-        logs = [log for log in discovery.all_logs(options.agent) if not log.log.is_subagent]
-    summaries: list[SessionSummary] = []
     warnings: list[str] = []
+    if directory:
+        logs = discovery.project_logs(directory, options.agent, warnings)
+    else:
+        logs = [
+            log for log in discovery.all_logs(options.agent, warnings) if not log.log.is_subagent
+        ]
+    summaries: list[SessionSummary] = []
     for done, found in enumerate(sorted(logs, key=lambda entry: -entry.written)):
         options.progress("Reading sessions", done, len(logs))
         try:

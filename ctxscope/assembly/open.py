@@ -165,7 +165,8 @@ def _first_records(file: JsonLines) -> Iterator[Json]:
 
 
 def _by_id(wanted: str, options: Options) -> DiscoveredLog:
-    logs = discovery.all_logs(options.agent)
+    faults: list[str] = []
+    logs = discovery.all_logs(options.agent, faults)
     key = wanted.lower()
     exact = [found for found in logs if found.log.id.lower() == key]
     matches = exact[:1] or [
@@ -177,6 +178,7 @@ def _by_id(wanted: str, options: Options) -> DiscoveredLog:
         raise CtxscopeError(
             f"{wanted} is not a file, and no session id in {discovery.searched(options.agent)} "
             "starts or ends with it; `ctxscope sessions --all` lists them"
+            + "".join(f"\n{fault}" for fault in faults)
         )
     if len(matches) > 1:
         listed = "".join(f"\n  {found.log.id}" for found in matches[:_CANDIDATES_LISTED])
@@ -188,7 +190,8 @@ def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
     """Open the project's last-written session that has made a request, or else the repo view."""
     if options.shapes_a_repo_view:
         return open_repo(Path(), options), ()
-    logs = discovery.project_logs(Path.cwd(), options.agent)
+    faults: list[str] = []
+    logs = discovery.project_logs(Path.cwd(), options.agent, faults)
     for found in logs:
         session = open_discovered(found, options)
         if session.has_turns:
@@ -197,9 +200,10 @@ def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
             notices = [f"This project's latest session is {found.log.id}."]
             if live:
                 notices.append(f"These are also active: {', '.join(live[:_CANDIDATES_LISTED])}.")
-            return session, tuple(notices)
+            return session, (*notices, *faults)
     looked, advice = discovery.nothing_found(Path.cwd(), options.agent)
-    return open_repo(Path(), options), (looked, f"This is what a new session would send. {advice}")
+    shown = f"This is what a new session would send. {advice}"
+    return open_repo(Path(), options), (looked, shown, *faults)
 
 
 def is_reference(word: str) -> bool:

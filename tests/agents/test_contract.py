@@ -97,13 +97,31 @@ def plan(planning, root):
     return planner.plan(Tree(root, project_only=True), root, planner.default_model, Assumptions())
 
 
+def is_database(path):
+    return path.read_bytes().startswith(b"SQLite format 3")
+
+
+def cut_in_half(path):
+    if is_database(path):
+        opencode_logs.drop_the_later_half(path)
+    else:
+        lines = path.read_bytes().splitlines(keepends=True)
+        path.write_bytes(b"".join(lines[: len(lines) // 2]))
+
+
 def segments_of(messages):
     return [segment for message in messages for segment in message.segments]
 
 
 def test_only_its_own_agent_recognises_a_log(reader, path):
-    records = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    claiming = [a.name for a in AGENTS if a.logs and any(map(a.logs.recognises, records))]
+    content = path.read_bytes()
+    records = [] if is_database(path) else list(map(json.loads, content.splitlines()))
+    claiming = [
+        agent.name
+        for agent in AGENTS
+        if agent.logs
+        if agent.logs.recognises_file(content, path) or any(map(agent.logs.recognises, records))
+    ]
     assert claiming == [reader.name]
 
 
@@ -169,8 +187,7 @@ def test_a_compaction_plan_gives_each_part_one_fate(session):
 
 def test_a_log_that_grows_reads_as_if_it_were_opened_again(reader, path):
     whole = path.read_bytes()
-    lines = whole.splitlines(keepends=True)
-    path.write_bytes(b"".join(lines[: len(lines) // 2]))
+    cut_in_half(path)
     log = reader.logs.open(path, no_progress)
     assert not log.refresh()
     path.write_bytes(whole)

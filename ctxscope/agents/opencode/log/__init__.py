@@ -1,0 +1,1 @@
+"""This package reads the sessions in opencode's database."""
