@@ -58,7 +58,7 @@ class Input(NamedTuple):
 
     @property
     def is_prompt(self) -> bool:
-        return not self.is_summary and any(segment.typed for segment in self.segments)
+        return not self.is_summary and any(s.kind is Kind.PROMPT for s in self.segments)
 
 
 class Result(NamedTuple):

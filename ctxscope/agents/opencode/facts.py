@@ -3,8 +3,9 @@
 The client has two generations, which were seen as 1.19.5 and as `NEWEST_TESTED`.
 """
 
+import re
+
 from ctxscope.model.profile import AgentProfile
-from ctxscope.model.segment import WordingSize
 
 NEWEST_TESTED = "2.2.5"
 DEFAULT_MODEL = "claude-sonnet-4-5"
@@ -49,8 +50,16 @@ BUILT_IN_SKILLS = ("opencode", "report")
 BUILT_IN_NAMESPACE = "opencode"
 
 # These are the tokens of the client's own text in a first request, on `NEWEST_TESTED`.
-TOOLS_AND_SYSTEM_PROMPT_TOKENS = (3_400, 2_100)
-CLAUDE_TOOLS_AND_SYSTEM_PROMPT_TOKENS = (WordingSize(3_650, 4_870), WordingSize(2_300, 3_040))
+_TOOLS_AND_SYSTEM_PROMPT = (3_400, 2_100)
+_FOR_CLAUDE_BEFORE_4_7 = (3_650, 2_300)
+_FOR_CLAUDE = (4_850, 3_050)
+_CLAUDE_BEFORE_4_7 = re.compile(r"claude-(?:[a-z]+-)?(?:3|4(?![-.][7-9]))")
+
+
+def tools_and_system_prompt_tokens(model: str) -> tuple[int, int]:
+    if _CLAUDE_BEFORE_4_7.search(model.lower()):
+        return _FOR_CLAUDE_BEFORE_4_7
+    return _FOR_CLAUDE if is_claude(model) else _TOOLS_AND_SYSTEM_PROMPT
 
 
 def is_claude(model: str) -> bool:

@@ -37,10 +37,26 @@ _SUBJECTS = ("command", "pattern", "url", "query", "id", "name", "description", 
 class Labels:
     """These label one session, whose MCP servers are looked up only if a call needs them."""
 
-    def __init__(self, paths: ProjectPaths, cwd: str, servers: Callable[[], Iterable[str]]) -> None:
+    def __init__(
+        self,
+        paths: ProjectPaths,
+        cwd: str,
+        servers: Callable[[], Iterable[str]] = tuple,
+        is_subagent: bool = False,
+    ) -> None:
         self._paths = paths
         self._cwd = cwd
         self._servers = servers
+        self._is_subagent = is_subagent
+
+    def prompt(self, key: str, text: str) -> Segment:
+        """Another model writes a subagent's prompts."""
+        who, origin = ("Task", Origin.MODEL) if self._is_subagent else ("You", Origin.USER)
+        own = notice(f"prompt:{key}", "", text)
+        label = f"{who}: {one_line(text, LABEL_LENGTH)}"
+        return own._replace(
+            kind=Kind.PROMPT, label=label, origin=origin, typed=not self._is_subagent
+        )
 
     def name(self, path: str) -> str:
         full = recorded_path(well_formed(path))
@@ -188,11 +204,6 @@ def notice(id_: str, label: str, text: str) -> Segment:
     """Label text that the client wrote itself."""
     label, text = one_line(label, LABEL_LENGTH), well_formed(text)
     return Segment(id=id_, kind=Kind.REMINDERS, label=label, origin=Origin.AGENT, text=text)
-
-
-def prompt(id_: str, text: str) -> Segment:
-    label, text = one_line(text, LABEL_LENGTH), well_formed(text)
-    return Segment(id=id_, kind=Kind.PROMPT, label=label, origin=Origin.USER, text=text, typed=True)
 
 
 def summary(id_: str, text: str) -> Segment:

@@ -153,7 +153,8 @@ def test_a_bare_database_opens_its_latest_main_session_and_says_so(tmp_path):
     child = logs.busy_second(id_="ses_child", start=logs.START + 10**7, parent_id="ses_main")
     path = logs.write(tmp_path / "a #1? %", logs.busy_second(), later, child, name="copy.sqlite")
     assert "#ses_later is the latest of 2 sessions" in run("show", path).err
-    assert run("show", f"{path}#ses_main@2", "--json").json["warnings"] == []
+    named = run("show", f"{path}#ses_main@2", "--json").json
+    assert (named["total"], "latest" in str(named["warnings"])) == (5_200, False)
 
 
 def test_the_clients_variables_move_the_database(home, monkeypatch):

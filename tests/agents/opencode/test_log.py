@@ -128,7 +128,7 @@ def test_the_forecast_cuts_a_long_result_in_the_tail(opened):
     session = opened(logs.busy_second())
     fates = session.compaction_plan(session.document(3)).part_fates
     by_label = {fate.part.label: fate.fate for fate in fates}
-    labels = ("AGENTS.md", "first", "src/AGENTS.md", "second", "shell make")
+    labels = ("AGENTS.md", "You: first", "src/AGENTS.md", "You: second", "shell make")
     expected = [Fate.RELOADED, Fate.SUMMARISED, Fate.SUMMARISED, Fate.KEPT, Fate.CLEARED]
     assert [by_label[label] for label in labels] == expected
     assert texts(session, Kind.TOOL_OUTPUT)[0][1].endswith("\n[truncated]")

@@ -40,6 +40,15 @@ def test_files_load_from_the_inside_out_and_then_as_configured(planned):
     assert (paths(plan, Kind.INSTRUCTIONS), plan.issues) == (expected, [])
 
 
+def test_a_pattern_over_very_many_ignored_folders_is_not_followed_to_the_end(planned, tmp_path):
+    config = json.dumps({"instructions": ["**/rule.md"]})
+    plan = planned({"opencode.json": config, ".gitignore": "deps\n", "z/y/rule.md": "Rule."})
+    for number in range(600):
+        (tmp_path / f"shop/deps/{number}").mkdir(parents=True)
+    assert paths(plan, Kind.INSTRUCTIONS) == ["z/y/rule.md"]
+    assert causes(plan) == [("opencode.json", LoadIssueKind.UNMEASURED)]
+
+
 def test_a_read_brings_the_files_that_the_start_did_not(planned):
     names = ("AGENTS.md", "app/AGENTS.md", "app/x/AGENTS.md", "lib/AGENTS.md", "lib/y/AGENTS.md")
     plan = planned(dict.fromkeys(names, "Rule.\n"), "app")

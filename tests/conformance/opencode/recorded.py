@@ -38,6 +38,16 @@ def system_text(request: Json) -> str:
     return "".join([*own, *(block["text"] for block in request.get("system", []))])
 
 
+def texts(value: object) -> list[str]:
+    """List the texts of a conversation, in order."""
+    if isinstance(value, list):
+        return [text for item in value for text in texts(item)]
+    if isinstance(value, dict) and value.get("role") != "system":
+        keys = ("reasoning_content", "thinking", "text", "content")
+        return [text for key in keys for text in texts(value.get(key))]
+    return [value] if isinstance(value, str) else []
+
+
 def history(request: Json) -> list[Json]:
     """Return the messages, without what the model cannot see.
 

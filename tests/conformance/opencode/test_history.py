@@ -13,6 +13,7 @@ from tests.conformance.opencode.recorded import (
     history,
     sessions_of,
     system_text,
+    texts,
     turns_and_requests,
 )
 from tests.support.running import run
@@ -51,15 +52,6 @@ def test_parts_spell_the_request_and_add_up(record, name):
             rest = rest.partition(text)[2]
 
 
-def texts(value):
-    if isinstance(value, list):
-        return [text for item in value for text in texts(item)]
-    if isinstance(value, dict) and value.get("role") != "system":
-        keys = ("reasoning_content", "thinking", "text", "content")
-        return [text for key in keys for text in texts(value.get(key))]
-    return [value] if isinstance(value, str) else []
-
-
 @pytest.mark.parametrize("generation", [1, 2])
 def test_files_prompts_and_subagents_are_labelled(record, generation):
     main, child, _ = sessions_of(record(SCENARIOS[f"basic-{generation}"]))
@@ -72,6 +64,7 @@ def test_files_prompts_and_subagents_are_labelled(record, generation):
     (subagent,) = main.log.subagents()
     assert (subagent.ref, subagent.type) == (child.ref, "general")
     assert child.activity(1).prompt == main.activity(4).calls[0].task == "MARK<task>"
+    assert not any(part.typed for part in child.document().parts)
 
 
 def test_an_edit_follows_the_old_text_until_a_compaction(record):
@@ -121,7 +114,8 @@ def test_forecast_keeps_what_the_next_request_holds(record, monkeypatch, generat
     (session,) = sessions_of(at_home(record(SCENARIOS[f"compaction-{generation}"]), monkeypatch))
     ((turn, _),) = session.log.automatic_compactions()
     fates = session.compaction_plan(session.document(turn)).part_fates
-    spoken = [fate for fate in fates if fate.part.role in ("user", "assistant")]
+    spoken = [fate for fate in fates if fate.part.role and fate.part.role != "system"]
+    spoken = [fate for fate in spoken if fate.part.kind is not Kind.INSTRUCTIONS]
     after = {part.id for part in session.document(turn + 1).parts}
     kept = [fate.part.id for fate in spoken if fate.fate is not Fate.SUMMARISED]
     assert kept == [fate.part.id for fate in spoken if fate.part.id in after]

@@ -1,12 +1,15 @@
 """The repo view, against the first requests that opencode 2 sent from the same files."""
 
+import html
 import json
 import re
 import shutil
 
 import pytest
 
-from tests.conformance.opencode.recorded import SCENARIOS, history, system_text
+from ctxscope.agents.opencode.planning import servers
+from ctxscope.model.servers import ServerConfig, ServerOffer
+from tests.conformance.opencode.recorded import SCENARIOS, history, system_text, texts
 from tests.conformance.rig.sandbox import ROOT
 from tests.conformance.rig.scenario import write_files
 from tests.support.running import run
@@ -45,18 +48,39 @@ def test_view_equals_the_first_request_less_the_vendors_text(record, name, tmp_p
     assert history(ours) == history(real)
 
 
-def test_read_brings_the_same_text_and_nested_files(record, tmp_path):
+@pytest.mark.parametrize(("number", "file"), [(1, "src/deep/a.py"), (3, "other/b.py")])
+def test_read_brings_the_same_text_and_nested_files(record, tmp_path, number, file):
     recording = record(SCENARIOS["discovery-2"])
-    *_, result, nested = list(recording.requests.values())[1]["messages"]
-    ours = planned(recording, tmp_path, "--read", "src/deep/a.py")["messages"]
+    *_, result, nested = list(recording.requests.values())[number]["messages"]
+    ours = planned(recording, tmp_path, "--read", file)["messages"]
     # The server may have come up meanwhile, which the client announces after the files.
     expected = [result["content"], nested["content"].partition("\n<system-update>")[0]]
     assert [message["content"] for message in ours[-2:]] == expected
 
 
-@pytest.mark.parametrize("name", ["basic-2", "compaction-2"])
-def test_view_is_within_3_percent_of_a_first_request(record, name, tmp_path):
+def test_a_server_is_listed_as_the_client_lists_it(record):
+    *_, last = record(SCENARIOS["discovery-2"]).requests.values()
+    sent = html.unescape("".join(texts(last["messages"]))) + system_text(last)
+    schema = {"type": "object", "properties": {"n": {"type": "integer"}}}
+    tools = [
+        {"name": name, "description": f"MARK<mcp-{name}> " + "d" * size, "inputSchema": schema}
+        for name, size in (("small", 10), ("large", 9_000))
+    ]
+    offer = ServerOffer("MARK<mcp-instructions> " + "i" * 9_000, tools)
+    listed = servers.segments(ServerConfig("shop", "opencode.jsonc"), offer).at_start
+    assert [segment.text in sent for segment in listed] == [True, True, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("basic-2", "mock-model"),
+        ("compaction-2", "claude-sonnet-4-5"),
+        ("compaction-2", "claude-opus-4-7"),
+    ],
+)
+def test_view_is_within_3_percent_of_a_first_request(record, name, model, tmp_path):
     recording = record(SCENARIOS[name])
-    real = run("show", next(iter(recording.requests)), "--json").json
-    view = ask(recording, tmp_path, "show", "--json").json
+    real = run("show", next(iter(recording.requests)), "--model", model, "--json").json
+    view = ask(recording, tmp_path, "show", "--model", model, "--json").json
     assert view["total"] == pytest.approx(real["total"], rel=0.03)

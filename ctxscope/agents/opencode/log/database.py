@@ -51,7 +51,7 @@ def _options(path: Path) -> str:
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode=ro{options}"
-    connection = sqlite3.connect(address, _PATIENCE_SECONDS, uri=True, isolation_level=None)
+    connection = sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True, isolation_level=None)
     connection.text_factory = lambda text: text.decode(errors="replace")
     connection.set_authorizer(_authorise)
     connection.execute("BEGIN")

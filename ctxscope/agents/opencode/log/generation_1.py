@@ -81,7 +81,7 @@ class Replay:
         if part["type"] != "text" or not text or part.get("ignored"):
             return None
         if not part.get("synthetic"):
-            return Block.of(labels.prompt(f"prompt:{key.rpartition(':')[0]}", text))
+            return Block.of(self._labels.prompt(key.rpartition(":")[0], text))
         if attached := _ATTACHED.match(text):
             return Block.of(self._labels.attached_file(key, attached[1], text))
         return Block.of(labels.notice(key, text, text))

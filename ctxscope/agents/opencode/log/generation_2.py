@@ -102,7 +102,9 @@ class Replay:
         if data.get("reason") == "auto" and history.last_size and not self._was_refused:
             size = history.last_size + compaction.added_tokens(history.exchanges[-1].following)
         native = as_objects(as_object(data.get("native")).get("messages"))
-        history.compact(_kept_by_the_provider(key, native) or [self._checkpoint(key, data)], size)
+        history.compact(
+            _kept_by_the_provider(key, native, self._labels) or [self._checkpoint(key, data)], size
+        )
         if native:
             history.missing.add(Missing.PROVIDER_TEXT)
         self._epoch = row.position
@@ -184,14 +186,14 @@ def _as_text(item: Json) -> str:
     return f"[Attached {': '.join(as_texts([item.get('mime'), item.get('name')]))}]"
 
 
-def _kept_by_the_provider(key: str, messages: list[Json]) -> list[Input]:
+def _kept_by_the_provider(key: str, messages: list[Json], labelled: labels.Labels) -> list[Input]:
     """A provider that compacts gives back some prompts, and a summary that is encrypted."""
     kept = []
     for at, message in enumerate(messages):
         text = "".join(as_text(part.get("text")) for part in as_objects(message.get("content")))
         is_users = message.get("role") == "user"
-        id_ = f"prompt:{as_text(message.get('id')) or f'{key}:{at}'}"
-        segment = labels.prompt(id_, text) if is_users else labels.summary(f"{key}:{at}", text)
+        id_ = as_text(message.get("id")) or f"{key}:{at}"
+        segment = labelled.prompt(id_, text) if is_users else labels.summary(id_, text)
         role = "user" if is_users else "assistant"
         kept += [Input(key, [Block.of(segment)], role, is_summary=True)] if text else []
     return kept

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ctxscope.agents.opencode.entries import Entry, Input, Reply, View
 from ctxscope.agents.opencode.log.tables import Row
-from ctxscope.model.enums import Missing
+from ctxscope.model.enums import Kind, Missing
 from ctxscope.model.usage import Usage
 from ctxscope.wire.json_values import Json, parse, too_deep
 
@@ -87,7 +87,8 @@ class History:
 
     def add(self, entry: Entry) -> None:
         if isinstance(entry, Input) and entry.is_prompt:
-            self._prompt = "\n".join(s.typed_text for s in entry.segments if s.typed)
+            asked = (s.unwrapped or s.text for s in entry.segments if s.kind is Kind.PROMPT)
+            self._prompt = "\n".join(asked).strip()
         if entry.blocks:
             self.entries.append(entry)
             self._all.append(entry)

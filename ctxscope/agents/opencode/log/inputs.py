@@ -80,11 +80,11 @@ def _user(key: str, data: Json, labelled: labels.Labels) -> Input:
 def _typed_and_files(key: str, text: str, labelled: labels.Labels) -> Iterator[Segment]:
     """`opencode run --file` appends a text file to the prompt."""
     typed, *rest = _INLINED_FILE.split(text) if text.endswith("\n</file>") else [text]
-    prompt = labels.prompt(f"prompt:{key}", typed)
+    prompt = labelled.prompt(key, typed)
     if typed.startswith(_TO_A_SUBAGENT):
-        task = labels.prompt(prompt.id, typed.removeprefix(_TO_A_SUBAGENT))
+        task = labelled.prompt(key, typed.removeprefix(_TO_A_SUBAGENT))
         prompt = task._replace(text=prompt.text, unwrapped=task.text)
-    yield prompt._replace(typed=bool(typed))
+    yield prompt if typed else labels.notice(key, "Empty prompt", "")
     for at, (name, content) in enumerate(zip(rest[::2], rest[1::2], strict=True)):
         whole = f'\n\n<file name="{name}">\n{content}'
         yield labelled.attached_file(f"{key}:inlined:{at}", name, whole)

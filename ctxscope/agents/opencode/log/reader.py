@@ -43,10 +43,9 @@ class OpencodeLog(Log):
 
     def _load(self, stored: tables.StoredSession) -> None:
         self._session, self._stamps = stored.session, stored.stamps
-        self.paths = ProjectPaths(_directory(stored.session))
-        self._labels = Labels(
-            self.paths, _directory(stored.session), lambda: self._settings.servers
-        )
+        cwd, is_subagent = _directory(stored.session), bool(stored.session.parent)
+        self.paths = ProjectPaths(cwd)
+        self._labels = Labels(self.paths, cwd, lambda: self._settings.servers, is_subagent)
         older = generation_1.Replay(stored, self._labels).run()
         newer = generation_2.Replay(stored, self._labels).run()
         self._histories = {1: older, 2: newer}

@@ -11,11 +11,11 @@ from ctxscope.agents.planning import IssueCollector
 from ctxscope.model.setup import LoadIssueKind
 from ctxscope.wire.json_values import as_texts
 from ctxscope.workspace import globs
-from ctxscope.workspace.tree import Tree
 
 NAME = "AGENTS.md"
 
 _WILDCARDS = frozenset("*?[")
+_MOST_UNLISTED_FOLDERS = 500
 
 
 class InstructionFiles:
@@ -52,7 +52,7 @@ class InstructionFiles:
                 and text.strip() not in loaded
                 and not self._tree.is_file(folder / NAME)
             ):
-                why = f"is not loaded: rename it to {NAME}, or list it under instructions"
+                why = f"is not loaded by opencode 2: name it {NAME}, or list it under instructions"
                 self._issues.issue(LoadIssueKind.SKIPPED, folder / "CLAUDE.md", why, text)
 
     def _up_to(self, last: Path) -> list[Path]:
@@ -71,13 +71,13 @@ class InstructionFiles:
                 if pattern.startswith(("http://", "https://")):
                     why = "names instructions at a URL, which are not measured"
                     self._issues.issue(LoadIssueKind.UNMEASURED, config, why)
-                elif found := sorted(self._matching(pattern), key=str):
+                elif found := sorted(self._matching(pattern, config), key=str):
                     yield from found
                 elif self._home or not pattern.startswith(("~/", "/")):
                     why = f"lists {pattern} under instructions, which matches no file"
                     self._issues.issue(LoadIssueKind.BROKEN_IMPORT, config, why, subject=pattern)
 
-    def _matching(self, pattern: str) -> Iterator[Path]:
+    def _matching(self, pattern: str, config: Path) -> Iterator[Path]:
         """A relative pattern is tried in every folder from the start directory up to the root."""
         if "\0" in pattern or globs.is_too_complex(pattern):
             return
@@ -86,33 +86,37 @@ class InstructionFiles:
             bases, pattern = [self._home], pattern[2:]
         for choice in globs.alternatives(pattern) or ():
             for base in filter(None, bases):
-                found = _glob(self._tree, base, Path(choice).parts)
+                found = self._glob(base, Path(choice).parts, config)
                 yield from (Path(os.path.normpath(file)) for file in found)
 
+    def _glob(self, base: Path, names: tuple[str, ...], config: Path) -> Iterator[Path]:
+        found = [base]
+        for name in (*names, "*") if names[-1:] == ("**",) else names:
+            if name == "**":
+                found = [each for folder in found for each in self._folders(folder, config)]
+            elif _WILDCARDS.isdisjoint(name):
+                found = [folder / name for folder in found]
+            else:
+                listed = (file for folder in found for file in self._tree.children(folder))
+                found = [file for file in listed if fnmatchcase(file.name, name)]
+            found = list(dict.fromkeys(found))
+        return filter(self._tree.is_file, found)
 
-def _glob(tree: Tree, base: Path, names: tuple[str, ...]) -> list[Path]:
-    found = [base]
-    for at, name in enumerate(names, 1):
-        if name == "**":
-            below = [each for folder in found for each in _folders(tree, folder)]
-            found = (
-                [f for each in below for f in tree.children(each)] if at == len(names) else below
-            )
-        elif _WILDCARDS.isdisjoint(name):
-            found = [folder / name for folder in found]
-        else:
-            found = [
-                f for folder in found for f in tree.children(folder) if fnmatchcase(f.name, name)
-            ]
-        found = list(dict.fromkeys(found))
-    return list(filter(tree.is_file, found))
-
-
-def _folders(tree: Tree, top: Path) -> list[Path]:
-    """List a folder and all below it, without following links."""
-    found = [top]
-    for folder in found:
-        real = tree.resolve(folder)
-        inner = (c for c in tree.children(folder) if c.name != ".git" and tree.is_folder(c))
-        found += [child for child in inner if real and tree.resolve(child) == real / child.name]
-    return found
+    def _folders(self, top: Path, config: Path) -> list[Path]:
+        """List a folder and those below it. Where git lists none, the search is bounded."""
+        tree = self._tree
+        listed = {tree.root / name for name in tree.folders}
+        found, others = [top], 0
+        for folder in found:
+            real = tree.resolve(folder)
+            for child in tree.children(folder):
+                if child.name == ".git" or not real or not tree.is_folder(child):
+                    continue
+                others += child not in listed
+                is_link = tree.resolve(child) != real / child.name
+                if not is_link and (child in listed or others <= _MOST_UNLISTED_FOLDERS):
+                    found.append(child)
+        if others > _MOST_UNLISTED_FOLDERS:
+            why = "has a pattern under instructions that covers too many folders to search them all"
+            self._issues.issue(LoadIssueKind.UNMEASURED, config, why)
+        return found

@@ -32,7 +32,7 @@ class OpencodePlan(Plan):
         self._settings = Settings(tree, directory)
         self._files = InstructionFiles(self._collector, directory, self._settings)
         self._skills = skills(self._collector, directory, self._settings)
-        self._labels = labels.Labels(tree.paths, str(tree.root), tuple)
+        self._labels = labels.Labels(tree.paths, str(tree.root))
         chosen = self._settings.chosen_model
         self._view = View(2, chosen if chosen.name == model else Model("", model))
 
@@ -46,14 +46,10 @@ class OpencodePlan(Plan):
         return self._collector.issues
 
     def head(self) -> Message:
-        names = (("tools", Kind.TOOLS, "Built-in tools"), ("system", Kind.SYSTEM, "System prompt"))
-        if facts.is_claude(self._view.model.name):
-            sizes = zip(names, facts.CLAUDE_TOOLS_AND_SYSTEM_PROMPT_TOKENS, strict=True)
-            sized = [size_only_segment(*name, 0)._replace(unlogged_wording=n) for name, n in sizes]
-        else:
-            tokens = zip(names, facts.TOOLS_AND_SYSTEM_PROMPT_TOKENS, strict=True)
-            sized = [size_only_segment(*name, size) for name, size in tokens]
-        return Message(role="system", segments=tuple(sized))
+        tools_size, size = facts.tools_and_system_prompt_tokens(self._view.model.name)
+        tools = size_only_segment("tools", Kind.TOOLS, "Built-in tools", tools_size)
+        system = size_only_segment("system", Kind.SYSTEM, "System prompt", size)
+        return Message(role="system", segments=(tools, system))
 
     def messages(self, first_input: FirstInput) -> Sequence[Message]:
         return self._labels.messages(self._entries(first_input), self._view)
@@ -101,7 +97,7 @@ class OpencodePlan(Plan):
         if block.segments:
             yield Input("system", [block], role="system")
         if first_input.prompt:
-            yield Input("prompt", [Block.of(labels.prompt("prompt", first_input.prompt))])
+            yield Input("prompt", [Block.of(self._labels.prompt("prompt", first_input.prompt))])
         sent: list[Path] = []
         for number, file in enumerate(first_input.reads, 1):
             key, path = f"read-{number}", self._tree.path_in_prompt(file)
