@@ -135,6 +135,11 @@ class Log(ABC):
         return ()
 
     @property
+    def notices(self) -> Sequence[str]:
+        """These are printed as warnings, but are about the session and not a fault of its log."""
+        return ()
+
+    @property
     def unknown_records(self) -> Mapping[str, int]:
         """Count the records that the reader passed over, by type."""
         return {}
@@ -295,6 +300,7 @@ class LogStore(ABC):
         return None
 
     def stored_logs(self) -> Iterator[StoredLog]:
+        """Raise `CtxscopeError` if some cannot be listed. Those that were yielded still count."""
         return iter(())
 
     def directory_of(self, log: Path) -> str | None:

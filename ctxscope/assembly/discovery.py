@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents import registry
-from ctxscope.agents.base import Log, LogStore, StoredLog
+from ctxscope.agents.base import THREAD_MARK, Log, LogStore, StoredLog
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.workspace.paths import git_root, is_same_folder, worktrees
@@ -107,7 +107,12 @@ def short_refs(refs: Iterable[str]) -> dict[str, str]:
     """Map each reference to a short id if it names a stored log, and to itself otherwise."""
     ids = {found.ref: found.log.id for found in all_logs(None)}
     known_ids = list(ids.values())
-    return {ref: short_id(ids[ref], known_ids) if ref in ids else ref for ref in refs}
+
+    def short(ref: str) -> str:
+        log, mark, thread = (ref, "", "") if ref in ids else ref.rpartition(THREAD_MARK)
+        return short_id(ids[log], known_ids) + mark + thread if log in ids else ref
+
+    return {ref: short(ref) for ref in refs}
 
 
 class Project:

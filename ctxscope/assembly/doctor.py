@@ -77,8 +77,10 @@ def examine(directory: Path, options: Options) -> list[AgentHealth]:
 
 
 def _examine(agent: Agent, directory: Path, options: Options) -> AgentHealth:
-    logs = [found for found in discovery.all_logs(agent.name) if not found.log.is_subagent]
+    faults: list[str] = []
+    logs = [found for found in discovery.all_logs(agent.name, faults) if not found.log.is_subagent]
     health = AgentHealth(agent=agent.name, newest_tested=agent.newest_tested, sessions=len(logs))
+    health.logs_unreadable = len(faults)
     if agent.find_integrations:
         health.integrations = agent.find_integrations(directory)
     recent = logs[:RECENT_LOGS]

@@ -101,7 +101,10 @@ def _open_named(source: str, options: Options) -> LogSession:
         return open_repo(address.path, options)
     if os.path.exists(address.path):
         return _open_file(address, source, options)
-    return open_discovered(_by_id(source, options), options)
+    found = _by_id(str(address.path) if address.thread else source, options)
+    if address.thread:
+        return _open_file(LogAddress(found.log.path, address.thread), source, options)
+    return open_discovered(found, options)
 
 
 def _open_file(address: LogAddress, ref: str, options: Options) -> LogSession:

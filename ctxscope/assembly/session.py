@@ -116,7 +116,7 @@ class LogSession:
 
     @property
     def warnings(self) -> Sequence[str]:
-        return [*self._logged.warnings, *self._untested_client()]
+        return [*self._logged.warnings, *self._logged.notices, *self._untested_client()]
 
     def _untested_client(self) -> Iterator[str]:
         tested = registry.agents(self.agent)[0].newest_tested

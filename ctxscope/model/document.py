@@ -52,6 +52,7 @@ class Part:
     call: ToolCall | None = None
     trigger: str | None = None
     file_text: str | None = None
+    lacks_text: bool = False
     is_thinking: bool = False
     changes_tools: bool = False
 

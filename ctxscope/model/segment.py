@@ -137,6 +137,8 @@ class Segment(NamedTuple):
     extent: tuple[int, ...] = ()
     """This measures content that has no text: width and height, pages, characters or tokens."""
     image_detail: str = ""
+    lacks_text: bool = False
+    """The log names this file, and does not hold what it said."""
     unlogged_wording: WordingSize | None = None
     """The agent sent wording of its own where the text has an ellipsis, and did not log it."""
     changes_tools: bool = False

@@ -3,8 +3,10 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ctxscope.analysis.timeline import events_of
 from ctxscope.model.enums import Kind
-from ctxscope.report.charts.cells import covered, legible_turns, map_parts, turn_columns
+from ctxscope.report.charts.cells import covered, legible_turns, map_parts, stack_columns
+from ctxscope.report.charts.data import StackChart
 from tests.tui.fake import COMPACTED_AT, FakeSession, document, part
 
 SIZES = st.lists(st.tuples(st.sampled_from(Kind), st.integers(1, 10**6)), min_size=1, max_size=40)
@@ -42,9 +44,9 @@ def test_stretches_cover_the_cells_they_touch():
 @given(st.integers(1, 100))
 def test_columns_keep_every_turn_the_peak_and_the_compaction(cells):
     turns = FakeSession().turns
-    columns = turn_columns(turns, cells)
+    columns = stack_columns(StackChart(turns, events_of(turns), []), range(1, 31), cells)
     assert {turn for column in columns for turn in column.turns} == set(range(1, 31))
-    assert max(column.tokens for column in columns) == max(turn.reported for turn in turns)
+    assert max(column.size for column in columns) == max(turn.reported for turn in turns)
     assert [column.compaction for column in columns if column.compaction] == [COMPACTED_AT]
 
 

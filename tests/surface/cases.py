@@ -106,7 +106,8 @@ OTHERS = {
 
 JSON_CASES = {name: f"{line} --json" for name, line in (REPORTS | OTHERS).items()}
 MARKDOWN_CASES = {name: f"{line} --markdown" for name, line in REPORTS.items()} | {
-    "check": "check --base main --format markdown"
+    "check": "check --base main --format markdown",
+    "turns": f"turns {SESSION} --markdown",
 }
 TEXT_CASES = (
     REPORTS
@@ -115,6 +116,8 @@ TEXT_CASES = (
         "cat-request": f"cat {SESSION} --format request",
         "cost-csv": "cost demo --by file --csv",
         "check-github": "check --base main --format github",
+        "turns-by-prompt": "turns demo --by-prompt",
+        "report": "report demo -o demo.html",
         "hook": "hook --preview demo",
         "init": "init --update",
         "statusline": "statusline demo",

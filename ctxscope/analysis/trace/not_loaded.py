@@ -39,6 +39,8 @@ def _not_loaded(file: Segment, document: Document) -> str:
 
 
 def _not_triggered(file: Segment, document: Document) -> str:
+    if any(part.path == file.path and part.lacks_text for part in document.parts):
+        return f"It is in {file.path}, which was sent, but this log does not hold that file's text"
     if _was_sent(file, document):
         return f"It is in {file.path} now, but that was edited after it was sent"
     if file.kind is Kind.SKILLS:

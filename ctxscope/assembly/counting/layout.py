@@ -77,6 +77,7 @@ def make_part(
         call=segment.call,
         trigger=segment.trigger,
         file_text=segment.file_text,
+        lacks_text=segment.lacks_text,
         is_thinking=segment.block_type in THINKING_BLOCKS,
         changes_tools=segment.changes_tools,
     )

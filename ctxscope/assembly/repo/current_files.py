@@ -52,7 +52,8 @@ class CurrentFiles:
         """Yield a warning for each instruction file that no longer says what was sent."""
         newest = {part.path: part for part in parts if part.kind in INSTRUCTION_KINDS}
         for path, part in newest.items():
-            if path and self._directory and (change := self._change(path, part)):
+            is_known = self._directory and not part.lacks_text
+            if path and is_known and (change := self._change(path, part)):
                 yield f"{one_line(path)} {change} since it was sent; this turn has the old text"
 
     def _change(self, path: str, part: Part) -> str | None:

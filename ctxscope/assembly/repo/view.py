@@ -155,7 +155,11 @@ def _logged_head(agent: str, model: str, options: Options) -> Message | None:
             segments = log.step(turn.turn).head.segments if turn else ()
         except CtxscopeError:
             continue
-        own = tuple(segment for segment in segments if not (segment.call and segment.call.server))
+        own = tuple(
+            segment
+            for segment in segments
+            if not (segment.path or (segment.call and segment.call.server))
+        )
         if {Kind.SYSTEM, Kind.TOOLS} <= {segment.kind for segment in own}:
             return Message(role="system", segments=own)
     return None

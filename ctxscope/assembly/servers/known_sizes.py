@@ -74,7 +74,7 @@ class ServerSizes:
 
     def _logged(self, servers: Sequence[ServerConfig]) -> Iterator[tuple[str, ServerSize]]:
         """Another project's server of the same name may be another server."""
-        wanted = {in_a_tool_name(server.name): server for server in servers}
+        wanted = {_key(server.name): server for server in servers}
         own = discovery.project_logs(self._directory, self._agent)[:_LOGS_TRIED]
         others = (f for f in discovery.all_logs(self._agent) if not f.log.is_subagent)
         options = replace(self._options, model=self._model)
@@ -126,5 +126,11 @@ def _sizes_in(session: LogSession) -> dict[str, ServerSize]:
 
 def _server_of(segment: Segment) -> str | None:
     if segment.lists and segment.lists.type is ExtensionType.SERVER:
-        return segment.lists.name
-    return segment.call.server if segment.call and segment.block_type is BlockType.SCHEMA else None
+        return _key(segment.lists.name)
+    is_a_schema = segment.block_type is BlockType.SCHEMA
+    return _key(segment.call.server or "") if segment.call and is_a_schema else None
+
+
+def _key(name: str) -> str:
+    """Agents differ in whether a tool's name keeps its server's dashes."""
+    return in_a_tool_name(name).replace("-", "_")

@@ -50,7 +50,9 @@ def reminder_without_text(name: str, sent_path: str, key: int) -> list[Segment]:
     An ellipsis stands where its text was. A file can arrive again, so `key` names this copy.
     """
     file = instruction_file(name, sent_path, Kind.RULES)
-    file = file._replace(id=f"{file.id}:{key}", label=f"{file.label} (text not logged)")
+    file = file._replace(
+        id=f"{file.id}:{key}", label=f"{file.label} (text not logged)", lacks_text=True
+    )
     id_, label = f"around:{file.id}", f"Around {name}"
     end = f"{_AFTER_PATH}…{_REMINDER_END}"
     return [wrapper(id_, label, _BEFORE_PATH), file, wrapper(id_, label, end)]

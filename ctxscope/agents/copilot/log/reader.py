@@ -66,12 +66,15 @@ class CopilotLog(Log):
     @property
     def warnings(self) -> list[str]:
         unknown = unknown_records(self._events.path.name, self._events.unknown)
-        resumes = [
+        return [*self._events.file.warnings, *unknown]
+
+    @property
+    def notices(self) -> list[str]:
+        return [
             f"the resume after turn {lost.after_turn} dropped {self._named(lost.paths)}; "
             "the agent sends such a file again only when it reads a file that it applies to"
             for lost in self._history.lost_files[-_MOST_RESUMES_NAMED:]
         ]
-        return [*self._events.file.warnings, *unknown, *resumes]
 
     @property
     def unknown_records(self) -> Mapping[str, int]:
