@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
 from contextlib import chdir
@@ -9,12 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from picture import Colours, picture
+from playwright.sync_api import sync_playwright
 from project import write_project
 from rich.console import Console
 from rich.segment import Segment
 
 from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
+from ctxscope.cli.main import cli
 from ctxscope.report.blocks import RenderOptions
 from ctxscope.report.commands import show
 from ctxscope.report.render import terminal
@@ -39,6 +42,7 @@ SCENES = {
     "dilution": Scene("demo", (110, 34), ["4"]),
     "trace": Scene("demo", (100, 30), ["3", "t"]),
     "advice": Scene("demo", (100, 30), ["6"]),
+    "cost": Scene("demo", (100, 30), ["7", "space", "j", "space"]),
     "repo": Scene(".", (110, 34), [*"rinvoices.py", "enter"], project_only=True),
     "reader": Scene("demo@6", (100, 30), ["enter", "g", *"/migration", "enter", "N"]),
 }
@@ -76,10 +80,24 @@ def report(width: int) -> str:
     return picture(lines, width, "ctxscope show demo", colours(light=False))
 
 
+def page(folder: Path, picture_file: Path) -> None:
+    """This needs Chromium on the PATH."""
+    html = folder / "report.html"
+    cli(["report", "demo", "-o", str(html)], standalone_mode=False)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--no-sandbox"]
+        )
+        opened = browser.new_page(viewport={"width": 960, "height": 1900})
+        opened.goto(html.as_uri())
+        opened.screenshot(path=picture_file)
+
+
 def main() -> None:
     os.environ.pop("NO_COLOR", None)
     with tempfile.TemporaryDirectory() as folder, chdir(write_project(Path(folder, "billing"))):
         pictures = {name: asyncio.run(screen(scene)) for name, scene in SCENES.items()}
+        page(Path(folder), Path(__file__).with_name("report.png"))
     for name, svg in {**pictures, "show": report(100)}.items():
         path = Path(__file__).with_name(f"{name}.svg")
         path.write_text(svg, encoding="utf-8")

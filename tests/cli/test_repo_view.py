@@ -169,6 +169,9 @@ def test_every_agents_view_is_set_side_by_side(repo):
         "codex": ["AGENTS.md"],
         "gemini-cli": [],
         "cursor": ["AGENTS.md", "CLAUDE.md"],
+        "opencode": ["AGENTS.md"],
+        "pi": ["AGENTS.md"],
+        "copilot": ["AGENTS.md", "CLAUDE.md"],
     }
     row = next(
         line for line in run("show", repo, "--agent", "all").out.splitlines() if RULE in line

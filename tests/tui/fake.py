@@ -2,7 +2,9 @@
 
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
+from ctxscope.agents.base import SessionInfo
 from ctxscope.model.basis import Basis
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import Fidelity, Kind, Origin, WindowSource
@@ -75,7 +77,7 @@ def billing_parts(turn):
 
 
 class FakeSession:
-    agent = "some-agent"
+    agent = "request"
     is_repo_view = False
     profile = AgentProfile()
 
@@ -105,6 +107,13 @@ class FakeSession:
             )
             for n in range(1, self.length + 1)
         ]
+
+    @property
+    def log(self):
+        info = SessionInfo("fake")
+        return SimpleNamespace(
+            turns=self.turns, info=lambda: info, subagents=list, summary_requests=list
+        )
 
     def number(self, turn):
         return turn if turn > 0 else self.length + 1 + turn

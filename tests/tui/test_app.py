@@ -129,6 +129,7 @@ async def test_the_timeline_map_rows_and_hints_take_clicks(size):
         await user.click("■ Instructions")
         assert "NOTES.md" not in user.screen
         await user.click("■ Instructions")
+        await user.press("j")
         assert "NOTES.md" in user.screen
         await user.click("? help")
         assert "Previous, next compaction" in user.screen

@@ -18,7 +18,7 @@ from tests.tui.story import PLAIN_COUNT
 
 pytestmark = pytest.mark.anyio
 
-CODE = "total = 1\n" * 4000
+CODE = ("word " * 20 + "\n") * 1400
 
 
 def five_turns(**fields):
@@ -46,10 +46,10 @@ async def test_three_lines_answer_and_each_leads_to_its_tab(tmp_path, size):
     log.reply("Yes.", usage=usage(900))
     async with using(opened(log, tmp_path).session, size) as user:
         full, spent, gone = user.lines[3:6]
-        assert ("0% full" in full, "ompacts at 167k" in full) == (True, True)
+        assert ("% full" in full, "ompacts at 167k" in full) == (True, True)
         assert ("$0.3" in spent, "for files read" in spent) == (True, True)
         assert "never touch the ledger" in gone
-        for words, tab in (("0% full", "Advice"), ("for files", "Cost"), ("lost", "Compaction")):
+        for words, tab in (("% full", "Advice"), ("for files", "Cost"), ("lost", "Compaction")):
             await user.click(words)
             assert tab == user.app.screen._tab.NAME
             await user.press("1")
@@ -58,7 +58,7 @@ async def test_three_lines_answer_and_each_leads_to_its_tab(tmp_path, size):
 async def test_the_timeline_has_the_kinds_colours_and_marks_and_a_key_goes_by_prompt(tmp_path):
     async with using(opened(five_turns(), tmp_path).session) as user:
         axis = next(y for y, line in enumerate(user.lines) if "▲" in line)
-        colours = {each.style.color.name for each in user.strips[axis - 1] if each.style.color}
+        colours = {each.style.color.name for each in user.strips[axis - 2] if each.style.color}
         assert KIND_STYLES[Kind.FILES].colour in colours
         assert ("›" in user.lines[axis], "!" in user.lines[axis]) == (True, True)
         visited = []

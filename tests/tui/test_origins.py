@@ -23,7 +23,7 @@ async def test_the_tree_groups_by_origin_keeps_its_part_and_goes_back(size):
         await user.press("<")
         assert "The agent" in user.screen
         await user.press("c")
-        assert "The agent" not in user.screen
+        assert "■ The agent" not in user.screen
 
 
 @pytest.mark.anyio

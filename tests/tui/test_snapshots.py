@@ -44,7 +44,14 @@ def test_the_screen_without_colour_looks_as_it_did(snap_compare, monkeypatch, si
     assert snap_compare(app_on(FakeSession(), turn=16), terminal_size=size, run_before=pressing([]))
 
 
-TABS = {"diff": "<<2", "compaction": "3", "dilution": "4j", "trace": "3t", "advice": "6"}
+TABS = {
+    "diff": "<<2",
+    "compaction": "3",
+    "dilution": "4j",
+    "trace": "3t",
+    "advice": "6",
+    "cost": "7",
+}
 
 
 @pytest.mark.parametrize("tab", TABS)

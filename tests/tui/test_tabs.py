@@ -14,7 +14,7 @@ def session(tmp_path):
 
 async def test_the_first_screen_leads_to_the_dropped_rule(session, size):
     async with using(session, size) as user:
-        await user.click("1 likely rule" if size[0] > 80 else "1 rule lost?")
+        await user.click("1 likely rule")
         for words in ("Compacted at turn 4", LOST, NEAREST, AT_RISK):
             assert words in user.screen
         await user.press("t")

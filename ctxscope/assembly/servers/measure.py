@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo.view import RepoView, open_repo
+from ctxscope.assembly.repo.view import RepoView, agents_in_use, open_repo
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.servers import MeasuredServer, ServerConfig
 
@@ -16,7 +16,22 @@ _NO_SDK = (
 )
 
 
-def known_servers(directory: Path, options: Options) -> list[tuple[RepoView, MeasuredServer]]:
+def servers_of_each_agent(
+    directory: Path, each: Sequence[Options]
+) -> list[tuple[RepoView, MeasuredServer]]:
+    """An agent that the project is not set up for is not listed again for another's file."""
+    found: list[tuple[RepoView, MeasuredServer]] = []
+    for options in each:
+        listed = {server.config.path for _, server in found}
+        found += (
+            (view, server)
+            for view, server in _known_servers(directory, options)
+            if server.config.path not in listed or view.agent in agents_in_use(view.tree)
+        )
+    return found
+
+
+def _known_servers(directory: Path, options: Options) -> list[tuple[RepoView, MeasuredServer]]:
     """A log is newer than a snapshot, so it comes first."""
     view = open_repo(directory, replace(options, mcp_snapshot=None))
     saved = (

@@ -9,7 +9,7 @@ from ctxscope.agents import registry
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.save import refuse_a_log, save
 from ctxscope.assembly.servers.known_sizes import NOT_MEASURED
-from ctxscope.assembly.servers.measure import known_servers, run_servers
+from ctxscope.assembly.servers.measure import run_servers, servers_of_each_agent
 from ctxscope.assembly.servers.snapshot import snapshot_text
 from ctxscope.cli.options import overrides, report_output
 from ctxscope.cli.output import OutputOptions, emit
@@ -66,7 +66,7 @@ def command(
     _, warnings = with_project_config(str(directory), options)
     planning = [agent.name for agent in registry.AGENTS if agent.planner]
     each = options_by_agent(directory.resolve(), options, planning)
-    known = [pair for chosen in each for pair in known_servers(directory, chosen)]
+    known = servers_of_each_agent(directory, each)
     servers = run_servers(known, timeout, _announce) if run else [server for _, server in known]
     warnings += (
         f"the MCP server {server.config.name} {server.problem}"

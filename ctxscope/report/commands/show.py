@@ -34,6 +34,7 @@ _ON_DEMAND_SHOWN = 8
 _UNMEASURED_SHOWN = 4
 _FILES_SHOWN = 30
 _PARTS_SHOWN = 25
+_AGENTS_IN_A_TABLE = 4
 _LONGEST_TRIGGER = 36
 
 
@@ -319,10 +320,12 @@ def all_agents_report(documents: Sequence[Document], options: RenderOptions) -> 
             *(numbers.tokens(view.total, view.total_basis) for view in documents),
         ],
     ]
-    columns = [Column("file", Align.FIT, public=True)]
-    columns += (number_column(view.agent) for view in documents)
+    columns = [Column("file", Align.FIT, public=True), *(number_column(v.agent) for v in documents)]
     yield Paragraph("Each agent loads these tokens from this directory.", Tone.STRONG, public=True)
-    yield from (Gap(), Table(columns, rows))
+    for first in range(1, len(columns), _AGENTS_IN_A_TABLE):
+        own_columns = slice(first, first + _AGENTS_IN_A_TABLE)
+        cells: list[Row] = [[row[0], *row[own_columns]] for row in rows]
+        yield from (Gap(), Table([columns[0], *columns[own_columns]], cells))
     yield from not_shown(paths, shown, "more files")
     yield Gap()
     models = wording.and_list([f"{view.model} for {view.agent}" for view in documents])
