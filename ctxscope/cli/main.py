@@ -14,29 +14,15 @@ from ctxscope.model.text import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
-COMMANDS = (
-    "show",
-    "turns",
-    "cost",
-    "diff",
-    "prompts",
-    "compaction",
-    "dilution",
-    "trace",
-    "advise",
-    "check",
-    "init",
-    "history",
-    "mcp",
-    "report",
-    "handoff",
-    "cat",
-    "sessions",
-    "tokens",
-    "hook",
-    "statusline",
-    "doctor",
-)
+_COMMANDS_BY_JOB = {
+    "See what is in the context": ("show", "turns", "diff", "cat", "sessions", "tokens"),
+    "Find what the agent forgot": ("prompts", "compaction", "trace", "dilution"),
+    "Save tokens and money": ("cost", "advise", "mcp"),
+    "Gate a repository": ("init", "check", "history"),
+    "Pass it on": ("report", "handoff"),
+    "Work inside your agent": ("hook", "statusline", "doctor"),
+}
+COMMANDS = tuple(name for names in _COMMANDS_BY_JOB.values() for name in names)
 _NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor", "history", "mcp", "report")
 """An earlier release took these words as the name of a folder."""
 _DEFAULT_COMMAND = "no_command"
@@ -51,6 +37,13 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in _COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                rows = [(name.ljust(width), _load(name).short_help or "") for name in names]
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

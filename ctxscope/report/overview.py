@@ -19,7 +19,7 @@ _NEARLY_FULL = 0.85
 _WORTH_NAMING = 0.03
 _LONGEST_QUOTE = 70
 _CAUSES: dict[str, str] = {
-    Kind.UNSEEN: "unlogged text",
+    Kind.UNSEEN: "unseen text",
     Kind.TOOLS: "tool definitions",
     Kind.SYSTEM: "the system prompt",
     Kind.HISTORY: "earlier messages",

@@ -31,8 +31,10 @@ class Answers(ClickableKeys):
 
     def _line(self, answer: Answer, tab: str, width: int) -> Text:
         palette, number = self.palette, str(self._tab_numbers[tab])
-        name = f" {tab:<10}" if width >= _NARROWEST_WITH_NAMES else ""
-        key = Text.assemble((number, palette.accent), (name, palette.muted))
+        before, name = ("", f" {tab:<10}") if width >= _NARROWEST_WITH_NAMES else ("→ ", "")
+        key = Text.assemble(
+            (before, palette.muted), (number, palette.accent), (name, palette.muted)
+        )
         fitting = (words for words in answer.wordings if cell_len(words) + len(key) + 2 <= width)
         style = palette.strong if answer.tone is Tone.PLAIN else palette.of(answer.tone)
         line = spread(Text(next(fitting, answer.wordings[-1]), style), key, width)

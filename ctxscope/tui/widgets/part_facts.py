@@ -57,8 +57,8 @@ def _place(row: PartRow, document: Document) -> Iterator[str]:
         return
     part = parts[0]
     yield f"since turn {part.entered:,}"
-    yield f"{part.start / max(document.size, 1):.0%} in"
+    yield f"starts at {part.start / max(document.size, 1):.0%}"
     yield f"from {AUTHORS[part.origin]}"
     if not row.section:
         after = document.size - part.start - part.tokens
-        yield f"{numbers.tokens(after, document.parts_basis)} tokens follow"
+        yield f"{numbers.tokens(after, document.parts_basis)} tokens after it"

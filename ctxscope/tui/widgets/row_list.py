@@ -51,6 +51,8 @@ class RowList(Canvas, Generic[T], can_focus=True):
             yield Text(f" {self.empty}", self.palette.muted)
         # Scrolling to keep a margin would pull a clicked row from under the mouse.
         margin = 0 if self.cursor == self._clicked else min(2, (height - 1) // 2)
+        if not self._top and self.cursor < height:
+            margin = 0  # The first rows are the largest, so they stay in view while they can.
         top = max(min(self._top, self.cursor - margin), self.cursor + margin + 1 - height)
         self._top = max(min(top, len(self.rows) - height), 0)
         for y, row in enumerate(self.rows[self._top : self._top + height]):
