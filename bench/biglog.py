@@ -10,7 +10,7 @@ import sysconfig
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
 from request_ledger import MODEL, Json, RequestLedger
 
@@ -20,12 +20,21 @@ BASELINE = 25_000
 SUMMARY_TOKENS = 4000
 COMPACT_AT = 167_000
 TURNS_TO_A_PROMPT = 12
+_SMALL_CALL_TOKENS = 105
 
 
 class Turn(NamedTuple):
     end: int
     """The size of the log once this turn is written."""
     tokens: int
+
+
+class AnyWriter(Protocol):
+    def user(self, content: str) -> None: ...
+
+    def compact(self, turns: int, tokens: int) -> None: ...
+
+    def read(self, turn: int, tokens: int, name: str, first: int, lines: list[str]) -> int: ...
 
 
 class Writer:
@@ -105,6 +114,27 @@ class Writer:
 def write(
     path: Path, size: int, compact_at: int = COMPACT_AT, *, ledger: bool = False, seed: int = 1
 ) -> list[Turn]:
+    with path.open("wb") as out:
+        return play(Writer(out, RequestLedger() if ledger else None), out, size, compact_at, seed)
+
+
+def write_calls(path: Path, calls: int) -> list[Turn]:
+    """Write one prompt, and then this many small calls."""
+    turns: list[Turn] = []
+    tokens = BASELINE
+    with path.open("wb") as out:
+        writer = Writer(out, None)
+        writer.user(f"Review every module, and {RULE}.")
+        for turn in range(1, calls + 1):
+            writer.read(turn, tokens, f"module_{turn}.py", 1, [f"size = {turn}"])
+            turns.append(Turn(out.tell(), tokens))
+            tokens += _SMALL_CALL_TOKENS
+    return turns
+
+
+def play(
+    writer: AnyWriter, out: IO[bytes], size: int, compact_at: int = COMPACT_AT, seed: int = 1
+) -> list[Turn]:
     """Write at least `size` bytes, and end on a nearly full window."""
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     sources = {file.name: file.read_text("utf-8").splitlines() for file in library}
@@ -112,20 +142,18 @@ def write(
     chance = random.Random(seed)
     tokens = BASELINE
     turns: list[Turn] = []
-    with path.open("wb") as out:
-        writer = Writer(out, RequestLedger() if ledger else None)
-        while out.tell() < size or tokens < 0.9 * compact_at:
-            if tokens > compact_at:
-                writer.compact(len(turns), tokens)
-                tokens = BASELINE + SUMMARY_TOKENS
-            if len(turns) % TURNS_TO_A_PROMPT == 0:
-                writer.user(f"Step {len(turns)}: review the next modules, and {RULE}.")
-            name = chance.choice(names)
-            first = chance.randrange(len(sources[name]) + 1)
-            lines = sources[name][first : first + chance.randrange(5, 220)]
-            added = writer.read(len(turns) + 1, tokens, name, first + 1, lines)
-            turns.append(Turn(out.tell(), tokens))
-            tokens += added
+    while out.tell() < size or tokens < 0.9 * compact_at:
+        if tokens > compact_at:
+            writer.compact(len(turns), tokens)
+            tokens = BASELINE + SUMMARY_TOKENS
+        if len(turns) % TURNS_TO_A_PROMPT == 0:
+            writer.user(f"Step {len(turns)}: review the next modules, and {RULE}.")
+        name = chance.choice(names)
+        first = chance.randrange(len(sources[name]) + 1)
+        lines = sources[name][first : first + chance.randrange(5, 220)]
+        added = writer.read(len(turns) + 1, tokens, name, first + 1, lines)
+        turns.append(Turn(out.tell(), tokens))
+        tokens += added
     return turns
 
 

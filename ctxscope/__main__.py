@@ -5,7 +5,7 @@ _INTERRUPTED = 130
 
 def run() -> None:
     try:
-        from ctxscope.cli.main import main
+        from ctxscope.cli.start import main
 
         main()
     except KeyboardInterrupt:

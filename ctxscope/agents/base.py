@@ -218,6 +218,10 @@ class Log(ABC):
         """If the log ends on a compaction, return what it holds of the next request."""
         return ()
 
+    def may_add_typed_text(self, turn: int) -> bool:
+        """A log that can cheaply rule this out spares a search for prompts from reading a step."""
+        return True
+
     def unsent_messages(self, turn: int) -> Sequence[Message]:
         """Return what the user typed after a turn, if a compaction or the log's end came next."""
         return ()

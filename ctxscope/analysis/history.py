@@ -103,7 +103,8 @@ class BranchHistory:
 
 def follow_branch(session: Session, turn: int, pins: Sequence[str] = ()) -> BranchHistory:
     """Pass once over the branch that leads to a turn."""
-    prompts = [prompt for prompt in typed_prompts(session, session.segments(turn)) if prompt.text]
+    typed = typed_prompts(session, session.segments(turn, only_typed=True))
+    prompts = [prompt for prompt in typed if prompt.text]
     rules = _DirectiveTracker(session, prompts, pins)
     messages = PromptTracker(prompts)
     compactions = []

@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ctxscope.analysis import directives
 from ctxscope.analysis.cost.command_names import command_name
 from ctxscope.analysis.cost.payback import CacheState, cache_state
-from ctxscope.analysis.matching import PartSearch, key_of
-from ctxscope.analysis.prompts.carry import is_carried_text
 from ctxscope.model.basis import Basis
 from ctxscope.model.compaction import SURVIVING
 from ctxscope.model.document import Document, Part
@@ -104,12 +101,19 @@ def _name(part: Part) -> str:
 
 
 def _rule_keys(text: str) -> tuple[set[str], set[str]]:
+    # Most turns add nothing that the user typed, and these are slow to import.
+    from ctxscope.analysis import directives
+    from ctxscope.analysis.matching import key_of
+
     declared, likely = directives.declared_rules(text), directives.likely_rules(text)
     return {key_of(rule.text) for rule in declared}, {key_of(rule.text) for rule in likely}
 
 
 def _rules_at_risk(session: Session, document: Document) -> tuple[int, int]:
     """Count the declared and the likely rules in messages that a summary would replace."""
+    from ctxscope.analysis.matching import PartSearch
+    from ctxscope.analysis.prompts.carry import is_carried_text
+
     found = [_rule_keys(part.text) for part in document.parts if part.typed]
     declared = {key for keys, _ in found for key in keys}
     likely = {key for _, keys in found for key in keys} - declared

@@ -17,7 +17,6 @@ from ctxscope.agents import registry
 from ctxscope.analysis import status
 from ctxscope.analysis.cost.payback import CacheState, cache_state
 from ctxscope.analysis.status import Status
-from ctxscope.assembly.open import open_ref
 from ctxscope.assembly.options import Options
 from ctxscope.assembly.session import LogSession
 from ctxscope.cache import kv
@@ -67,6 +66,8 @@ def status_of_ref(ref: str, options: Options) -> Status | None:
 
 
 def _from_the_whole_log(ref: str, options: Options) -> tuple[Status | None, _Place | None]:
+    from ctxscope.assembly.open import open_ref
+
     session, turn, _ = open_ref(ref, options).as_it_stands()
     if not session.has_turns:
         return None, None

@@ -337,20 +337,24 @@ class LogSession:
         turns = turn_rows(self._log.turns)
         return sum(turns[number - 1].compacted for number in self.branch(turn))
 
-    def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
+    def segments(self, turn: int, *, only_typed: bool = False) -> Iterator[tuple[int, Segment]]:
         seen = set()
-        for number, messages in self._messages_along(self.branch(turn)):
+        for number, messages in self._messages_along(self.branch(turn), only_typed):
             for segment in (segment for message in messages for segment in message.segments):
                 if (key := (segment.id, hash(segment.text))) not in seen:
                     seen.add(key)
                     yield number, segment
 
-    def _messages_along(self, branch: Sequence[int]) -> Iterator[tuple[int, Sequence[Message]]]:
+    def _messages_along(
+        self, branch: Sequence[int], only_typed: bool
+    ) -> Iterator[tuple[int, Sequence[Message]]]:
+        turns = turn_rows(self._log.turns)
         for done, (turn, after) in enumerate(zip_longest(branch, branch[1:])):
             self._options.progress("Reading the turns", done, len(branch))
-            yield turn, self._log.step(turn).messages
+            if not only_typed or self._log.may_add_typed_text(turn):
+                yield turn, self._log.step(turn).messages
             # No later request need carry the last reply, or the one that a compaction follows.
-            if after is None or self._log.turns[after - 1].compacted:
+            if after is None or turns[after - 1].compacted:
                 yield after or turn + 1, self._log.reply_and_results(turn)
                 if after or turn == len(self._log.turns):
                     yield after or turn + 1, self._log.unsent_messages(turn)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,10 +10,16 @@ from pathlib import Path
 _LIBRARIES = ("ctok", "genai_prices", "tiktoken", "imagesize")
 
 
+@cache
 def library_stamp(module: str) -> str:
     """Return a text that changes whenever the module is installed anew."""
     spec = find_spec(module)
     return f"{module} {_file_stamp(spec.origin if spec and spec.origin else __file__)}"
+
+
+def ctok_stamp(version: str) -> str:
+    """ctok sorts characters by Python's Unicode tables, so its counts depend on those too."""
+    return f"{library_stamp('ctok')} {version} unicode {unicodedata.unidata_version}"
 
 
 @cache

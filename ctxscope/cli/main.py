@@ -1,18 +1,16 @@
 """The `ctxscope` command finds the subcommand, and turns errors into exit codes."""
 
-import gc
 import os
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
+from ctxscope.cli.start import BAD_INPUT
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
 
-BAD_INPUT = 2
 INTERRUPTED = 130
 _COMMANDS_BY_JOB = {
     "See what is in the context": ("show", "turns", "diff", "cat", "sessions", "tokens"),
@@ -26,7 +24,6 @@ COMMANDS = tuple(name for names in _COMMANDS_BY_JOB.values() for name in names)
 _NAMED_LIKE_FOLDERS = ("prompts", "cost", "doctor", "history", "mcp", "report")
 """An earlier release took these words as the name of a folder."""
 _DEFAULT_COMMAND = "no_command"
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 700_000
 
 
 class Commands(click.Group):
@@ -125,25 +122,3 @@ def cli(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(_load(_DEFAULT_COMMAND))
-
-
-def main() -> None:
-    from ctxscope.cli import stdio
-
-    stdio.prepare()
-    # A log's index is many small objects with no cycles, which the collector would keep walking.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    try:
-        cli(prog_name="ctxscope")
-    except (OSError, MemoryError, SystemExit) as error:
-        if stdio.is_closed_pipe(error):
-            stdio.drop_output()
-            sys.exit(stdio.CLOSED_PIPE)
-        if isinstance(error, SystemExit):
-            raise
-        cause = stdio.explain(error) if isinstance(error, OSError) else "out of memory"
-        stdio.drop_output()
-        click.echo(f"ctxscope: {printable(cause)}", err=True)
-        sys.exit(BAD_INPUT)
-    finally:
-        gc.freeze()  # Spares the exit a walk through all that is about to go anyway.

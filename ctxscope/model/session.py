@@ -167,8 +167,11 @@ class Session(Protocol):
     def branch(self, turn: int) -> Sequence[int]:
         """Return the turns that led to this one, across compactions, and then itself."""
 
-    def segments(self, turn: int) -> Iterator[tuple[int, Segment]]:
-        """Yield each segment of a branch once, with its turn, up to the last reply's results."""
+    def segments(self, turn: int, *, only_typed: bool = False) -> Iterator[tuple[int, Segment]]:
+        """Yield each segment of a branch once, with its turn, up to the last reply's results.
+
+        `only_typed` lets it skip the turns that add nothing that the user typed.
+        """
 
     def iter_deltas(self, turns: Sequence[int]) -> Iterator[TurnDelta]:
         """Pass over these turns once, so that each text is read and counted once."""

@@ -1,4 +1,5 @@
 import os
+import pickle
 import stat
 
 import pytest
@@ -6,7 +7,11 @@ import pytest
 import ctxscope
 from ctxscope.agents import index_cache
 from ctxscope.agents.claude_code.log.index import Index
+from ctxscope.agents.codex.log import index as codex_index
+from ctxscope.agents.codex.log import stored_index
+from ctxscope.agents.jsonl import JsonLines
 from ctxscope.cache import blobs
+from tests.agents.test_contract import codex_log
 from tests.support.documents import busy_log, say
 from tests.support.running import run
 
@@ -93,3 +98,35 @@ def test_record_nested_too_deep_is_skipped_by_its_line(tmp_path):
     say(log, "more")
     document = ctxscope.load(log.write(tmp_path / "s.jsonl")).document()
     assert f"line {len(log.records) - 3}: nested more than 200" in document.warnings[0]
+
+
+def test_codex_index_is_continued_from_any_line_and_holds_no_text(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(index_cache, "_WORTH_STORING", 1)
+    path = codex_log(tmp_path)
+    lines = path.read_bytes().splitlines(keepends=True)
+    whole = answers(path)
+    for length in range(1, len(lines)):
+        path.write_bytes(b"".join(lines[:length]))
+        run("turns", path)
+        path.write_bytes(b"".join(lines))
+        assert answers(path) == whole
+    (file,) = shelf(home)
+    base_prompt = ctxscope.load(path).document().parts[0].text.encode()
+    assert not any(words in file.read_bytes() for words in (b"total = 1", b"So far", base_prompt))
+
+    monkeypatch.setattr(codex_index.Index, "add", None)
+    assert answers(path) == whole
+
+
+def test_rewritten_codex_log_is_not_answered_from_the_old_index(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(index_cache, "_WORTH_STORING", 1)
+    path = codex_log(tmp_path)
+    before, times = answers(path), path.stat()
+    path.write_text(path.read_text().replace("5300", "5400"))
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert before != answers(path) == afresh(path, home)
+
+
+def test_stored_codex_index_cannot_name_other_code(tmp_path):
+    with pytest.raises(pickle.UnpicklingError, match="holds no getcwd"):
+        stored_index.unpack(pickle.dumps(os.getcwd), JsonLines(tmp_path))

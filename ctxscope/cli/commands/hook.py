@@ -49,4 +49,4 @@ def command(ref: str | None, preview: bool) -> None:
 
 def _carried(opened: OpenedSession) -> str:
     session = opened.require_log("The hook")
-    return carried_text(typed_prompts(session, session.segments(opened.turn)))
+    return carried_text(typed_prompts(session, session.segments(opened.turn, only_typed=True)))

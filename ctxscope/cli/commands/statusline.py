@@ -1,17 +1,8 @@
 """This module wires up `ctxscope statusline`."""
 
-import os
-import sys
-from collections.abc import Sequence
-
 import click
 
-from ctxscope.assembly.options import Options
-from ctxscope.assembly.saved_status import status_of_ref
-from ctxscope.cli import hook_input
-from ctxscope.model.errors import CtxscopeError
-from ctxscope.model.text import one_line
-from ctxscope.report.commands import statusline
+from ctxscope.cli import status_line
 from ctxscope.report.commands.statusline import SEGMENTS
 
 
@@ -19,7 +10,7 @@ from ctxscope.report.commands.statusline import SEGMENTS
 @click.argument("ref", required=False)
 @click.option(
     "--segments",
-    default=",".join(SEGMENTS),
+    default=status_line.EVERY_SEGMENT,
     metavar="NAMES",
     help=f"Print only these, in this order: {', '.join(SEGMENTS)}.",
 )
@@ -36,37 +27,7 @@ def command(ref: str | None, segments: str) -> None:
       ctxscope statusline demo
       ctxscope statusline demo --segments cache,rules
     """
-    try:
-        names = _segment_names(segments)
-        line = _of_ref(ref, names) if ref else _of_event(names)
-    except CtxscopeError as error:
-        if ref:
-            raise
-        line = f"ctxscope: {one_line(str(error), 100)}"
-    sys.stdout.buffer.write(f"{line}\n".encode())
-
-
-def _segment_names(text: str) -> list[str]:
-    names = text.lower().replace(",", " ").split()
-    if not names or not set(names) <= set(SEGMENTS):
-        raise CtxscopeError(f"--segments takes some of {','.join(SEGMENTS)}, and not {text!r}")
-    return names
-
-
-def _of_event(segments: Sequence[str]) -> str:
-    event = hook_input.from_standard_input()
-    if event.just_compacted:
-        return _notice(statusline.JUST_COMPACTED, segments)
-    if not os.path.exists(event.log) or not os.path.getsize(event.log):  # noqa: PTH202
-        return _notice(statusline.NO_TURN, segments)
-    return _of_ref(event.log, segments, event.window)
-
-
-def _of_ref(ref: str, segments: Sequence[str], window: int | None = None) -> str:
-    status = status_of_ref(ref, Options(window=window, sizes_only=True))
-    return statusline.line(status, segments) if status else _notice(statusline.NO_TURN, segments)
-
-
-def _notice(text: str, segments: Sequence[str]) -> str:
-    """A notice stands in for the `context` segment."""
-    return text if "context" in segments else ""
+    if ref:
+        status_line.print_for_ref(ref, segments)
+    else:
+        status_line.print_for_agent(segments)

@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxscope.tokens.tokenizers import claude_fast, oversize
+from ctxscope.cache.stamps import ctok_stamp
+from ctxscope.tokens.tokenizers import oversize
 from ctxscope.tokens.tokenizers.base import TAGS, Edges, decode_pieces
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class ClaudeEncoder:
 
     @property
     def identity(self) -> str:
-        return claude_fast.identity(self._version)
+        return ctok_stamp(self._version)
 
     def caveat(self, text: str) -> str | None:
         return oversize.caveat(text)

@@ -9,13 +9,12 @@ a differential test holds it.
 import marshal
 import re
 import sys
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
 from ctxscope.cache import kv
-from ctxscope.cache.stamps import library_stamp
+from ctxscope.cache.stamps import ctok_stamp
 from ctxscope.tokens.tokenizers.base import Memo
 
 # Latin, Greek, Cyrillic, Hebrew and Arabic letters.
@@ -169,11 +168,6 @@ class WordCounter:
 
 
 @cache
-def identity(version: str) -> str:
-    # ctok sorts characters by Python's Unicode tables.
-    return f"{library_stamp('ctok')} {version} unicode {unicodedata.unidata_version}"
-
-
 class Tables:
     pieces: set[str]
     """These pieces are made of whole characters."""
@@ -182,7 +176,7 @@ class Tables:
 
     def __init__(self, version: str) -> None:
         self._version = version
-        key = f"pieces {_FORMAT} {identity(version)} {sys.version_info[:2]}"
+        key = f"pieces {_FORMAT} {ctok_stamp(version)} {sys.version_info[:2]}"
         if stored := kv.get(key):
             self.pieces, self.prefixes = marshal.loads(stored)
         else:
@@ -194,7 +188,9 @@ class Tables:
         """Return ctok's own count. Short texts are cached, since they come up again."""
         if len(text) > _LONGEST_KEPT:
             return self._count(text)
-        return kv.cached_number(f"ctok {identity(self._version)} {text}", lambda: self._count(text))
+        return kv.cached_number(
+            f"ctok {ctok_stamp(self._version)} {text}", lambda: self._count(text)
+        )
 
     def _count(self, text: str) -> int:
         import ctok  # type: ignore[import-untyped]

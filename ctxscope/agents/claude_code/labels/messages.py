@@ -22,7 +22,6 @@ from ctxscope.workspace.paths import ProjectPaths
 _BLANK = re.compile(r"\s*")
 _FIRST_WORDS = re.compile(rf"(?:{attachment_text.OPEN}\s*)?([^\n]{{0,64}})")
 _ENDS_LINE = re.compile(r"[^\S\n]*(?:\n|\Z)")
-_APPENDED_NOTICE = re.compile(rf"(?:\A|\n\n?){attachment_text.OPEN}")
 
 
 @dataclass(slots=True)
@@ -83,9 +82,8 @@ class RecordLabels:
         assert own.call
         logged = self._results.get(own.call.id, [])
         end = _own_length(text, logged.pop(0)) if logged else len(text)
-        if own.call.action is Action.READ and (notice := _APPENDED_NOTICE.search(text, 0, end)):
-            # Every line of the file is numbered, so a tag that starts a line is the client's.
-            end = notice.start()
+        if own.call.action is Action.READ:
+            end = _end_of_file(text, end)
         lines = tool_calls.line_range(text[:end]) if own.kind is Kind.FILES else None
         call = own.call._replace(lines=lines) if lines else own.call
         own = prompts.with_users_answer(
@@ -162,6 +160,14 @@ def _after_blanks(text: str, position: int) -> int:
 def _line_starts(text: str, position: int) -> Iterator[int]:
     while position := text.find("\n", position) + 1:
         yield position
+
+
+def _end_of_file(text: str, end: int) -> int:
+    """Every line of the file is numbered, so a tag that starts a line is the client's notice."""
+    if text.startswith(attachment_text.OPEN, 0, end):
+        return 0
+    notice = text.find(f"\n{attachment_text.OPEN}", 0, end)
+    return end if notice < 0 else notice - text.endswith("\n", 0, notice)
 
 
 def _unlogged(text: str) -> Segment:

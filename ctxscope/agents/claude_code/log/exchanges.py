@@ -112,6 +112,15 @@ class Exchanges:
     def key(self, turn: int) -> str:
         return self._sent[turn - 1][1]
 
+    def may_add_typed_text(self, turn: int) -> bool:
+        """If the chain was written in order, a turn adds only what lies since its parent."""
+        offset, key, has_reply = self._sent[turn - 1]
+        parent = self._turn_rows[turn - 1].parent
+        if not (parent and has_reply and self._index.reply_rows[key][_FOLLOWS]):
+            return True
+        typed = self._index.typed_offsets
+        return bisect_left(typed, self._sent[parent - 1][0]) < bisect_left(typed, offset)
+
     def billed(self, turn: int) -> tuple[Usage, ...]:
         reply = self._sources(turn)[0]
         turn_row = self._turn_rows[turn - 1]

@@ -24,8 +24,6 @@ from ctxscope.wire.json_values import (
     as_usage_count,
 )
 
-FORMAT = 4
-"""Raise it with any change to what the rows hold, so that stored ones are not used."""
 SYNTHETIC_MODEL = "<synthetic>"
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 """These records name a session, the best first. Each value is the key that holds the name."""
@@ -140,7 +138,7 @@ class LedgerEntry(NamedTuple):
 class Index:
     def __init__(self, stored: Sequence[Any] | None = None) -> None:
         """`stored` is what `rows` gave."""
-        rows = stored or ([], {}, {}, {}, {}, [], [], {}, [], {}, {}, [], {}, {}, [], [])
+        rows = stored or ([], {}, {}, {}, {}, [], [], {}, [], {}, {}, [], {}, {}, [], [], [])
         self.node_rows: list[Row] = rows[0]
         self.reply_rows: dict[str, Row] = rows[1]
         self.request_rows: dict[str, Row] = rows[2]
@@ -164,6 +162,8 @@ class Index:
         """These messages wait for the model to finish what it is doing."""
         self.delivered: list[tuple[ByteRange, ByteRange]] = rows[15]
         """Each pair locates the record that took a message from the queue, and that message."""
+        self.typed_offsets: list[int] = rows[16]
+        """Only the records that start here can give the model something that the user typed."""
         self.positions = {row[_UUID]: position for position, row in enumerate(self.node_rows)}
         self.nodes = LazyList(self.node_rows, _node)
         self.by_uuid = LazyMap(self.positions, self.nodes.__getitem__)
@@ -175,7 +175,7 @@ class Index:
             self.node_rows, self.reply_rows, self.request_rows, self.shapes, self.blobs,
             self.snapshots, self.loaded_tools, self.latest, self.context_reports,
             dict(self.unknown), self.reused_ids, self.compaction_rows, self.subagent_progress,
-            dict(self.own_hook_runs), self.queue, self.delivered,
+            dict(self.own_hook_runs), self.queue, self.delivered, self.typed_offsets,
         )  # fmt: skip
 
     def add(self, span: ByteRange, record: Json) -> None:
@@ -220,6 +220,7 @@ class Index:
             message = self.queue.pop(0)
             if operation == "remove":
                 self.delivered.append((span, message))
+                self.typed_offsets.append(span[0])
 
     def _add_progress(self, span: ByteRange, record: Json) -> None:
         data = as_object(record.get("data"))
@@ -239,6 +240,8 @@ class Index:
             link = self._add_reply(span, id_, record)
         elif role != _RESULT:
             link = self._note(span, role, record)
+        if _may_hold_typed_text(role, record):
+            self.typed_offsets.append(span[0])
         rows = self.node_rows
         parent = as_text(record.get("parentUuid"))
         if rows and parent == rows[-1][_UUID]:
@@ -396,6 +399,18 @@ def _rarer_role(kind: str, record: Json) -> RecordRole:
     if kind == "system" and record.get("subtype") == "local_command":
         return RecordRole.UNSENT if record.get("isDisplayOnly") else RecordRole.PROMPT
     return RecordRole.UNSENT
+
+
+def _may_hold_typed_text(role: int, record: Json) -> bool:
+    """The user also types while the agent works, and to say why a call is refused."""
+    if role == _REPLY:
+        return False
+    if role == _RESULT:
+        blocks = as_objects(record["message"]["content"])
+        return any(block.get("is_error") or block.get("type") == "text" for block in blocks)
+    if role == RecordRole.ATTACHMENT:
+        return as_object(record.get("attachment")).get("type") == "queued_command"
+    return role in (RecordRole.PROMPT, RecordRole.META)
 
 
 def _holds(message: Json, block_type: str) -> bool:

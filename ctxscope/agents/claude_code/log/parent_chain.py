@@ -1,7 +1,7 @@
 """This module follows parent links to find the records that a request was built from."""
 
 from collections.abc import Iterable
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from ctxscope.agents.claude_code.log.index import Index, Node, RecordRole, Reply
@@ -78,7 +78,8 @@ class Chain:
     def prompts_after(self, reply: Reply) -> list[Json]:
         """Return the prompts that follow a reply, across compactions, up to the next reply."""
         last = reply.nodes[-1]
-        following = islice(self._index.nodes, self._index.positions[last.uuid] + 1, None)
+        nodes = self._index.nodes
+        following = (nodes[at] for at in range(self._index.positions[last.uuid] + 1, len(nodes)))
         own = (node for node in following if node.sidechain == last.sidechain)
         ends: list[Node | None] = [None]
         for node in takewhile(lambda node: node.role is not RecordRole.REPLY, own):

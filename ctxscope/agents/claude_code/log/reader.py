@@ -222,6 +222,9 @@ class ClaudeLog(Log):
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         return self._steps.reply_and_results(self._exchanges[turn])
 
+    def may_add_typed_text(self, turn: int) -> bool:
+        return self._exchanges.may_add_typed_text(turn)
+
     def unsent_messages(self, turn: int) -> Sequence[Message]:
         exchange = self._exchanges[turn]
         records = self._chain.prompts_after(exchange.reply) if exchange.reply else []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ctxscope.agents.claude_code.log import locations
-from ctxscope.agents.claude_code.log.index import FORMAT, Index
+from ctxscope.agents.claude_code.log.index import Index
 from ctxscope.agents.index_cache import IndexCache
 from ctxscope.agents.jsonl import ByteRange, JsonLines
 from ctxscope.model.session import Progress, no_progress
@@ -47,14 +47,14 @@ class IndexedFile:
             self.file.scanned = self.start
         else:
             self.file = JsonLines(self.path, scan_is_shallow=True)
-            self._stored = IndexCache(self.file, f"claude-code {FORMAT}")
+            self._stored = IndexCache(self.file, "claude-code")
         self.index = Index(self._stored.load() if self._stored else None)
 
     def _scan(self) -> None:
         for span, record in self.file.scan(self._progress):
             self.index.add(span, record)
         if self._stored:
-            self._stored.save(self.index.rows())
+            self._stored.save(self.index.rows)
 
 
 class ForkLines(JsonLines):

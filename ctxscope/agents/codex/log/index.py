@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ctxscope.agents.codex.labels.messages import is_typed
@@ -39,7 +41,12 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.file.path.name.partition('.')[0][-12:]}:{self.span[0]}.{self.position or 0}"
+        return f"{_short_name(self.file.path)}:{self.span[0]}.{self.position or 0}"
+
+
+@cache
+def _short_name(log: Path) -> str:
+    return log.name.partition(".")[0][-12:]
 
 
 @dataclass(slots=True, eq=False)
@@ -65,7 +72,8 @@ class Exchange:
 class Index:
     def __init__(self) -> None:
         self.requests: list[Exchange] = []
-        self.meta: Json = {}
+        self.meta_span: ByteRange | None = None
+        """This locates the session's own description, which holds its base prompt."""
         self.commands: dict[str, tuple[JsonLines, ByteRange] | None] = {}
         """This locates the event that describes a call's command, or is None if it ran several."""
         self.totals: set[tuple[int, int]] = set()
@@ -75,6 +83,8 @@ class Index:
         self.updated = ""
         self.forced_compactions: list[tuple[Exchange, int]] = []
         """These came in the middle of a task, each after a request and at about a size."""
+        self._own_thread: str | None = None
+        self._first_own_ordinal = 0
         self._tier: str | None = None
         self._history: list[Item] = []
         self._thread = self._model = self._call = ""
@@ -93,8 +103,7 @@ class Index:
     ) -> None:
         kind = as_text(record.get("type"))
         payload = as_object(record.get("payload"))
-        own_from = as_count(self.meta.get("subagent_history_start_ordinal"))
-        self._inherited = inherited or as_count(record.get("ordinal")) < own_from
+        self._inherited = inherited or as_count(record.get("ordinal")) < self._first_own_ordinal
         self.updated = as_text(record.get("timestamp")) or self.updated
         if kind == "response_item":
             self._add_item(self._item(file, span, None, payload, record.get("metadata")), payload)
@@ -108,7 +117,7 @@ class Index:
         elif kind == "compacted":
             self._compact(file, span, payload)
         elif kind == "session_meta":
-            self._begin(payload, inherited)
+            self._begin(span, payload, inherited)
         elif kind not in _NEVER_SENT:
             self.unknown[kind or "untyped"] += 1
 
@@ -117,17 +126,19 @@ class Index:
         """Return the history if a compaction has replaced it since the last request."""
         return self._history if self._compacted else None
 
-    def _begin(self, meta: Json, inherited: bool) -> None:
+    def _begin(self, span: ByteRange, meta: Json, inherited: bool) -> None:
         """A second session in one file starts afresh, unless it names an earlier history."""
         thread = as_text(meta.get("id"))
-        is_another = thread not in (self._thread, self.meta.get("id"))
+        is_another = thread not in (self._thread, self._own_thread)
         if self._history and is_another and not meta.get("history_base"):
             self._history = []
             self._parent = None
             self._open = None
         self._thread = thread
-        if not inherited and not self.meta:
-            self.meta = meta
+        if meta and not inherited and not self.meta_span:
+            self.meta_span = span
+            self._own_thread = thread or None
+            self._first_own_ordinal = as_count(meta.get("subagent_history_start_ordinal"))
 
     def _add_context(self, context: Json) -> None:
         self._model = one_line(as_text(context.get("model"))) or self._model

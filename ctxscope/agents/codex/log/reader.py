@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import groupby, takewhile
 from pathlib import Path
 
@@ -19,10 +19,11 @@ from ctxscope.agents.versions import plain_version
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Kind, Missing, WindowSource
+from ctxscope.model.lazy import LazyList
 from ctxscope.model.segment import BlockType, Message, Step, ToolCall
 from ctxscope.model.session import Progress, no_progress
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.model.turn import Activity, Turn
+from ctxscope.model.turn import Activity, Turn, TurnRow
 from ctxscope.model.usage import ServiceTier, Usage
 from ctxscope.wire import responses
 from ctxscope.wire.json_values import Json, as_object, as_text, as_time, as_usage_count
@@ -52,7 +53,7 @@ class CodexLog(Log):
         return True
 
     def _build_turns(self) -> None:
-        self._meta = self._rollout.index.meta
+        self._meta = self._rollout.read_meta()
         self._cwd = well_formed(as_text(self._meta.get("cwd")))
         self.paths = ProjectPaths(self._cwd)
         self._labels = CodexLabels(self.paths, lambda: self._instruction_files, self._describe)
@@ -69,9 +70,8 @@ class CodexLog(Log):
             if request.usage and request.length < len(request.history)
         }
         self._numbers = {request: number for number, request in enumerate(self._requests, 1)}
-        self.turns = [
-            _turn(request, self._numbers, self._is_built_in) for request in self._requests
-        ]
+        rows = [_turn_row(request, self._numbers) for request in self._requests]
+        self.turns = LazyList(rows, cache(partial(_turn, self._requests, self._is_built_in)))
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -272,16 +272,23 @@ class CodexLog(Log):
         return load(self._tree, self._settings)[0]
 
 
-def _turn(request: Exchange, numbers: dict[Exchange, int], is_built_in: bool) -> Turn:
+def _turn_row(request: Exchange, numbers: dict[Exchange, int]) -> TurnRow:
+    parent = numbers.get(request.parent) if request.parent else None
+    reported = as_usage_count(request.usage.get("input_tokens")) or None
     model = request.model or "unknown"
-    usage = _usage(request.usage, model)
-    known = usage.input > 0
+    return TurnRow(numbers[request], parent, model, reported, request.compacted)
+
+
+def _turn(requests: Sequence[Exchange], is_built_in: bool, row: TurnRow) -> Turn:
+    request = requests[row.turn - 1]
+    usage = _usage(request.usage, row.model)
+    known = row.reported is not None
     return Turn(
-        turn=numbers[request],
-        parent=numbers.get(request.parent) if request.parent else None,
+        turn=row.turn,
+        parent=row.parent,
         time=as_time(request.time),
-        model=model,
-        reported=usage.input if known else None,
+        model=row.model,
+        reported=row.reported,
         cache_read=usage.cache_read if known else None,
         cache_write=usage.cache_write if known else None,
         output=usage.output if known else None,

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from ctxscope.agents.codex.log import locations
+from ctxscope.agents.codex.log import locations, stored_index
 from ctxscope.agents.codex.log.index import Index
 from ctxscope.agents.folder_memo import once_for_each_folder
+from ctxscope.agents.index_cache import IndexCache
 from ctxscope.agents.jsonl import JsonLines, unknown_records
 from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
-from ctxscope.wire.json_values import as_count, as_object, as_text
+from ctxscope.wire.json_values import Json, as_count, as_object, as_text
 
 
 class Rollout:
@@ -21,11 +22,29 @@ class Rollout:
         self._earlier: list[JsonLines] = []
         self._inherit(path)
         self._note_copied_usage(path)
+        self._stored: IndexCache | None = None
+        # An index that rests on other files is not stored, since only this one is checked.
+        if not (self._earlier or self.index.inherited_totals or self.missing):
+            self._stored = IndexCache(self.file, "codex")
+            self._load(self._stored)
         self.scan()
 
     def scan(self) -> None:
         for span, record in self.file.scan(self._progress):
             self.index.add(self.file, span, record)
+        if self._stored:
+            self._stored.save(self._packed)
+
+    def read_meta(self) -> Json:
+        span = self.index.meta_span
+        return as_object(self.file.read([span])[0].get("payload")) if span else {}
+
+    def _load(self, stored: IndexCache) -> None:
+        if packed := stored.load():
+            self.index = stored_index.unpack(packed, self.file)
+
+    def _packed(self) -> bytes:
+        return stored_index.pack(self.index)
 
     @property
     def warnings(self) -> list[str]:
