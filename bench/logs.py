@@ -3,10 +3,13 @@
 import hashlib
 import json
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import biglog
+import codex_log
 from biglog import Turn
 from timing import BENCH, Home
 
@@ -24,17 +27,32 @@ class Logs:
 
     def get(self, megabytes: int, compact_at: int = biglog.COMPACT_AT, seed: int = 1) -> Log:
         kind = "ledger" if self._has_ledger else "plain"
-        folder = self._folder / f"{kind}-{megabytes}-{compact_at}-{seed}"
+        write = partial(
+            biglog.write,
+            size=megabytes * 10**6,
+            compact_at=compact_at,
+            ledger=self._has_ledger,
+            seed=seed,
+        )
+        return self._kept(f"{kind}-{megabytes}-{compact_at}-{seed}", write)
+
+    def _kept(self, name: str, write: Callable[[Path], list[Turn]]) -> Log:
+        folder = self._folder / name
         path = folder / f"{biglog.SESSION}.jsonl"
         facts = folder / f"{_generator_version()}.json"
         if not facts.exists():
             folder.mkdir(parents=True, exist_ok=True)
             for stale in folder.glob("*.json"):
                 stale.unlink()
-            size = megabytes * 10**6
-            turns = biglog.write(path, size, compact_at, ledger=self._has_ledger, seed=seed)
-            facts.write_text(json.dumps(turns))
+            facts.write_text(json.dumps(write(path)))
         return Log(path, [Turn(*turn) for turn in json.loads(facts.read_text())], self._has_ledger)
+
+    def of_codex(self, megabytes: int) -> Log:
+        write = partial(codex_log.write, size=megabytes * 10**6)
+        return self._kept(f"codex-{megabytes}", write)._replace(has_ledger=False)
+
+    def of_calls(self, calls: int) -> Log:
+        return self._kept(f"calls-{calls}", partial(biglog.write_calls, calls=calls))
 
     def small(self) -> Log:
         """About 1.4 MB, since a log goes on until its window is nearly full."""
@@ -63,5 +81,6 @@ class GrowingLog:
 
 
 def _generator_version() -> str:
-    sources = [(BENCH / name).read_bytes() for name in ("biglog.py", "request_ledger.py")]
+    names = ("biglog.py", "codex_log.py", "request_ledger.py")
+    sources = [(BENCH / name).read_bytes() for name in names]
     return hashlib.sha256(b"".join([*sources, sys.version.encode()])).hexdigest()[:12]

@@ -66,6 +66,41 @@ class Programs:
         expect("repeated reads found", "repeated-read" in rules, True)
         return timing
 
+    def compaction(self, home: Home, log: Log) -> Timing:
+        timing = home.run(self._ctxscope, "compaction", log.path)
+        expect("the rule is quoted", RULE in " ".join(timing.output.split()), True)
+        return timing
+
+    def dilution(self, home: Home, log: Log) -> Timing:
+        timing, answer = self._json(home, "dilution", log.path)
+        expect("turn", answer["turn"], len(log.turns))
+        return timing
+
+    def cost_of_one(self, home: Home, log: Log) -> Timing:
+        return self.cost(home, log.path)
+
+    def hook(self, home: Home, log: Log) -> Timing:
+        event = {"hook_event_name": "SessionStart", "source": "compact"}
+        given = json.dumps({**event, "session_id": log.path.stem, "transcript_path": str(log.path)})
+        timing = home.run(self._ctxscope, "hook", stdin=given)
+        expect("the rule is carried", RULE in timing.output, True)
+        return timing
+
+    def sessions(self, home: Home, count: int) -> Timing:
+        timing = home.run(self._ctxscope, "sessions", "--all")
+        expect("sessions", _found(r"has ([\d,]+) sessions", timing), f"{count:,}")
+        return timing
+
+    def show_real(self, home: Home, path: Path) -> Timing:
+        timing = home.run(self._ctxscope, "show", path)
+        expect("a size", bool(_found(r"holds ~?([\d,]+) tokens", timing)), True)
+        return timing
+
+    def rival_real(self, home: Home, path: Path) -> Timing:
+        timing = home.run(self._work / "rival/bin" / RIVAL, path, "--json")
+        expect(f"{RIVAL} found turns", json.loads(timing.output)["responses"] > 0, True)
+        return timing
+
     def turns(self, home: Home, log: Log) -> Timing:
         timing, answer = self._json(home, "turns", "--count", log.path)
         sizes = [turn["reported"] for turn in answer["turns"] if turn["counted"]]
@@ -85,8 +120,8 @@ class Programs:
         expect("ccusage's input", sent, sum(turn.tokens for turn in log.turns))
         return timing
 
-    def cost(self, home: Home) -> Timing:
-        timing = home.run(self._ctxscope, "cost", "--all-projects")
+    def cost(self, home: Home, scope: str | Path = "--all-projects") -> Timing:
+        timing = home.run(self._ctxscope, "cost", scope)
         expect("a total", bool(_found(r"That\s+is\s+(\$[\d,.]+)", timing)), True)
         return timing
 

@@ -1,8 +1,10 @@
 """The jobs that are timed, each against its target."""
 
 import json
+import re
 import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,6 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import biglog
 import long_history
 import worst_path
 from count_code import SAMPLE_EVERY
@@ -21,6 +24,8 @@ Command = Callable[[Home, Log], Timing]
 
 LINEAR = 11
 SESSIONS = 100
+LISTED_SESSIONS = 3000
+_CALLS_IN_A_LISTED_SESSION = 8
 _LOG_FOLDERS = (".claude/projects", ".codex/sessions")
 # A log ends at nine tenths of this, just inside a window of a million tokens.
 COMPACT_PAST_A_MILLION = 1_100_000
@@ -68,7 +73,74 @@ def appended(bench: Bench) -> Result:
 
 def statusline(bench: Bench) -> Result:
     ours, ccusage = _growing(bench, bench.programs.statusline, bench.programs.ccusage)
-    return _at_most(1, ours, "ccusage", ccusage)
+    return _at_most(0.6, ours, "ccusage", ccusage)
+
+
+def beside_the_rival(bench: Bench, name: str, limit: float, *, is_warm: bool) -> Result:
+    """A first answer follows a `show` of the same log, as it does when a user looks around."""
+    log, command = bench.logs.get(100), getattr(bench.programs, name)
+
+    def ours() -> Timing:
+        with new_home() as home:
+            bench.programs.show(home, log)
+            if is_warm:
+                command(home, log)
+            timing: Timing = command(home, log)
+        return timing
+
+    with new_home() as home:
+        timing, rival = medians(bench.runs, ours, partial(bench.programs.rival, home, log))
+    return _at_most(limit, timing, "rival", rival)
+
+
+def codex_again(bench: Bench) -> Result:
+    with new_home() as home:
+        logs = bench.logs.of_codex(100), bench.logs.get(100)
+        trials = [partial(bench.programs.show, home, log) for log in logs]
+        for warm_up in trials:
+            warm_up()
+        codex, claude = medians(bench.runs, *trials)
+    return _at_most(2, codex, "Claude Code's log", claude)
+
+
+def many_calls(bench: Bench) -> Result:
+    logs = bench.logs.of_calls(9000), bench.logs.of_calls(900)
+    trials = (partial(_unseen, bench, bench.programs.dilution, log) for log in logs)
+    large, small = medians(bench.runs, *trials)
+    return _at_most(LINEAR, large, "itself at 900 calls", small)
+
+
+def many_sessions(bench: Bench) -> Result:
+    text = bench.logs.of_calls(_CALLS_IN_A_LISTED_SESSION).path.read_text()
+    with new_home() as home:
+        for number in range(LISTED_SESSIONS):
+            id_ = str(uuid.UUID(int=number + 1 << 96))
+            copy = home.path / f".claude/projects/-srv-app-{number % 30}/{id_}.jsonl"
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            own = text.replace(biglog.SESSION, id_).replace("_00000000", f"_{number:08d}")
+            copy.write_text(re.sub(r'(Uuid|uuid)":"\w{8}', rf'\1":"{number:08d}', own))
+        ours = partial(bench.programs.sessions, home, LISTED_SESSIONS)
+        ours()
+        timing, ccusage = medians(bench.runs, ours, partial(bench.programs.ccusage_of_all, home))
+    return _at_most(1, timing, "ccusage", ccusage)
+
+
+def largest_real(bench: Bench, *, is_warm: bool) -> Result:
+    """Real text is not all ASCII, and takes paths of the tokenizer that generated text does not."""
+    assert bench.real_logs
+    logs = bench.real_logs.glob(f"{_LOG_FOLDERS[0]}/*/*.jsonl")
+    path = max(logs, key=lambda log: log.stat().st_size)
+
+    def ours() -> Timing:
+        with new_home() as home:
+            bench.programs.show(home, bench.logs.unrelated())
+            if is_warm:
+                bench.programs.show_real(home, path)
+            return bench.programs.show_real(home, path)
+
+    with new_home() as home:
+        timing, rival = medians(bench.runs, ours, partial(bench.programs.rival_real, home, path))
+    return _at_most(2, timing, f"rival, at {path.stat().st_size / 1e6:.1f} MB", rival)
 
 
 def tenfold(bench: Bench, command: Command, megabytes: int, mebibytes: int | None = None) -> Result:
@@ -205,6 +277,14 @@ class Row(NamedTuple):
     job: str
     measure: Callable[[Bench], Result]
     has_ledger: bool = False
+    needs_real_logs: bool = False
+
+
+def _whole_session_rows(name: str, method: str) -> Iterator[Row]:
+    first = partial(beside_the_rival, name=method, limit=4, is_warm=False)
+    second = partial(beside_the_rival, name=method, limit=1, is_warm=True)
+    yield Row(name, f"`{name}`, 100 MB", first)
+    yield Row(f"{name}-again", f"`{name}`, 100 MB, asked again", second)
 
 
 _ON_A_LOG = (
@@ -215,14 +295,33 @@ _ON_A_LOG = (
     Row("statusline", "`statusline`, 100 MB and growing", statusline),
     Row("gigabyte", "`show`, first look at 1 GB", lambda b: tenfold(b, b.programs.show, 100, 600)),
     Row("tui", "TUI, one step in a million tokens", tui_step),
-    Row("trace", "`trace`, 100 MB", lambda b: tenfold(b, b.programs.trace, 10)),
-    Row("advise", "`advise`, 100 MB", lambda b: tenfold(b, b.programs.advise, 10)),
+    Row("hook", "`hook`, 100 MB", lambda b: beside_the_rival(b, "hook", 1, is_warm=False)),
+    *_whole_session_rows("advise", "advise"),
+    *_whole_session_rows("compaction", "compaction"),
+    *_whole_session_rows("dilution", "dilution"),
+    *_whole_session_rows("trace", "trace"),
+    *_whole_session_rows("cost", "cost_of_one"),
     Row("turns", "`turns --count`, 100 MB", lambda b: tenfold(b, b.programs.turns, 10)),
 )
 ROWS = (
     *_ON_A_LOG,
     *(Row(f"{r.name}-ledger", f"{r.job}, with a ledger", r.measure, True) for r in _ON_A_LOG),
-    Row("cost-cold", "`cost --all-projects`, cold", lambda b: cost_of_all(b, 30, is_warm=False)),
+    Row("codex", "`show`, 100 MB of Codex, warm", codex_again),
+    Row("calls", "`dilution`, 9,000 calls after one prompt", many_calls),
+    Row("sessions", f"`sessions --all`, {LISTED_SESSIONS:,} sessions, warm", many_sessions),
+    Row(
+        "real-first",
+        "`show`, largest real log, first look",
+        partial(largest_real, is_warm=False),
+        needs_real_logs=True,
+    ),
+    Row(
+        "real-again",
+        "`show`, largest real log, warm",
+        partial(largest_real, is_warm=True),
+        needs_real_logs=True,
+    ),
+    Row("cost-cold", "`cost --all-projects`, cold", lambda b: cost_of_all(b, 15, is_warm=False)),
     Row("cost-warm", "`cost --all-projects`, warm", lambda b: cost_of_all(b, 1, is_warm=True)),
     Row("cost-tenfold", f"`cost --all-projects`, {SESSIONS} sessions", cost_tenfold),
     Row("count", "Counting 40 MB of fresh code", counting),

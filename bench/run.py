@@ -40,7 +40,7 @@ def arguments() -> argparse.Namespace:
         "--real-logs",
         type=Path,
         metavar="HOME",
-        help="time `cost` on a copy of the logs in this home folder, in place of generated ones",
+        help="time `cost`, and `show` on the largest, with the real logs in this home folder",
     )
     return parser.parse_args()
 
@@ -89,7 +89,7 @@ def main() -> int:
                 Bench(programs, Logs(work / "logs", row.has_ledger), given.runs, given.real_logs),
             )
             for row in ROWS
-            if row.name in given.only
+            if row.name in given.only and (given.real_logs or not row.needs_real_logs)
         ]
     return 0 if all(measured) else 1
 

@@ -1,7 +1,9 @@
 """This module finds the logs of a project, by the directory that each one records."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,25 +94,29 @@ def nothing_found(directory: Path | None, agent: str | None) -> tuple[str, str]:
     return looked, f"Try `ctxscope demo`{others}."
 
 
-def short_id(id_: str, known_ids: Sequence[str]) -> str:
-    """Return a start of the id that fits no other session and cannot be taken for a turn."""
-    rivals = [other for other in known_ids if other != id_]
-    for length in range(_SHORTEST_ID, len(id_)):
-        start = id_[:length]
-        rivals = [other for other in rivals if start in other]
-        if not rivals and not start.isdigit():
-            return start
-    return id_
+def short_ids(ids: Collection[str]) -> dict[str, str]:
+    """Give each id a start that fits no other session, and that cannot be taken for a turn."""
+    known = {id_.lower() for id_ in ids}
+
+    @cache
+    def fitting(length: int) -> Counter[str]:
+        return Counter(end for id_ in known for end in {id_[:length], id_[-length:]})
+
+    def short(id_: str) -> str:
+        starts = (id_[:length] for length in range(_SHORTEST_ID, len(id_)))
+        return next((s for s in starts if fitting(len(s))[s.lower()] == 1 and not s.isdigit()), id_)
+
+    return {id_: short(id_) for id_ in ids}
 
 
 def short_refs(refs: Iterable[str]) -> dict[str, str]:
     """Map each reference to a short id if it names a stored log, and to itself otherwise."""
     ids = {found.ref: found.log.id for found in all_logs(None)}
-    known_ids = list(ids.values())
+    starts = short_ids(ids.values())
 
     def short(ref: str) -> str:
         log, mark, thread = (ref, "", "") if ref in ids else ref.rpartition(THREAD_MARK)
-        return short_id(ids[log], known_ids) + mark + thread if log in ids else ref
+        return starts[ids[log]] + mark + thread if log in ids else ref
 
     return {ref: short(ref) for ref in refs}
 

@@ -12,6 +12,7 @@ from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Session
 from ctxscope.workspace.paths import ProjectPaths, git_root
 
+_LARGEST_CONFIG = 4 << 20
 OWN_FILE = "ctxscope.toml"
 PYPROJECT = "pyproject.toml"
 TOOL_TABLE = ("tool", "ctxscope")
@@ -51,6 +52,8 @@ def parse_toml(path: Path) -> tuple[str, dict[str, Any]]:
     if not os.path.isfile(path):
         raise CtxscopeError(f"cannot read the config {path}: it is not a file")
     try:
+        if path.stat().st_size > _LARGEST_CONFIG:
+            raise CtxscopeError(f"{display_name(path)} is larger than {_LARGEST_CONFIG >> 20} MiB")
         text = path.read_bytes().decode("utf-8-sig")
         return text, tomli.loads(text)
     except OSError as error:

@@ -71,6 +71,8 @@ def test_a_snapshot_counts_only_where_the_config_names_it_and_is_named_when_stal
     (root / "started").unlink()
     project(tmp_path, 'mcp_snapshot = "mcp.json"\n', db="3")
     assert verdicts(root)[0]["actual"] == without["actual"] + startup
+    (root / "mcp.json").write_text(saved, "utf-8-sig", newline="\r\n")
+    assert verdicts(root)[0]["actual"] == without["actual"] + startup
     write(root, {".mcp.json": servers(db="4")})
     assert "is stale in mcp.json" in run("check", cwd=root).prose
     assert not (root / "started").exists()

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -111,7 +113,9 @@ def test_an_unknown_segment_is_named():
 def test_a_growing_log_is_not_read_again(tmp_path, monkeypatch):
     session = Running(tmp_path / "s.jsonl")
     session.line()
-    monkeypatch.setattr(saved_status, "open_ref", lambda *_: pytest.fail("read the whole log"))
+    monkeypatch.setattr(
+        saved_status, "_from_the_whole_log", lambda *_: pytest.fail("read the whole log")
+    )
     for size in (37, 44, 51):
         session.read()
         assert session.line().startswith(f"context {size}k/")
@@ -140,3 +144,20 @@ def test_a_saved_state_never_changes_the_line(tmp_path_factory, bursts):
         copy = folder / f"copy-{at}.jsonl"
         copy.write_bytes(session.path.read_bytes())
         assert advanced == line(copy)
+
+
+def test_a_growing_log_is_answered_without_the_parser_or_the_reports(tmp_path):
+    script = (
+        "import sys; from ctxscope.__main__ import run; sys.argv[1:] = ['statusline']; run();"
+        "slow = {'click', 'rich', 'ctxscope.assembly.open', 'ctxscope.analysis.directives'};"
+        "print(sorted(slow & set(sys.modules)))"
+    )
+    session = Running(tmp_path / "s.jsonl")
+    event = json.dumps({"transcript_path": str(session.path)})
+    for _ in range(2):
+        session.read()
+        session.log.append(session.path)
+        done = subprocess.run(
+            [sys.executable, "-c", script], input=event.encode(), capture_output=True
+        )
+    assert done.stdout.decode().replace("~", "").splitlines() == [line(session.path), "[]"]

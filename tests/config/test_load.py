@@ -101,3 +101,16 @@ def test_a_config_above_the_repository_is_not_used(tmp_path):
 def test_the_schema_file_is_current():
     saved = Path(__file__).parents[2] / "ctxscope.schema.json"
     assert saved.read_text("utf-8") == schema_text(), "see ctxscope/budgets/schema.py"
+
+
+def test_a_huge_config_is_refused(tmp_path):
+    with pytest.raises(CtxscopeError, match="larger than 4 MiB"):
+        read(tmp_path, "#" * (5 << 20))
+
+
+def test_a_config_of_the_first_release_reads_whole(tmp_path):
+    top = 'agent = "claude-code"\nmodel = "claude-opus-5-5"\ntokenizer = "estimate"\n'
+    measures = ("startup", "worst-path", "file")
+    budgets = "".join(f'[[budget]]\nname = "{m}"\nmeasure = "{m}"\nmax = 60\n' for m in measures)
+    found = read(tmp_path, top + budgets).budgets
+    assert [(b.measure, b.max) for b in found] == [(m, Limit(60)) for m in measures]

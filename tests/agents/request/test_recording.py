@@ -91,3 +91,13 @@ def test_the_sdks_marks_for_an_absent_field_are_left_out(sdk):
     body = {"model": "gpt-5", **ASK}
     marked = {**body, "tools": sdk.NOT_GIVEN, "system": sdk.omit}
     assert ctxscope.load(marked).document().parts == ctxscope.load(body).document().parts
+
+
+def test_a_recording_with_a_bom_crlf_and_a_cut_end_loses_no_whole_request(sdk, tmp_path):
+    path = tmp_path / "r.jsonl"
+    client = ctxscope.record(Provider().client(sdk), path)
+    create(client)
+    path.write_text(path.read_text() + '{"ctxscope_recording": 1, "re', "utf-8-sig", newline="\r\n")
+    assert len(ctxscope.load(path).turns) == 1
+    create(client)
+    assert [turn.output for turn in ctxscope.load(path).turns] == [10, 10]

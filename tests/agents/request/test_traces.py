@@ -188,3 +188,12 @@ def test_damaged_spans_add_up_or_are_refused(tmp_path, random, junks):
         holder, key = random.choice(list(slots(random.choice(records))))
         holder[key] = copy.deepcopy(junk)
     check_damaged(bodies.write(tmp_path / "s.jsonl", *records))
+
+
+def test_spans_saved_with_a_bom_crlf_blank_lines_and_a_cut_end_give_the_same_turns(tmp_path):
+    path = bodies.write(tmp_path / "s.jsonl", *two_sessions())
+    clean = run("turns", path, "--json").json
+    path.write_text(path.read_text() + '\n{"resourceSpans": [{"sc', "utf-8-sig", newline="\r\n")
+    saved = run("turns", path, "--json").json
+    assert (saved["turns"], len(saved["turns"])) == (clean["turns"], 3)
+    assert "line 4 is half written" in " ".join(saved["warnings"])
