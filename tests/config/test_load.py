@@ -112,5 +112,5 @@ def test_a_config_of_the_first_release_reads_whole(tmp_path):
     top = 'agent = "claude-code"\nmodel = "claude-opus-5-5"\ntokenizer = "estimate"\n'
     measures = ("startup", "worst-path", "file")
     budgets = "".join(f'[[budget]]\nname = "{m}"\nmeasure = "{m}"\nmax = 60\n' for m in measures)
-    found = read(tmp_path, top + budgets).budgets
+    found = read(tmp_path, top + budgets).config.budget
     assert [(b.measure, b.max) for b in found] == [(m, Limit(60)) for m in measures]

@@ -369,6 +369,9 @@ def _fate_rows(forecast: Forecast, fate: Fate, options: RenderOptions) -> Iterat
     groups = sorted(by_reason.values(), key=lambda group: -_tokens(group))
     shown = options.fold(groups, _REASONS_SHOWN)
     yield row(part_fates, wording.FATES[fate], Tone.STRONG)
+    if not groups[1:]:
+        yield ["", "", Span(f"· {part_fates[0].why}", Tone.MUTED)]
+        return
     yield from (row(group, f"· {group[0].why}", Tone.MUTED) for group in shown)
     if rest := [item for group in groups[len(shown) :] for item in group]:
         yield row(rest, "· Add --all to see the other reasons.", Tone.MUTED)

@@ -115,7 +115,10 @@ def report(
 
 def title(bill: ItemisedBill, scope: str) -> Iterator[Block]:
     sessions = [numbers.plural(len(bill.sessions), "session")] if bill.sessions[1:] else []
-    heading = " · ".join([scope, *sessions, numbers.plural(len(bill.requests), "request")])
+    requests = numbers.plural(len(bill.requests), "request")
+    if others := sum(len(each.requests) for each in bill.threads if not each.is_main):
+        requests += f", {others:,} of them by subagents or for summaries"
+    heading = " · ".join([scope, *sessions, requests])
     yield Paragraph(heading, Tone.STRONG, public=True)
     tokens = bill.tokens
     sent = sum(tokens) - tokens.output
@@ -248,7 +251,9 @@ def _days(bill: ItemisedBill) -> Iterator[Block]:
 
 
 def miss_cause(group: MissGroup) -> str:
-    return "an unknown cause in the head" if group.is_in_head else _MISS_CAUSES[group.reason]
+    return (
+        "an unlogged change before the messages" if group.is_in_head else _MISS_CAUSES[group.reason]
+    )
 
 
 def findings(bill: ItemisedBill) -> Iterator[str]:
@@ -303,7 +308,12 @@ def _names(view: CostView, by: GroupKey, rows: Sequence[CostRow]) -> list[Span]:
                 turn = row.first_request.turn
                 ref = f"{ref}@{turn}" if view.bill.sessions[1:] else f"turn {turn}"
             text = one_line(view.describe(row), _LONGEST_PROMPT)
-            names.append(Span(f"{ref}  {text}", public_text=row.key if os.sep in ref else ref))
+            names.append(
+                Span(
+                    f"{ref} · {text}" if text else ref,
+                    public_text=row.key if os.sep in ref else ref,
+                )
+            )
         elif row.key == OTHER:
             names.append(Span(f"everything that belongs to no {by}", Tone.MUTED))
         else:

@@ -24,7 +24,7 @@ from ctxscope.report.palette import Span, Tone
 
 SIGNS = {
     PromptState.PRESENT: Span("✓", Tone.GOOD),
-    PromptState.QUOTED: Span("”", Tone.WARNING),
+    PromptState.QUOTED: Span("»", Tone.WARNING),
     PromptState.PARTLY: Span("½", Tone.WARNING),
     PromptState.GONE: Span("·", Tone.MUTED),
 }
