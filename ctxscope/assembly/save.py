@@ -17,6 +17,8 @@ def refuse_a_log(path: Path) -> None:
 
 def save(path: Path, text: str) -> None:
     refuse_a_log(path)
+    if os.path.isdir(path):  # Windows would only say "Permission denied".
+        raise CtxscopeError(f"cannot write {path}: Is a directory")
     try:
         path.write_text(text, "utf-8", newline="\n")
     except OSError as error:

@@ -141,7 +141,8 @@ def main() -> None:
     # A log's index is many small objects with no cycles, which the collector would keep walking.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
-        cli(prog_name="ctxscope")
+        # Windows does not say which arguments were quoted, so click would expand text too.
+        cli(prog_name="ctxscope", windows_expand_args=False)
     except (OSError, MemoryError, SystemExit) as error:
         if stdio.is_closed_pipe(error):
             stdio.drop_output()

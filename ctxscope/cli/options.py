@@ -14,6 +14,7 @@ from ctxscope.assembly import discovery, references
 from ctxscope.assembly.open import LAST_TURN, OpenedSession, open_ref
 from ctxscope.assembly.options import Options
 from ctxscope.cli.output import OutputFormat, OutputOptions
+from ctxscope.cli.path_arguments import UserPath, with_home
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.model.parse_amount import parse_amount
 
@@ -34,7 +35,7 @@ class Reference(click.ParamType[str]):
         if text.startswith("-") and references.parse(text).source:
             flags = [flag for param in ctx.command.params for flag in param.opts] if ctx else []
             raise click.NoSuchOption(text.partition("=")[0], possibilities=flags, ctx=ctx)
-        return text
+        return with_home(text)
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
@@ -173,7 +174,7 @@ def repo_flags(command: Command) -> Command:
         "--read",
         "reads",
         multiple=True,
-        type=click.Path(),
+        type=UserPath(),
         metavar="FILE",
         help="For a directory, add a read of this file and the rules that it triggers.",
     )

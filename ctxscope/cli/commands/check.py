@@ -11,6 +11,7 @@ from ctxscope.assembly import references
 from ctxscope.assembly.options import Options
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, Reference, json_flag, overrides
 from ctxscope.cli.output import OutputFormat, OutputOptions, emit, print_plain
+from ctxscope.cli.path_arguments import UserPath
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.report.json import build_repo
 
@@ -26,7 +27,7 @@ _FORMATS = click.Choice(("text", "json", "github", "markdown"), case_sensitive=F
 @click.argument("ref", type=Reference(), required=False)
 @click.option(
     "--config",
-    type=click.Path(path_type=Path),
+    type=UserPath(path_type=Path),
     metavar="FILE",
     help="Read the budgets from this file.",
 )

@@ -10,6 +10,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.save import save
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, json_flag, opens_reference
 from ctxscope.cli.output import print_json, print_plain
+from ctxscope.cli.path_arguments import UserPath
 from ctxscope.model.parse_amount import parse_amount
 from ctxscope.model.text import printable
 from ctxscope.report.commands import handoff
@@ -23,7 +24,7 @@ from ctxscope.report.json import build
     "-o",
     "--output",
     "file",
-    type=click.Path(path_type=Path),
+    type=UserPath(path_type=Path),
     metavar="FILE",
     help="Write the note to this file.",
 )

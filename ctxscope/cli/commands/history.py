@@ -11,6 +11,7 @@ from ctxscope.assembly.repo.view import agents_in_use
 from ctxscope.budgets.history import startup_history
 from ctxscope.cli.options import overrides, report_output
 from ctxscope.cli.output import OutputOptions, emit
+from ctxscope.cli.path_arguments import UserPath
 from ctxscope.cli.period import moment
 from ctxscope.cli.project_config import options_by_agent
 from ctxscope.model.errors import CtxscopeError
@@ -26,7 +27,7 @@ _SHALLOW = "this is a shallow clone, so older commits are left out; run `git fet
 
 @click.command(short_help="Chart the start-up tokens over git history.")
 @click.argument(
-    "directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
+    "directory", type=UserPath(exists=True, file_okay=False, path_type=Path), default="."
 )
 @click.option(
     "--since", callback=moment, metavar="WHEN", help="Start at this time: 90d, or a date."

@@ -13,6 +13,7 @@ from ctxscope.assembly.servers.measure import run_servers, servers_of_each_agent
 from ctxscope.assembly.servers.snapshot import snapshot_text
 from ctxscope.cli.options import overrides, report_output
 from ctxscope.cli.output import OutputOptions, emit
+from ctxscope.cli.path_arguments import UserPath
 from ctxscope.cli.progress import PROGRESS
 from ctxscope.cli.project_config import options_by_agent, with_project_config
 from ctxscope.model.servers import MeasuredServer, ServerConfig
@@ -23,7 +24,7 @@ from ctxscope.workspace.paths import is_inside
 
 @click.command(short_help="Show what each MCP server costs.")
 @click.argument(
-    "directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
+    "directory", type=UserPath(exists=True, file_okay=False, path_type=Path), default="."
 )
 @click.option(
     "--run", is_flag=True, help="Start each server, or connect to it, and list its tools."
@@ -39,7 +40,7 @@ from ctxscope.workspace.paths import is_inside
     "-o",
     "--output",
     "file",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=UserPath(dir_okay=False, path_type=Path),
     help="Save the figures of the project's own servers, for `check` to count.",
 )
 @report_output

@@ -10,6 +10,7 @@ from ctxscope.assembly.options import Options
 from ctxscope.assembly.save import refuse_a_log, save
 from ctxscope.cli.options import TAKES_NEGATIVE_TURNS, open_turn, takes_log
 from ctxscope.cli.output import print_plain
+from ctxscope.cli.path_arguments import UserPath
 from ctxscope.cli.period import Scope, period_flags
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import printable
@@ -21,7 +22,7 @@ from ctxscope.model.text import printable
     "--output",
     "file",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=UserPath(dir_okay=False, path_type=Path),
     help="Write the page to this file.",
 )
 @click.option("--text", "with_text", is_flag=True, help="Also quote prompts, rules and evidence.")

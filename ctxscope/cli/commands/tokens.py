@@ -1,10 +1,14 @@
 """This module wires up `ctxscope tokens`."""
 
+import codecs
+import os
+
 import click
 
 from ctxscope.agents.registry import DEFAULT_MODEL
 from ctxscope.cli.options import json_output, model_option, tokenizer_option
 from ctxscope.cli.output import OutputOptions, emit
+from ctxscope.cli.path_arguments import UserPath, matching
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.report.commands import tokens
 from ctxscope.report.json import build
@@ -15,7 +19,7 @@ _LONGEST_READ = 128_000_000
 
 
 @click.command("tokens", short_help="Count the tokens of any file.")
-@click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(readable=False))
+@click.argument("files", nargs=-1, metavar="[FILE]...", type=UserPath(readable=False))
 @model_option
 @tokenizer_option
 @click.option("--split", is_flag=True, help="Show the text cut into its tokens.")
@@ -38,7 +42,8 @@ def command(
       echo "Je fiabilise la prod" | ctxscope tokens --split --model claude-sonnet-4-5
     """
     chosen = choose(model or DEFAULT_MODEL, tokenizer)
-    texts = ((path, _read(path)) for path in files or [STANDARD_INPUT])
+    paths = [path for pattern in files for path in matching(pattern)]
+    texts = ((path, _read(path)) for path in paths or [STANDARD_INPUT])
     result = count_files(texts, chosen, split=split)
     emit(
         output,
@@ -50,21 +55,29 @@ def command(
 
 def _read(path: str) -> str:
     name = tokens.source_name(path)
+    if path != STANDARD_INPUT and os.path.isdir(path):
+        raise CtxscopeError(f"{name} is a folder. Name the files in it.")
     try:
-        with click.open_file(path, encoding="utf-8-sig") as stream:
-            text: str = stream.read(_LONGEST_READ + 1)
-    except IsADirectoryError as error:
-        raise CtxscopeError(f"{name} is a folder. Name the files in it.") from error
+        with click.open_file(path, "rb") as stream:
+            content: bytes = stream.read(_LONGEST_READ + 1)
     except OSError as error:
         raise CtxscopeError(f"Cannot read {name}: {error.strerror}.") from error
+    is_whole = len(content) <= _LONGEST_READ
+    text = _decoded(content, name, is_whole)
+    if not is_whole:
+        raise CtxscopeError(f"{name} has over {_LONGEST_READ:,} bytes. Count it in pieces.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(content: bytes, name: str, is_whole: bool) -> str:
+    """Windows PowerShell's `>` writes UTF-16, with a byte-order mark."""
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "UTF-16" if is_wide else "UTF-8"
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(content, is_whole)
     except UnicodeDecodeError as error:
-        raise _not_text(name, error.object.count(b"\n", 0, error.start)) from error
+        text = content[: error.start].decode(encoding, "replace") + "\0"
     if "\0" in text:
-        raise _not_text(name, text.count("\n", 0, text.index("\0")))
-    if len(text) > _LONGEST_READ:
-        raise CtxscopeError(f"{name} has over {_LONGEST_READ:,} characters. Count it in pieces.")
-    return text
-
-
-def _not_text(name: str, lines_before: int) -> CtxscopeError:
-    return CtxscopeError(f"{name} is not UTF-8 text (line {lines_before + 1}).")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise CtxscopeError(f"{name} is not {encoding} text (line {line}).")
+    return text.removeprefix("\ufeff")
