@@ -1,5 +1,6 @@
 """This module fetches what a shallow or partial checkout lacks for a comparison with its base."""
 
+import os
 import subprocess
 
 _FETCHED = "refs/ctxscope/base"
@@ -8,6 +9,8 @@ _EXTRA_DEPTHS = (1, 50, 500, 2**30)
 
 def _git(*arguments: str) -> str | None:
     """Return the output, or None if the command fails."""
+    # Windows would otherwise run a git.exe that the pull request put in the checkout.
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     done = subprocess.run(["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True)
     return None if done.returncode else done.stdout.decode(errors="replace").strip()
 

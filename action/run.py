@@ -59,13 +59,13 @@ def _printed(check: list[str], format_: str) -> str | None:
 
 def _append(variable: str, text: str) -> None:
     if path := os.environ.get(variable):
-        with Path(path).open("a", encoding="utf-8") as file:
+        with Path(path).open("a", encoding="utf-8", newline="\n") as file:
             file.write(text)
 
 
 def _saved(text: str, suffix: str) -> str:
     handle, path = tempfile.mkstemp(suffix, "ctxscope-", os.environ.get("RUNNER_TEMP"))
-    with os.fdopen(handle, "w", encoding="utf-8") as file:
+    with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
         file.write(text)
     return path
 

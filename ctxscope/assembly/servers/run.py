@@ -47,7 +47,7 @@ async def _ask(
     if not server.command and not server.url:
         return "has neither a command nor a URL"
     offer = None
-    with tempfile.TemporaryFile("w+") as outcome:
+    with tempfile.TemporaryFile("w+", errors="replace") as outcome:
         try:
             async with turn:
                 with anyio.move_on_after(seconds):
