@@ -9,7 +9,7 @@ from ctxscope.agents import registry
 from ctxscope.agents.base import THREAD_MARK, Log, LogStore, StoredLog
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.session import Progress, no_progress
-from ctxscope.workspace.paths import git_root, is_same_folder, worktrees
+from ctxscope.workspace.paths import git_root, is_on_another_share, is_same_folder, worktrees
 
 _SHORTEST_ID = 8
 
@@ -135,7 +135,7 @@ class Project:
         return self._ranks[cwd]
 
     def _places(self, cwd: str) -> Iterator[int]:
-        if not Path(cwd).is_absolute() or "\0" in cwd:
+        if not Path(cwd).is_absolute() or "\0" in cwd or is_on_another_share(Path(cwd), self.root):
             return
         directory = Path(os.path.realpath(cwd))
         owner = git_root(directory)

@@ -6,6 +6,7 @@ without an unrelated submodule gives the same answers as one with it.
 
 import os
 import stat
+import sys
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cached_property
@@ -14,6 +15,7 @@ from typing import NamedTuple, Protocol
 
 from ctxscope.workspace import git
 from ctxscope.workspace.git_objects import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, GitEntry, Objects
+from ctxscope.workspace.paths import without_long_path_mark
 
 _LONGEST_LINK = 4096
 
@@ -44,6 +46,8 @@ class Backend(Protocol):
 
 class Disk:
     def entry(self, path: Path) -> FileInfo | None:
+        if sys.platform == "win32" and path.name.endswith((".", " ")):
+            return None  # Windows would drop that ending, and answer for another file.
         try:
             status = path.lstat()
         except (OSError, ValueError):
@@ -65,7 +69,9 @@ class Disk:
             return []
 
     def content(self, path: Path) -> bytes:
-        return os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
+        if path.is_symlink():
+            return os.fsencode(without_long_path_mark(str(path.readlink())))
+        return path.read_bytes()
 
 
 class FileListing:

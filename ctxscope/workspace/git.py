@@ -1,6 +1,7 @@
 """This module asks git read-only questions. None of them runs a hook, a filter or a fetch."""
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -57,7 +58,12 @@ def _start(root: Path, arguments: Sequence[str], *, keeps_errors: bool) -> "Pope
 
 def listed(root: Path, *arguments: str) -> list[str]:
     """Return the entries that a command prints with `-z`."""
-    return os.fsdecode(run(root, *arguments)).split("\0")[:-1]
+    return file_name(run(root, *arguments)).split("\0")[:-1]
+
+
+def file_name(stored: bytes) -> str:
+    """A commit can hold a name that is not UTF-8, which `os.fsdecode` refuses on Windows."""
+    return stored.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def commit(root: Path, revision: str) -> str:

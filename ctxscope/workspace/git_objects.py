@@ -1,6 +1,5 @@
 """This module reads a repository's objects through one git process, which never fetches."""
 
-import os
 import weakref
 from pathlib import Path
 from typing import NamedTuple
@@ -80,5 +79,5 @@ def _parse_tree(content: bytes, id_length: int) -> dict[str, GitEntry]:
         end = content.index(b"\0", start) + 1
         mode, _, name = content[start : end - 1].partition(b" ")
         start = end + id_length
-        entries[os.fsdecode(name)] = GitEntry(mode.decode(), content[end:start].hex())
+        entries[git.file_name(name)] = GitEntry(mode.decode(), content[end:start].hex())
     return entries

@@ -1,5 +1,6 @@
 """This module finds the project that holds a directory, and writes paths inside it."""
 
+import os
 import re
 import unicodedata
 from functools import cache, lru_cache, partial
@@ -52,7 +53,7 @@ def _linked(file: Path, base: Path) -> Path | None:
 
 def recorded_path(path: str) -> PurePath:
     """Read a path from a log, which may have been written on another system."""
-    path = _LONG_PATH_MARK.sub("", unicodedata.normalize("NFC", path))
+    path = without_long_path_mark(unicodedata.normalize("NFC", path))
     return PureWindowsPath(path) if _WINDOWS_PATH.match(path) else PurePosixPath(path)
 
 
@@ -68,7 +69,24 @@ def is_same_folder(one: PurePath, other: PurePath) -> bool:
 
 def is_local(path: PurePath) -> bool:
     """Looking at a network share that a log names would make a connection."""
-    return Path(path).is_absolute() and not str(path).startswith(("//", "\\\\"))
+    return Path(path).is_absolute() and not Path(path).anchor.startswith(("//", "\\\\"))
+
+
+def is_on_another_share(path: PurePath, own: PurePath) -> bool:
+    """Say whether a path is on a network share that the user has not chosen to use.
+
+    Windows signs in to a share as soon as a path on it is looked at. The user's shares are the one
+    that holds `own`, and those in environment variables, such as the home folder's.
+    """
+    if not path.drive.startswith("\\\\"):
+        return False
+    share = recorded_path(str(path)).drive.lower()
+    chosen = (recorded_path(place).drive.lower() for place in (str(own), *os.environ.values()))
+    return share.startswith("\\\\") and share not in chosen
+
+
+def without_long_path_mark(path: str) -> str:
+    return _LONG_PATH_MARK.sub("", path)
 
 
 @lru_cache(_PATHS_REMEMBERED)

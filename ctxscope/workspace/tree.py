@@ -19,7 +19,7 @@ from ctxscope.workspace.backends import (
     Revision,
 )
 from ctxscope.workspace.git_objects import Objects
-from ctxscope.workspace.paths import ProjectPaths, git_root
+from ctxscope.workspace.paths import ProjectPaths, git_root, is_on_another_share
 
 LARGEST_FILE = 16 << 20
 _MOST_LINKS = 40
@@ -139,7 +139,7 @@ class Tree:
             if entry.type is not FileType.LINK:
                 resolved = step
                 continue
-            target = resolved / os.fsdecode(self._content(step) or b"")
+            target = resolved / git.file_name(self._content(step) or b"")
             resolved = Path(target.anchor)
             pending += reversed(target.parts[1:])
         return resolved
@@ -212,7 +212,7 @@ class Tree:
 
     def _is_visible(self, path: Path) -> bool:
         if not self.project_only:
-            return True
+            return not is_on_another_share(path, self.root)
         if not path.is_relative_to(self.root):
             return False
         if self._revision or self._is_full:

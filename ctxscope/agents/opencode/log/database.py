@@ -1,6 +1,7 @@
 """This module reads opencode's database, which also holds credentials and may be in use."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -50,7 +51,9 @@ def _options(path: Path) -> str:
 
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode=ro{options}"
+    # SQLite refuses a host in the address, and takes a Windows share as part of the path.
+    file = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())
+    address = f"{file}?mode=ro{options}"
     connection = sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True, isolation_level=None)
     connection.text_factory = lambda text: text.decode(errors="replace")
     connection.set_authorizer(_authorise)

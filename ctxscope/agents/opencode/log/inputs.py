@@ -113,8 +113,12 @@ def _attachment(key: str, file: Json, labelled: labels.Labels) -> Iterator[Block
 def _local_path(address: str) -> str:
     from urllib.parse import unquote
 
-    path = re.split("[?#]", address)[0].removeprefix("file://")
-    return re.sub("^/(?=[A-Za-z]:)", "", unquote(path)) if address.startswith("file://") else ""
+    if not address.startswith("file://"):
+        return ""
+    host, slash, path = unquote(re.split("[?#]", address)[0].removeprefix("file://")).partition("/")
+    if host and host != "localhost" and not host.endswith(":"):
+        return f"//{host}/{path}".replace("/", "\\")
+    return re.sub("^(?:localhost)?/(?=[A-Za-z]:)|^localhost", "", host + slash + path)
 
 
 def _decoded(data: str) -> str:

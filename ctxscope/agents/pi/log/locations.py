@@ -7,7 +7,7 @@ from pathlib import Path
 from ctxscope.agents.base import StoredLog
 from ctxscope.agents.pi import facts
 from ctxscope.wire.json_values import Json, as_object, as_text, parse
-from ctxscope.workspace.paths import is_local, recorded_path
+from ctxscope.workspace.paths import is_local, is_on_another_share, recorded_path
 
 _START = 64 << 10
 
@@ -40,7 +40,8 @@ def original_of(log: Path, header: Json) -> Path | None:
     named = recorded_path(as_text(header.get("parentSession") or header.get("branchedFrom")))
     folder = log.absolute().parent
     places = (folder / named.name, folder.parent / named.parent.name / named.name, Path(named))
-    found = (place for place in places if is_local(place) and os.path.isfile(place))
+    usable = (p for p in places if p.is_absolute() and not is_on_another_share(p, folder))
+    found = filter(os.path.isfile, usable)
     return next((place for place in found if place.name != log.name), None)
 
 
