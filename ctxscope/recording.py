@@ -4,12 +4,13 @@ import json
 import os
 import sys
 import threading
+import time
 import warnings
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.wire import endpoints
@@ -18,6 +19,9 @@ Client = TypeVar("Client")
 
 _STARTED = "ctxscope_started"
 _WRITING = threading.Lock()
+_LOCKED_BYTE = 1 << 40
+"""A locked byte cannot be read, so this one lies far past the end of the file."""
+_PATIENCE_SECONDS = 5
 
 
 def record(client: Client, path: str | os.PathLike[str]) -> Client:
@@ -127,5 +131,30 @@ class _Recorder:
         def for_its_owner(name: str, flags: int) -> int:
             return os.open(name, flags, 0o600)
 
-        with _WRITING, open(self._path, "ab", 0, opener=for_its_owner) as file:
+        with _WRITING, open(self._path, "ab", 0, opener=for_its_owner) as file, _alone_in(file):
             file.write(line)
+
+
+@contextmanager
+def _alone_in(file: BinaryIO) -> Iterator[None]:
+    """Windows appends in two steps, so one process could write over another's line."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        def locks(mode: int) -> bool:
+            with suppress(OSError):
+                file.seek(_LOCKED_BYTE)
+                msvcrt.locking(file.fileno(), mode, 1)
+                return True
+            return False
+
+        # Where the disk has no locks, a line is still worth writing.
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not locks(msvcrt.LK_NBLCK) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        try:
+            yield
+        finally:
+            locks(msvcrt.LK_UNLCK)
+    else:
+        yield
