@@ -2,16 +2,18 @@
 
 import re
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 MASK = "[masked]"
 SHAPES_FILE = Path(__file__).with_name("secret_shapes.toml")
 
 _NAME = r"[^\s/\\\"'`<>|:;,()\[\]]+"
+_WINDOWS_NAME = rf"{_NAME}(?:'(?=\w){_NAME})?"
 _HOME = re.compile(
     # A Windows name can hold spaces, and JSON doubles its backslashes.
     rf"(?i:\b[a-z]:|/mnt/[a-z]|/cygdrive/[a-z]|(?<![\w.])/[a-z])[/\\]+"
-    rf"(?i:Users|Documents and Settings)[/\\]+(?:{_NAME}(?: {_NAME}){{1,2}}(?=[/\\])|{_NAME})"
+    rf"(?i:Users|Documents and Settings)[/\\]+"
+    rf"(?:{_WINDOWS_NAME}(?: {_WINDOWS_NAME}){{1,2}}(?=[/\\])|{_WINDOWS_NAME})"
     rf"|(?:(?<![\w.~])|(?<=\\[nt]))(?:(?:/var|/usr|/export)?/(?:home|Users)/{_NAME}|/root\b)"
     rf"|(?<!\\)\\+wsl[\w$.]*\\+{_NAME}\\+home\\+{_NAME}"
     # Agents name a project's folder after its path, with dashes for slashes.
@@ -28,8 +30,11 @@ def mask(text: str) -> str:
     """Masking goes by shape, so a secret that looks like an ordinary word stays."""
     for shape in _shapes():
         text = shape.sub(_mask_secret, text)
-    text = _HOME.sub("~", _LONG_WORD.sub(_mask_if_random, text))
     home = Path.home()
+    text = _LONG_WORD.sub(_mask_if_random, text)
+    if re.search("[^A-Za-z0-9]", home.name) and len(home.parts) > 2:
+        text = _spellings_of(home).sub("~", text)
+    text = _HOME.sub("~", text)
     return re.sub(rf"(?<![\w.]){re.escape(str(home))}\b", "~", text) if home.name else text
 
 
@@ -39,6 +44,15 @@ def mask_json(value: object) -> object:
     if isinstance(value, list | tuple):
         return [mask_json(item) for item in value]
     return mask(value) if isinstance(value, str) else value
+
+
+@cache
+def _spellings_of(home: PurePath) -> re.Pattern[str]:
+    """No shape says where an unusual name ends, so the user's own is matched in full."""
+    with_slashes = r"[/\\]+".join(map(re.escape, home.as_posix().split("/")))
+    dashed = (c if c.isascii() and c.isalnum() else "-" for c in home.as_posix())
+    either = rf"{with_slashes}(?![\w-]|\.\w)|{''.join(dashed)}(?!\w)"
+    return re.compile(rf"(?<![\w.])(?:{either})", re.IGNORECASE)
 
 
 @cache

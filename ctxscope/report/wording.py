@@ -228,6 +228,10 @@ def _quote_for_posix(word: str) -> str:
 
 
 def _quote_for_windows(word: str) -> str:
-    """Quote for both cmd and PowerShell, which read a doubled quotation mark as one."""
-    is_plain = re.fullmatch(r"[\w./\\:-][\w./\\:@#=-]*", word)
-    return word if is_plain else '"' + word.replace('"', '""') + '"'
+    """Quote for both cmd and PowerShell. Where no form suits both, PowerShell's is used."""
+    if re.fullmatch(r"[\w./\\:-][\w./\\:@#=-]*", word):
+        return word
+    # PowerShell takes curly quotation marks for straight ones, and runs `$(...)` between them.
+    if set(word) & set("$`“”„"):
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
