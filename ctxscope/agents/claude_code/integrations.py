@@ -3,15 +3,17 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import Integration, IntegrationKind
 from ctxscope.agents.claude_code.settings import Settings
 from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts
+from ctxscope.workspace.paths import is_on_another_share
 
 _PLUGIN_PREFIX = "ctxscope@"
-_FIRST_WORD = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
+_FIRST_WORD = re.compile(r"""\s*(?:&\s*)?(?:"([^"]*)"|'([^']*)'|(\S*))""")
 _TURNED_OFF = "`disableAllHooks` in the settings turns it off"
 
 
@@ -50,9 +52,13 @@ def _own_hooks(settings: Settings) -> Iterator[tuple[str, str]]:
 
 
 def _command_line(entry: Json) -> str:
+    """A line starts with PowerShell's `&` if no POSIX shell will read it."""
     command = as_text(entry.get("command"))
     arguments = as_texts(entry.get("args"))
-    return " ".join([f'"{command}"', *arguments]) if arguments else command
+    if arguments:
+        return " ".join([f'& "{command}"', *arguments])
+    is_for_powershell = entry.get("shell") == "powershell" and not command.startswith(("&", '"'))
+    return f"& {command}" if is_for_powershell else command
 
 
 def _fault_of(line: str, settings: Settings) -> str | None:
@@ -62,6 +68,20 @@ def _fault_of(line: str, settings: Settings) -> str | None:
     words = _FIRST_WORD.match(line)
     program = next(filter(None, words.groups()), "") if words else ""
     is_left_to_the_shell = bool(set(program) & set("$=%(\0"))
-    if is_left_to_the_shell or shutil.which(os.path.expanduser(program)):
+    if is_left_to_the_shell or is_on_another_share(Path(program), Path.home()):
         return None
-    return "its program is not on the PATH"
+    if not shutil.which(os.path.expanduser(program)):
+        return "its program is not on the PATH"
+    return _fault_on_windows(line.lstrip(), program) if sys.platform == "win32" else None
+
+
+def _fault_on_windows(line: str, program: str) -> str | None:
+    """The client gives a line to Git Bash where git is installed, and else to PowerShell."""
+    if line.startswith("&"):
+        return None
+    is_quoted = line.startswith(("'", '"'))
+    if not shutil.which("git"):
+        return "PowerShell runs a quoted path only after `&`" if is_quoted else None
+    if "\\" in program and not is_quoted:
+        return "Git Bash drops the backslashes in its path, so write that with `/`"
+    return None
