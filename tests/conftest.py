@@ -1,4 +1,6 @@
 import os
+import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
@@ -34,3 +36,18 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CTXSCOPE_CACHE_DIR", str(folder / "cache"))
     monkeypatch.setenv("CTXSCOPE_MANAGED_DIR", str(folder / "managed"))
     return folder
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def skips_without_links_or_pipes(monkeypatch):
+    """Windows makes a link only with a privilege, and Wine reports one that it has not made."""
+    make_link = os.symlink
+
+    def link_or_skip(target, link, *arguments, **options):
+        with suppress(OSError):
+            make_link(target, link, *arguments, **options)
+        if not os.path.islink(link):  # noqa: PTH114
+            pytest.skip("needs symbolic links")
+
+    monkeypatch.setattr(os, "symlink", link_or_skip)
+    monkeypatch.setattr(os, "mkfifo", lambda _: pytest.skip("needs named pipes"), raising=False)

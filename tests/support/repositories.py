@@ -1,9 +1,15 @@
 """Small git repositories to assemble."""
 
+import shutil
 import subprocess
+import sys
+
+import pytest
 
 
 def git(folder, *args):
+    if sys.platform == "win32" and not shutil.which("git"):
+        pytest.skip("needs Git for Windows")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     subprocess.run(["git", *identity, *args], cwd=folder, check=True, capture_output=True)
 
