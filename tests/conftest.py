@@ -46,7 +46,8 @@ def skips_without_links_or_pipes(monkeypatch):
     def link_or_skip(target, link, *arguments, **options):
         with suppress(OSError):
             make_link(target, link, *arguments, **options)
-        if not os.path.islink(link):  # noqa: PTH114
+        # pytest itself tries to link each temporary folder as `NAMEcurrent`.
+        if not os.path.islink(link) and not str(link).endswith("current"):  # noqa: PTH114
             pytest.skip("needs symbolic links")
 
     monkeypatch.setattr(os, "symlink", link_or_skip)

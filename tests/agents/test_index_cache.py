@@ -70,7 +70,8 @@ def test_index_is_private_holds_no_text_and_its_damage_changes_nothing(tmp_path,
     before = answers(path)
     (file,) = shelf(home)
     content = file.read_bytes()
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    if os.name == "posix":
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert not any(words in content for words in (b"totals", b"SELECT", b"Use tabs", b"a.sql"))
     for damaged in (content[:100], content[:200] + b"\0" + content[201:], b""):
         file.write_bytes(damaged)

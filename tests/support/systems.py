@@ -5,7 +5,3 @@ import sys
 import pytest
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows behaves so")
-
-
-def not_on_windows(reason):
-    return pytest.mark.skipif(sys.platform == "win32", reason=reason)

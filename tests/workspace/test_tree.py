@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -76,6 +77,7 @@ def test_missing_revision_explains_a_shallow_clone(root, tmp_path):
         Tree(root, revision="--output=x")
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_git_is_never_looked_for_in_the_current_folder_on_windows(tmp_path, monkeypatch):
     variable = "NoDefaultCurrentDirectoryInExePath"
     monkeypatch.delenv(variable, raising=False)

@@ -151,7 +151,8 @@ def test_another_programs_database_is_not_taken_for_a_log(tmp_path):
 def test_a_bare_database_opens_its_latest_main_session_and_says_so(tmp_path):
     later = logs.busy_first(id_="ses_later", start=logs.START + 10**6)
     child = logs.busy_second(id_="ses_child", start=logs.START + 10**7, parent_id="ses_main")
-    path = logs.write(tmp_path / "a #1? %", logs.busy_second(), later, child, name="copy.sqlite")
+    folder = tmp_path / ("a #1 %" if sys.platform == "win32" else "a #1? %")
+    path = logs.write(folder, logs.busy_second(), later, child, name="copy.sqlite")
     assert "#ses_later is the latest of 2 sessions" in run("show", path).err
     named = run("show", f"{path}#ses_main@2", "--json").json
     assert (named["total"], "latest" in str(named["warnings"])) == (5_200, False)
