@@ -1,5 +1,6 @@
 # Needs only Python 3.11 or later, pip, git and make. `clients`, `conformance` and `drift` need npm,
-# and for pi either Node 22.19 or micromamba; `bench` needs npm and Python 3.12.
+# and for pi either Node 22.19 or micromamba; `bench` needs npm and Python 3.12. `.ci/wine` says what
+# `test-windows` needs.
 
 # 3.12 and later count Claude's tokens exactly, so they come first.
 PYTHON ?= $(shell sh .ci/find-python 3.12 3.13 3.14 3.11 3)
@@ -10,8 +11,13 @@ NODE := $(CLIENTS)/.node
 WITH_NODE := PATH="$(abspath $(NODE))/bin:$$PATH"
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 INSTALL_LOCKED := $(INSTALL) --constraint $(VENV)/locked.txt
+WINE ?= .venv-wine
+WINDOWS_TESTS ?= tests/windows tests/workspace tests/cli/test_tokens.py tests/tokens/test_cache.py \
+	tests/agents/test_index_cache.py tests/agents/claude_code/planning \
+	tests/agents/opencode/test_database.py tests/agents/request/test_log.py \
+	$(foreach agent,opencode pi copilot,tests/agents/$(agent)/test_log.py tests/agents/$(agent)/test_plan.py)
 
-.PHONY: demo run test conformance clients drift lint schemas screenshots bench
+.PHONY: demo run test test-windows conformance clients drift lint schemas screenshots bench
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/has-ctxscope
@@ -22,6 +28,9 @@ run: $(VENV)/has-ctxscope
 
 test: $(VENV)/has-test
 	"$(BIN)/pytest" -n auto $(ARGS)
+
+test-windows:
+	PYTHON="$(PYTHON)" bash .ci/wine $(WINE) python -m pytest -p no:cacheprovider $(WINDOWS_TESTS) $(ARGS)
 
 conformance: $(VENV)/has-test clients
 	CTXSCOPE_REQUIRE_CLIENTS=1 "$(BIN)/pytest" -n auto tests/conformance $(ARGS)
