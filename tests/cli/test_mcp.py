@@ -43,7 +43,7 @@ def test_nothing_is_started_unless_asked(tmp_path, command):
 def test_run_shows_the_command_and_counts_as_each_agent_sends(tmp_path):
     root = write(project(tmp_path, db="3"), {".gemini/settings.json": servers(db="3")})
     ran = run("mcp", "--run", "--json", cwd=root)
-    assert ran.err.count("mcp_server.py 3") == 1
+    assert ran.err.replace("'", "").count("mcp_server.py 3") == 1
     claude, gemini = ran.json["servers"]
     assert (claude["tools"], claude["source"]) == (3, "run")
     assert claude["startup"] < 100 < 600 < claude["loaded"]

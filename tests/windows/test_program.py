@@ -112,6 +112,12 @@ def test_a_project_with_crlf_files_is_planned_for_every_agent(ctxscope, project)
     assert all(agent in ran.out for agent in ("codex", "opencode", "copilot"))
 
 
+def test_a_file_that_pi_passes_over_is_named_once_whatever_the_disks_case(ctxscope, project):
+    write(project, {"AGENTS.md": "Be brief.", "CLAUDE.md": "Use tabs."})
+    warnings = ctxscope("show", ".", "--agent", "pi").err
+    assert (warnings.count("CLAUDE.md"), warnings.count("CLAUDE.MD")) == (1, 0)
+
+
 def test_a_report_hides_the_users_name(ctxscope, home, project):
     log = chat(f"Read {home / 'notes.md'}.", cwd=str(project)).install(home)
     assert ctxscope("report", log, "-o", "report.html").code == 0

@@ -62,7 +62,10 @@ def _note_hidden_neighbours(found: IssueCollector, file: Path, text: str) -> Non
     """A copy of the loaded file, or one that only imports it, loses nothing."""
     for other in (file.with_name(name) for name in facts.INSTRUCTION_FILES):
         unsent = text_of(found.tree, other)
-        if unsent.strip() not in ("", text.strip(), f"@{file.name}", f"@./{file.name}"):
+        if unsent.strip() in ("", text.strip(), f"@{file.name}", f"@./{file.name}"):
+            continue
+        # A disk that ignores letter case shows one file under two of the names.
+        if other.name in (child.name for child in found.tree.children(file.parent)):
             message = f"pi does not load it, since {file.name} is in the same folder"
             found.issue(LoadIssueKind.SHADOWED, other, message, unsent)
 
