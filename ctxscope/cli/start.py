@@ -39,4 +39,5 @@ def _run_command() -> None:
     else:
         from ctxscope.cli.main import cli
 
-        cli(prog_name="ctxscope")
+        # Windows does not say which arguments were quoted, so click would expand text too.
+        cli(prog_name="ctxscope", windows_expand_args=False)
