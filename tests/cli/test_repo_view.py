@@ -177,3 +177,10 @@ def test_every_agents_view_is_set_side_by_side(repo):
         line for line in run("show", repo, "--agent", "all").out.splitlines() if RULE in line
     )
     assert [cell[0] for cell in row.split()[1:]] == ["(", "-", "-", "-"]
+
+
+def test_a_repository_that_git_refuses_is_still_shown(tmp_path):
+    root = write(tmp_path / "moved", {".git": "gitdir: nowhere\n", "AGENTS.md": "Use tabs.\n"})
+    shown = run("show", root, "--agent", "codex", "--json").json
+    assert "AGENTS.md" in [part["path"] for part in shown["parts"]]
+    assert "share is left out: git ls-files failed" in " ".join(shown["warnings"])

@@ -28,6 +28,7 @@ from ctxscope.cli.output import (
 from ctxscope.cli.project_config import with_project_config
 from ctxscope.model.document import Part
 from ctxscope.model.enums import INSTRUCTION_KINDS
+from ctxscope.model.errors import CtxscopeError
 from ctxscope.report.commands.cat import render_parts
 from ctxscope.report.commands.show import all_agents_report, parts_report, report
 from ctxscope.report.json import build
@@ -77,12 +78,17 @@ def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: b
     session = opened.session
     document = opened.document()
     compactions = session.compactions(document.turn) + document.compacted_since
-    share = DirectoryView(session, document).share() if isinstance(session, RepoView) else None
+    warnings = list(document.warnings)
+    try:
+        share = DirectoryView(session, document).share() if isinstance(session, RepoView) else None
+    except CtxscopeError as error:  # Only this needs a list of all files, which git can refuse.
+        share = None
+        warnings.append(f"the repository's share is left out: {error}")
     emit(
         output,
         partial(build.show, document, share, with_text=with_text),
         partial(report, document, session.title, compactions, share),
-        document.warnings,
+        warnings,
         opened,
     )
     if with_text:
