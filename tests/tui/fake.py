@@ -141,7 +141,7 @@ class FakeSession:
     def has_own_tokenizer(self, turn):
         return True
 
-    def segments(self, turn):
+    def segments(self, turn, *, only_typed=False):
         return iter(())
 
     def iter_deltas(self, turns):

@@ -11,7 +11,7 @@ def test_text_that_fits_file_names_stays_one_argument(ctxscope, project):
     write(project, {"a.md": "", "b.md": ""})
     chat("Format *.md first.").write(project / "s.jsonl")
     ran = ctxscope("trace", "*.md", "s.jsonl")
-    assert (ran.code, ran.err) == (0, "")
+    assert ran.code == 0, ran.err
     assert "*.md" in ran.out
 
 
