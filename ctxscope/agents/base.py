@@ -9,6 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from xxhash import xxh3_128
+
+from ctxscope.agents.folder_memo import once_for_each_path
 from ctxscope.agents.planning import Planner
 from ctxscope.model.compaction import CompactionPlan, PartFate
 from ctxscope.model.document import Part, UnseenPiece, Window
@@ -293,12 +296,8 @@ class LogStore(ABC):
 
     def content_of(self, address: LogAddress) -> Iterator[bytes]:
         """Yield all that a session's figures depend on. A stored result is kept by its hash."""
-        for path in sorted({address.path, *self.related_files(address.path)}):
-            yield os.fsencode(path) + b"\0"
-            if os.path.isfile(path):
-                with path.open("rb", 0) as file:
-                    yield from iter(partial(file.read, _CHUNK), b"")
-                    yield b"\0%d\0" % file.tell()
+        yield from _chunks(address.path)
+        yield from map(_hash_of, sorted(set(self.related_files(address.path)) - {address.path}))
 
     def log_folder(self) -> Path | None:
         return None
@@ -350,6 +349,23 @@ class Agent(NamedTuple):
     read_hook_input: Callable[[Json], HookInput | None] | None = None
     find_forged_notice: Callable[[Segment], int | None] | None = None
     """This returns the offset of text that poses as one of the agent's own notices."""
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    yield os.fsencode(path) + b"\0"
+    if os.path.isfile(path):
+        with path.open("rb", 0) as file:
+            yield from iter(partial(file.read, _CHUNK), b"")
+            yield b"\0%d\0" % file.tell()
+
+
+@once_for_each_path
+def _hash_of(path: Path) -> bytes:
+    """Many sessions can depend on the same file, which is then read once for all of them."""
+    found = xxh3_128()
+    for chunk in _chunks(path):
+        found.update(chunk)
+    return found.digest()
 
 
 def subagent_file(path: Path, label: str, open_log: Callable[[], Log]) -> SubagentLog:

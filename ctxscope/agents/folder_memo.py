@@ -1,4 +1,4 @@
-"""A list of many sessions would search the same folders for each. This module does it once."""
+"""A list of many sessions would look at the same folders and files for each. This does it once."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ _answers: ContextVar[dict[object, Any] | None] = ContextVar("answers", default=N
 
 @contextmanager
 def unchanging_folders() -> Iterator[None]:
-    """Within this block, a folder is taken to stay as it was first seen."""
+    """Within this block, a folder or a file is taken to stay as it was first seen."""
     outer = _answers.get()
     token = _answers.set({} if outer is None else outer)
     try:
@@ -28,15 +28,15 @@ def keep_folders_unchanged() -> None:
     _answers.set({})
 
 
-def once_for_each_folder(search: Callable[[Path], T]) -> Callable[[Path], T]:
+def once_for_each_path(search: Callable[[Path], T]) -> Callable[[Path], T]:
     @wraps(search)
-    def remembered(folder: Path) -> T:
+    def remembered(path: Path) -> T:
         answers = _answers.get()
         if answers is None:
-            return search(folder)
-        if (search, folder) not in answers:
-            answers[search, folder] = search(folder)
-        answer: T = answers[search, folder]
+            return search(path)
+        if (search, path) not in answers:
+            answers[search, path] = search(path)
+        answer: T = answers[search, path]
         return answer
 
     return remembered

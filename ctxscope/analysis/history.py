@@ -129,15 +129,15 @@ def beyond_rules(statuses: Sequence[PromptStatus], losses: Sequence[Loss]) -> li
     rules = [loss.directive.key for loss in losses if loss.directive.is_own]
 
     def without_rules(status: PromptStatus) -> PromptStatus:
-        missing = (s for s in status.missing if not any(_overlap(key_of(s), r) for r in rules))
+        missing = (s for s in status.missing if not _overlaps(key_of(s), rules))
         return replace(status, missing=tuple(missing))
 
     others = ((status, without_rules(status)) for status in statuses)
     return best_first(rest for status, rest in others if rest.missing or not status.missing)
 
 
-def _overlap(sentence: str, rule: str) -> bool:
-    return rule in sentence or sentence in rule
+def _overlaps(sentence: str, rules: Sequence[str]) -> bool:
+    return any(rule in sentence or sentence in rule for rule in rules)
 
 
 def _compaction(

@@ -1,12 +1,6 @@
-"""This module keeps a session's attribution, for as long as all that it came from is unchanged."""
+"""This module stores a session's attribution in the cache, as plain tuples."""
 
-import marshal
-import zlib
-from functools import cached_property
-from pathlib import Path
 from typing import Any
-
-from xxhash import xxh3_128
 
 from ctxscope.agents.base import LogAddress, LogStore
 from ctxscope.analysis.cost.attribution import (
@@ -18,11 +12,8 @@ from ctxscope.analysis.cost.attribution import (
     Thread,
 )
 from ctxscope.assembly.options import Options
-from ctxscope.cache import kv
-from ctxscope.cache.stamps import program_stamp
-from ctxscope.model.errors import CtxscopeError
+from ctxscope.assembly.result_cache import ResultCache
 from ctxscope.model.usage import Rates
-from ctxscope.tokens.tokenizers import select
 from ctxscope.workspace.paths import ProjectPaths
 
 _RATES = Request._fields.index("rates")
@@ -30,43 +21,23 @@ _MISS = Request._fields.index("miss")
 
 
 class AttributionCache:
-    """Call `load` before the log is read, so that a log that grows meanwhile is read again."""
-
     def __init__(self, store: LogStore, log: LogAddress, options: Options) -> None:
-        self.size = 0
-        """This many bytes were checked."""
-        self._store = store
         self._log = log
-        overrides = (options.model, options.tokenizer, options.prices, options.read_tools)
-        self._key = f"attribution {log.path.absolute()} {log.thread} {overrides}"
-        # A tokenizer's file can change under the same name.
-        self._is_usable = options.tokenizer in (None, *select.NAMES)
+        self._results = ResultCache("attribution", store, log, options)
+
+    @property
+    def size(self) -> int:
+        return self._results.size
 
     def load(self) -> SessionAttribution | None:
-        digest = self._digest
-        stored = kv.get(self._key) if digest else None
-        if not digest or not stored or not stored.startswith(digest):
+        if not (stored := self._results.load()):
             return None
-        root, fields = marshal.loads(zlib.decompress(stored[len(digest) :]))
+        root, fields = stored
         session = _unpacked(fields)
         return session if (root, session.ref) == (_root(session), self._log.ref) else None
 
     def save(self, session: SessionAttribution) -> None:
-        if self._digest:
-            packed = marshal.dumps((_root(session), _packed(session)))
-            kv.put(self._key, self._digest + zlib.compress(packed, 1))
-
-    @cached_property
-    def _digest(self) -> bytes | None:
-        """Return a hash of the program and of every byte that the attribution rests on."""
-        found = xxh3_128(f"{program_stamp()} {Path.home()}".encode(errors="replace"))
-        try:
-            for chunk in self._store.content_of(self._log):
-                found.update(chunk)
-                self.size += len(chunk)
-        except (OSError, ValueError, CtxscopeError):
-            return None
-        return found.digest() if self._is_usable else None
+        self._results.save((_root(session), _packed(session)))
 
 
 def _root(session: SessionAttribution) -> str:

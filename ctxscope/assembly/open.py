@@ -14,7 +14,6 @@ from ctxscope.agents.jsonl import JsonLines, whole_json
 from ctxscope.assembly import discovery, references
 from ctxscope.assembly.discovery import DiscoveredLog
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo.view import open_repo
 from ctxscope.assembly.session import LogSession
 from ctxscope.model.document import Document
 from ctxscope.model.errors import CtxscopeError
@@ -98,13 +97,19 @@ def _open_named(source: str, options: Options) -> LogSession:
         return _open_file(LogAddress(DEMO_LOG), source, options)
     address = LogAddress.of(os.path.expanduser(source))
     if os.path.isdir(address.path):
-        return open_repo(address.path, options)
+        return _open_repo(address.path, options)
     if os.path.exists(address.path):
         return _open_file(address, source, options)
     found = _by_id(str(address.path) if address.thread else source, options)
     if address.thread:
         return _open_file(LogAddress(found.log.path, address.thread), source, options)
     return open_discovered(found, options)
+
+
+def _open_repo(directory: Path, options: Options) -> LogSession:
+    from ctxscope.assembly.repo.view import open_repo
+
+    return open_repo(directory, options)
 
 
 def _open_file(address: LogAddress, ref: str, options: Options) -> LogSession:
@@ -192,7 +197,7 @@ def _by_id(wanted: str, options: Options) -> DiscoveredLog:
 def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
     """Open the project's last-written session that has made a request, or else the repo view."""
     if options.shapes_a_repo_view:
-        return open_repo(Path(), options), ()
+        return _open_repo(Path(), options), ()
     faults: list[str] = []
     logs = discovery.project_logs(Path.cwd(), options.agent, faults)
     for found in logs:
@@ -206,7 +211,7 @@ def _open_default(options: Options) -> tuple[LogSession, tuple[str, ...]]:
             return session, (*notices, *faults)
     looked, advice = discovery.nothing_found(Path.cwd(), options.agent)
     shown = f"This is what a new session would send. {advice}"
-    return open_repo(Path(), options), (looked, shown, *faults)
+    return _open_repo(Path(), options), (looked, shown, *faults)
 
 
 def is_reference(word: str) -> bool:

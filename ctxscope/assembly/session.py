@@ -143,6 +143,7 @@ class LogSession:
 
     def summary(self) -> SessionSummary:
         info = self._log.info()
+        bill = self.bill if self.has_turns else Bill()
         return SessionSummary(
             ref=self.ref,
             agent=self.agent,
@@ -154,7 +155,11 @@ class LogSession:
             updated=info.updated,
             turns=len(self.turns),
             peak=max(self._peaks.values(), default=None),
-            bill=self.bill,
+            own_cost=bill.own,
+            cost=bill.total,
+            has_subagents=bool(bill.subagents),
+            unpriced=dict(bill.unpriced),
+            warnings=(*self.warnings, *bill.warnings),
         )
 
     def number(self, turn: int) -> int:

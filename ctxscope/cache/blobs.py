@@ -3,6 +3,7 @@
 import os
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _BLOB_FOLDER = "indexes"
@@ -11,8 +12,11 @@ _CHECKSUM_BYTES = 4
 
 
 def cache_folder() -> str:
-    if chosen := os.environ.get("CTXSCOPE_CACHE_DIR"):
-        return chosen
+    return os.environ.get("CTXSCOPE_CACHE_DIR") or _usual_folder()
+
+
+@cache
+def _usual_folder() -> str:
     import platformdirs
 
     return platformdirs.user_cache_dir("ctxscope", appauthor=False)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxscope.assembly.options import Options
-from ctxscope.config.find import nearest_config
 from ctxscope.model.errors import CtxscopeError
 
 if TYPE_CHECKING:
@@ -47,6 +46,8 @@ def options_by_agent(directory: Path, flags: Options, agents: Sequence[str]) -> 
 
 def config_near(directory: Path) -> "ConfigFile | None":
     """A project with no config is spared the import of what validates one."""
+    from ctxscope.config.find import nearest_config
+
     if not (path := nearest_config(directory.resolve())):
         return None
     from ctxscope.config.load import read_config

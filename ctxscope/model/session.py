@@ -59,7 +59,12 @@ class SessionSummary(NamedTuple):
     updated: datetime | None
     turns: int
     peak: int | None
-    bill: Bill
+    own_cost: float | None
+    cost: float | None
+    """This includes the subagents."""
+    has_subagents: bool
+    unpriced: Mapping[str, int]
+    warnings: tuple[str, ...]
 
 
 class TurnDelta(Protocol):

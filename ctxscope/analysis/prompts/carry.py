@@ -49,8 +49,7 @@ def carried_text(prompts: Sequence[TypedPrompt]) -> str:
     request = [line for line in [_entry(newest)] if room.take(line)]
     earlier = [prompt for prompt in earlier if printable(prompt.text) not in rules]
     short = [prompt for prompt in reversed(earlier) if len(prompt.text) <= LONGEST_TYPED]
-    ranked = sorted(short, key=lambda prompt: not prompt.likely_rules)
-    kept = {prompt for prompt in ranked if room.take(_entry(prompt))}
+    kept = _that_fit(short, room)
     history = [_entry(prompt) for prompt in earlier if prompt in kept]
     sections = (
         *_section(_RULES, rules, len(all_rules)),
@@ -64,10 +63,24 @@ class _Room:
     def __init__(self, size: int) -> None:
         self._left = size
 
+    def fits(self, *lines: str) -> bool:
+        return sum(map(_size, lines)) <= self._left
+
     def take(self, line: str) -> bool:
-        fits = _size(line) <= self._left
+        fits = self.fits(line)
         self._left -= _size(line) if fits else 0
         return fits
+
+
+def _that_fit(prompts: Sequence[TypedPrompt], room: _Room) -> set[TypedPrompt]:
+    """Looking for likely rules is slow, so it is done only where it decides what is kept."""
+    entries = {prompt: _entry(prompt) for prompt in prompts}
+    if room.fits(*entries.values()):
+        return set(prompts)
+    likely = {
+        p for p, line in entries.items() if room.fits(line) and p.likely_rules and room.take(line)
+    }
+    return likely | {p for p, line in entries.items() if p not in likely and room.take(line)}
 
 
 def _section(heading: str, lines: Sequence[str], wanted: int) -> Iterator[str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from ctxscope.analysis import directives
 from ctxscope.analysis.matching import NearestSentences, PartSearch, key_of, normalise
@@ -92,7 +93,13 @@ def best_first(statuses: Iterable[PromptStatus]) -> list[PromptStatus]:
 
 def summary_sentences(delta: TurnDelta) -> tuple[str, ...]:
     summaries = (s.text for s in delta.segments() if s.kind is Kind.SUMMARY)
-    return tuple(sentence.text for text in summaries for sentence in directives.sentences(text))
+    return tuple(dict.fromkeys(chain.from_iterable(map(_sentences, summaries))))
+
+
+@lru_cache(1)
+def _sentences(summary: str) -> list[str]:
+    """The rules and then the messages are held against the same summary."""
+    return [sentence.text for sentence in directives.sentences(summary)]
 
 
 class PromptTracker:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ctxscope.analysis.parts import find_parts
 from ctxscope.assembly.open import OpenedSession
 from ctxscope.assembly.options import Options
-from ctxscope.assembly.repo.view import RepoView, open_for_every_agent
-from ctxscope.budgets.project import DirectoryView
 from ctxscope.cli.options import (
     TAKES_NEGATIVE_TURNS,
     open_turn,
@@ -26,12 +25,16 @@ from ctxscope.cli.output import (
     warn,
 )
 from ctxscope.cli.project_config import with_project_config
-from ctxscope.model.document import Part
+from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import INSTRUCTION_KINDS
 from ctxscope.model.errors import CtxscopeError
+from ctxscope.model.session import Session
 from ctxscope.report.commands.cat import render_parts
 from ctxscope.report.commands.show import all_agents_report, parts_report, report
 from ctxscope.report.json import build
+
+if TYPE_CHECKING:
+    from ctxscope.budgets.project import RepoShare
 
 
 @click.command(context_settings=TAKES_NEGATIVE_TURNS, short_help="Show what fills the context.")
@@ -80,7 +83,7 @@ def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: b
     compactions = session.compactions(document.turn) + document.compacted_since
     warnings = list(document.warnings)
     try:
-        share = DirectoryView(session, document).share() if isinstance(session, RepoView) else None
+        share = _repo_share(session, document) if session.is_repo_view else None
     except CtxscopeError as error:  # Only this needs a list of all files, which git can refuse.
         share = None
         warnings.append(f"the repository's share is left out: {error}")
@@ -93,6 +96,14 @@ def print_document(opened: OpenedSession, output: OutputOptions, *, with_text: b
     )
     if with_text:
         _print_text(document.parts, output)
+
+
+def _repo_share(session: Session, document: Document) -> "RepoShare":
+    from ctxscope.assembly.repo.view import RepoView
+    from ctxscope.budgets.project import DirectoryView
+
+    assert isinstance(session, RepoView)
+    return DirectoryView(session, document).share()
 
 
 def _print_parts(opened: OpenedSession, name: str, output: OutputOptions, with_text: bool) -> None:
@@ -114,6 +125,8 @@ def _print_parts(opened: OpenedSession, name: str, output: OutputOptions, with_t
 def _print_every_agent(
     directory: Path, options: Options, output: OutputOptions, with_text: bool
 ) -> None:
+    from ctxscope.assembly.repo.view import open_for_every_agent
+
     documents = [view.document() for view in open_for_every_agent(directory, options)]
     emit(
         output,

@@ -29,7 +29,7 @@ def report(
     yield Paragraph(
         f"{subject} {numbers.plural(len(summaries), 'session')}.", Tone.STRONG, public=True
     )
-    has_subagents = any(summary.bill.subagents for summary in summaries)
+    has_subagents = any(summary.has_subagents for summary in summaries)
     columns = [
         Column("session"),
         Column("updated", public=True),
@@ -44,7 +44,7 @@ def report(
         _row(summary, short_refs[summary.ref], everywhere, has_subagents) for summary in summaries
     ]
     yield from (Gap(), Table(columns, rows), Gap())
-    is_partial = any(summary.bill.unpriced and summary.bill.total for summary in summaries)
+    is_partial = any(summary.unpriced and summary.cost for summary in summaries)
     yield Paragraph(
         "Peak is the largest context that the provider reported, in tokens. "
         "Costs are at API prices, and include subagents."
@@ -56,17 +56,15 @@ def report(
 
 
 def _row(summary: SessionSummary, ref: str, everywhere: bool, has_subagents: bool) -> Row:
-    bill = summary.bill
-    in_subagents = (
-        numbers.dollars(bill.total - (bill.own or 0)) if bill.subagents and bill.total else ""
-    )
+    cost, own = summary.cost, summary.own_cost or 0
+    in_subagents = numbers.dollars(cost - own) if summary.has_subagents and cost else ""
     place = PurePath(summary.cwd or "").name if everywhere else summary.git_branch or ""
     return [
         Span(ref, Tone.STRONG),
         f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-",
         f"{summary.turns:,}",
         "-" if summary.peak is None else numbers.rounded(summary.peak),
-        numbers.dollars(bill.total) + ("+" if bill.unpriced and bill.total else ""),
+        numbers.dollars(cost) + ("+" if summary.unpriced and cost else ""),
         *([in_subagents] if has_subagents else []),
         Span(shorten(place, _LONGEST_PLACE), Tone.MUTED),
         summary.title,

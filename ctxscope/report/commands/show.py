@@ -1,9 +1,11 @@
 """`show` reports what fills the context: each kind's share, and the largest parts."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ctxscope.analysis.parts import PartGroup, largest
-from ctxscope.budgets.project import RepoShare
 from ctxscope.model.basis import Basis, basis_of, combine
 from ctxscope.model.document import Document, Part, Section
 from ctxscope.model.enums import INSTRUCTION_KINDS, Kind, Origin
@@ -28,6 +30,9 @@ from ctxscope.report.blocks import (
 from ctxscope.report.charts.data import FREE, FULL, RESERVED, WindowGrid
 from ctxscope.report.palette import KIND_STYLES, Span, Tone
 from ctxscope.report.shorten import shorten
+
+if TYPE_CHECKING:
+    from ctxscope.budgets.project import RepoShare
 
 _LARGEST_SHOWN = 8
 _ON_DEMAND_SHOWN = 8

@@ -214,8 +214,8 @@ def sessions(summaries: Sequence[SessionSummary]) -> types.Sessions:
                 "updated": _time(summary.updated),
                 "turns": summary.turns,
                 "peak": summary.peak,
-                "cost": dollars(summary.bill.own),
-                "total_cost": dollars(summary.bill.total),
+                "cost": dollars(summary.own_cost),
+                "total_cost": dollars(summary.cost),
             }
             for summary in summaries
         ],

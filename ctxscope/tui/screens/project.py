@@ -282,7 +282,7 @@ def _entry(summary: SessionSummary, scope: Scope) -> SessionChoice:
     place = summary.git_branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
     size, title = _size(summary.turns, summary.peak), summary.title or summary.id
     return SessionChoice(
-        summary.ref, title, place or "", summary.updated, size, summary.bill.total, summary.agent
+        summary.ref, title, place or "", summary.updated, size, summary.cost, summary.agent
     )
 
 

@@ -1,5 +1,6 @@
 """This module finds where the client stores its logs, and those of its subagents."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from ctxscope.agents.base import StoredLog
 from ctxscope.agents.claude_code.log.compose_messages import content_of
 from ctxscope.agents.claude_code.settings import config_folder
-from ctxscope.agents.folder_memo import once_for_each_folder
+from ctxscope.agents.folder_memo import once_for_each_path
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line
@@ -46,6 +47,7 @@ def stored_logs() -> Iterator[StoredLog]:
             yield StoredLog(path.stem, path, is_subagent_file(path))
 
 
+@once_for_each_path
 def first_record(log: Path) -> Json:
     """Return the first record of the conversation, or an empty one."""
     try:
@@ -115,7 +117,7 @@ def related_files(log: Path) -> Iterator[Path]:
         yield from (path for path, _ in by_first_record.get(as_text(first.get("uuid")), ()))
 
 
-@once_for_each_folder
+@once_for_each_path
 def logs_by_first_record(folder: Path) -> dict[str, list[tuple[Path, str]]]:
     """Group a folder's sessions, each with the time at which it started."""
     groups = defaultdict(list)
@@ -126,10 +128,12 @@ def logs_by_first_record(folder: Path) -> dict[str, list[tuple[Path, str]]]:
 
 
 def _nested_subagents(log: Path) -> Iterator[Path]:
-    return (log.with_suffix("") / "subagents").rglob(f"{_SUBAGENT_PREFIX}*.jsonl")
+    folder = f"{str(log).removesuffix(log.suffix)}/subagents"
+    # Most sessions have no such folder, and this finds that out several times faster.
+    return Path(folder).rglob(f"{_SUBAGENT_PREFIX}*.jsonl") if os.path.isdir(folder) else iter(())
 
 
-@once_for_each_folder
+@once_for_each_path
 def _subagents_by_session(folder: Path) -> dict[str, list[tuple[Path, Json]]]:
     found: dict[str, list[tuple[Path, Json]]] = {}
     for path in folder.glob(f"{_SUBAGENT_PREFIX}*.jsonl"):

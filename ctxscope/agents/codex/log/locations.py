@@ -6,7 +6,7 @@ from pathlib import Path
 from ctxscope.agents.base import StoredLog
 from ctxscope.agents.codex.facts import DEFAULT_ROLE
 from ctxscope.agents.codex.settings import home
-from ctxscope.agents.folder_memo import once_for_each_folder
+from ctxscope.agents.folder_memo import once_for_each_path
 from ctxscope.agents.jsonl import JsonLines
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line
@@ -85,7 +85,7 @@ def subagents(rollout: Path, thread: str) -> list[tuple[Path, str]]:
     return _subagents_by_parent(_store_of(rollout)).get(thread, []) if thread else []
 
 
-@once_for_each_folder
+@once_for_each_path
 def _subagents_by_parent(store: Path) -> dict[str, list[tuple[Path, str]]]:
     found: dict[str, list[tuple[Path, str]]] = {}
     once_each = {id_of(path): path for path in sorted(_within(store), key=lambda path: path.name)}
@@ -106,7 +106,7 @@ def _store_of(rollout: Path) -> Path:
     return next(folders, rollout.parent)
 
 
-@once_for_each_folder
+@once_for_each_path
 def _within(store: Path) -> list[Path]:
     return list(
         _rollouts(store.parent) if store.name in _FOLDERS else store.glob("rollout-*.jsonl*")

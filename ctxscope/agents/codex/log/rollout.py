@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ctxscope.agents.codex.log import locations, stored_index
 from ctxscope.agents.codex.log.index import Index
-from ctxscope.agents.folder_memo import once_for_each_folder
+from ctxscope.agents.folder_memo import once_for_each_path
 from ctxscope.agents.index_cache import IndexCache
 from ctxscope.agents.jsonl import JsonLines, unknown_records
 from ctxscope.model.session import Progress
@@ -84,7 +84,7 @@ class Rollout:
             self.index.inherited_totals = _usage_totals(parent)
 
 
-@once_for_each_folder
+@once_for_each_path
 def _usage_totals(rollout: Path) -> set[tuple[int, int]]:
     index = Index()
     file = JsonLines(rollout)
