@@ -9,6 +9,7 @@ import warnings
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -62,6 +63,8 @@ class _Recorder:
     def watch(self, response: Any, is_async: bool = False) -> None:
         if response.request.method != "POST" or not endpoints.asks_a_model(response.url.path):
             return
+        if response.has_redirect_location:  # The same request goes on to the new address.
+            return
         if response.is_closed:
             self._save(response, response.text)
         else:
@@ -74,14 +77,15 @@ class _Recorder:
         self.watch(response, is_async=True)
 
     def _copying(self, response: Any, is_async: bool) -> object:
-        """Wrap a response's stream. SDKs differ in which build of httpx they use."""
-        httpx: Any = sys.modules[type(response).__module__.partition(".")[0]]
+        """Wrap a response's stream, so that what passes through is saved when it closes."""
+        httpx: Any = _httpx_of(response)
         stream = response.stream
         # An SDK can stop at the last event, and then read on from there.
         rest: Any = aiter(stream) if is_async else iter(stream)
         chunks: list[bytes] = []
 
-        def finish() -> None:
+        @cache  # httpx closes a stream again if the first try was cancelled.
+        def save_once() -> None:
             text = ""
             with suppress(httpx.DecodingError):
                 text = httpx.Response(200, headers=response.headers, content=b"".join(chunks)).text
@@ -99,11 +103,11 @@ class _Recorder:
                     yield chunk
 
             def close(self) -> None:
-                finish()
+                save_once()
                 stream.close()
 
             async def aclose(self) -> None:
-                finish()
+                save_once()
                 await stream.aclose()
 
         return Copying()
@@ -111,6 +115,8 @@ class _Recorder:
     def _save(self, response: Any, text: str) -> None:
         """A fault here must not fail the program's own request."""
         request = response.request
+        if isinstance(request.stream, _httpx_of(response).ByteStream):
+            request.read()  # After a redirect, the body is there only as a stream.
         answer: object = text
         with suppress(ValueError):
             answer = json.loads(text)
@@ -131,12 +137,17 @@ class _Recorder:
         def for_its_owner(name: str, flags: int) -> int:
             return os.open(name, flags, 0o600)
 
-        with _WRITING, open(self._path, "ab", 0, opener=for_its_owner) as file, _alone_in(file):
+        with _WRITING, open(self._path, "ab", 0, opener=for_its_owner) as file, _locked(file):
             file.write(line)
 
 
+def _httpx_of(response: Any) -> Any:
+    """SDKs differ in which build of httpx they use."""
+    return sys.modules[type(response).__module__.partition(".")[0]]
+
+
 @contextmanager
-def _alone_in(file: BinaryIO) -> Iterator[None]:
+def _locked(file: BinaryIO) -> Iterator[None]:
     """Windows appends in two steps, so one process could write over another's line."""
     if sys.platform == "win32":
         import msvcrt

@@ -101,3 +101,39 @@ def test_a_recording_with_a_bom_crlf_and_a_cut_end_loses_no_whole_request(sdk, t
     assert len(ctxscope.load(path).turns) == 1
     create(client)
     assert [turn.output for turn in ctxscope.load(path).turns] == [10, 10]
+
+
+def test_a_redirected_request_is_one_turn_with_its_usage(tmp_path):
+    httpx2, path = pytest.importorskip("httpx2"), tmp_path / "r.jsonl"
+
+    class Moved(httpx2.BaseTransport):
+        """Unlike the mock transport, a real one leaves the request unread."""
+
+        def handle_request(self, request):
+            if request.url.path == "/old/messages":
+                return httpx2.Response(307, headers={"location": "/new/messages"})
+            return httpx2.Response(200, json={"usage": {"input_tokens": 7}})
+
+    client = ctxscope.record(httpx2.Client(transport=Moved(), follow_redirects=True), path)
+    client.post("http://mock.invalid/old/messages", json={"model": "claude-opus-5-5", **ASK})
+    assert [turn.reported for turn in ctxscope.load(path).turns] == [7]
+
+
+def test_a_stream_that_is_closed_again_after_a_cancellation_is_one_turn(tmp_path):
+    httpx2, path = pytest.importorskip("httpx2"), tmp_path / "r.jsonl"
+    cancellations = [asyncio.CancelledError()]
+
+    class Interrupted(httpx2.ByteStream):
+        async def aclose(self):
+            if cancellations:
+                raise cancellations.pop()
+
+    async def ask():
+        transport = httpx2.MockTransport(lambda _: httpx2.Response(200, stream=Interrupted(b"")))
+        client = ctxscope.record(httpx2.AsyncClient(transport=transport), path)
+        async with client.stream("POST", "http://mock.invalid/v1/messages", json=ASK) as response:
+            with pytest.raises(asyncio.CancelledError):
+                await response.aclose()
+
+    asyncio.run(ask())
+    assert len(ctxscope.load(path).turns) == 1
