@@ -13,7 +13,7 @@ class Response(NamedTuple):
     model: str = ""
     billed: Sequence[Usage] = ()
     own: Usage | None = None
-    """The input of this pass was the request."""
+    """Of the billed passes, this is the one whose input was the request."""
     items: Sequence[Json] = ()
     """This is the reply, as the next request would repeat it."""
 

@@ -8,7 +8,7 @@ from ctxscope.model.enums import Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment
 from ctxscope.model.text import one_line
 from ctxscope.wire import anthropic, chat_completions, gemini, responses
-from ctxscope.wire.json_values import Json, as_objects, as_text
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text
 
 _STORED_STATE = ("previous_response_id", "conversation", "cachedContent", "cached_content")
 _PREAMBLE = Segment(
@@ -92,6 +92,8 @@ def stored_state(body: Json) -> list[str]:
     found = [key for key in (*_STORED_STATE, "mcp_servers") if body.get(key)]
     if isinstance(body.get("prompt"), dict):
         found.append("prompt")
+    if as_object(body.get("thread")).get("previous_message_id"):
+        found.append("thread")
     if any(item.get("type") == "item_reference" for item in items_of(body)):
         found.append("item_reference")
     return found

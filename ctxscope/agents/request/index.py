@@ -44,7 +44,10 @@ class RequestIndex:
         self._sessions: dict[str | None, str] = {}
         self._exchanges = lru_cache(_RECORDS_KEPT)(self._read)
         # An exporter that retries can deliver a span twice.
-        once = {(r.trace, r.span, r.time, r.own) if r.span else r[:2]: r for r in self._scan()}
+        once = {
+            (r.trace, r.span, r.time, r.own) if r.span else (r.record, r.position): r
+            for r in self._scan()
+        }
         found = list(once.values())
         if self._skipped and (source.is_strict or not found):
             named = self._skipped[0]

@@ -50,8 +50,8 @@ def _exchange(record: Json) -> Exchange | Unreadable:
 
 def _time(holder: Json) -> datetime | None:
     given = next((holder[key] for key in _TIME_KEYS if key in holder), None)
-    if _EARLIEST_SECOND < as_count(given) < 10 * _EARLIEST_SECOND:
-        return datetime.fromtimestamp(as_count(given), UTC)
+    if isinstance(given, int | float) and _EARLIEST_SECOND < given < 10 * _EARLIEST_SECOND:
+        return datetime.fromtimestamp(given, UTC)
     return as_time(given)
 
 

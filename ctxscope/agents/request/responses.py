@@ -1,10 +1,11 @@
 """This module reads a provider's response, whole or streamed: its usage and its reply."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 
 from ctxscope.agents.request.exchange import Response
+from ctxscope.agents.request.validation import decoded
 from ctxscope.model.text import one_line
 from ctxscope.model.usage import FIVE_MINUTES, UP_TO_AN_HOUR, ServiceTier, Usage
 from ctxscope.wire import anthropic, chat_completions
@@ -15,8 +16,6 @@ from ctxscope.wire.json_values import (
     as_objects,
     as_text,
     as_usage_count,
-    parse,
-    too_deep,
 )
 
 _TIERS = {"priority": ServiceTier.FAST, "flex": ServiceTier.FLEX, "batch": ServiceTier.BATCH}
@@ -24,7 +23,7 @@ _TIERS = {"priority": ServiceTier.FAST, "flex": ServiceTier.FLEX, "batch": Servi
 
 def read(logged: object, model: str) -> Response:
     """`logged` is an object, a list of events, or the text of either."""
-    whole = _whole(_decoded(logged) if isinstance(logged, str) else logged)
+    whole = _whole(decoded(logged) or _events_in(as_text(logged)))
     model = one_line(as_text(whole.get("model") or whole.get("modelVersion"))) or model
     usage = as_object(whole.get("usage") or whole.get("usageMetadata"))
     if "choices" in whole:
@@ -54,7 +53,7 @@ def with_usage(response: Response, usage: Usage) -> Response:
 def inclusive_usage(
     model: str, whole: object, read: object, written: object, output: object
 ) -> Usage:
-    """The input should include the cached tokens. One that is less than they are does not."""
+    """`whole` includes the cached tokens, unless it is too small to hold them."""
     size, cache_read, cache_write = map(as_usage_count, (whole, read, written))
     cached = cache_read + cache_write
     return Usage(
@@ -81,20 +80,10 @@ def _gemini_usage(usage: Json, model: str) -> Usage:
     return inclusive_usage(model, whole, read, 0, output)
 
 
-def _decoded(text: str) -> object:
+def _events_in(stream: str) -> list[object]:
     """A stream that was cut off gives the events that are whole."""
-    with suppress(ValueError):
-        return _parsed(text)
-    events = []
-    for line in text.split("\n"):
-        with suppress(ValueError):
-            events += [_parsed(line[len("data:") :])] if line.startswith("data:") else []
-    return events
-
-
-def _parsed(text: str) -> object:
-    value = parse(text.encode("utf-8", "replace"))
-    return None if too_deep(value) else value
+    lines = (line for line in stream.split("\n") if line.startswith("data:"))
+    return [decoded(line.removeprefix("data:")) for line in lines]
 
 
 def _whole(value: object) -> Json:
@@ -103,7 +92,7 @@ def _whole(value: object) -> Json:
     if any("choices" in event for event in events):
         return _from_chunks(events)
     if any("candidates" in event for event in events):
-        parts = [part for event in events for part in _gemini_parts(event)]
+        parts = list(_texts_joined([part for event in events for part in _gemini_parts(event)]))
         return {**events[-1], "candidates": [{"content": {"role": "model", "parts": parts}}]}
     latest = next((event["response"] for event in reversed(events) if "response" in event), None)
     return as_object(latest) or _from_anthropic_events(events)
@@ -114,9 +103,23 @@ def _gemini_parts(event: Json) -> Iterator[Json]:
         yield from as_objects(as_object(candidate.get("content")).get("parts"))
 
 
+def _texts_joined(parts: Sequence[Json]) -> Iterator[Json]:
+    """Gemini streams a text as many parts, which can end in the middle of a word."""
+    runs = groupby(parts, lambda part: ("text" in part, bool(part.get("thought"))))
+    for (is_text, _), run in runs:
+        pieces = list(run)
+        if is_text:
+            fields = {key: value for piece in pieces for key, value in piece.items()}
+            yield fields | {"text": _joined(pieces, "text")}
+        else:
+            yield from pieces
+
+
 def _from_chunks(chunks: Sequence[Json]) -> Json:
     whole = {key: value for chunk in chunks for key, value in chunk.items() if value}
-    deltas = [as_object(c.get("delta")) for k in chunks for c in as_objects(k.get("choices"))[:1]]
+    # If several replies were asked for, their chunks are mixed.
+    choices = (choice for chunk in chunks for choice in as_objects(chunk.get("choices")))
+    deltas = [as_object(choice.get("delta")) for choice in choices if not choice.get("index")]
     pieces: dict[int, list[Json]] = {}
     for call in (call for delta in deltas for call in as_objects(delta.get("tool_calls"))):
         function = {"id": call.get("id"), **as_object(call.get("function"))}
@@ -129,7 +132,7 @@ def _from_chunks(chunks: Sequence[Json]) -> Json:
         }
         for call in pieces.values()
     ]
-    message = {key: _joined(deltas, key) for key in ("content", "reasoning_content")}
+    message = {key: _joined(deltas, key) for key in ("content", "reasoning_content", "refusal")}
     return {
         **whole,
         "choices": [{"message": {"role": "assistant", **message, "tool_calls": calls}}],

@@ -1,20 +1,12 @@
 """This module makes a request body of a span's attributes, in the conventions that tools follow."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ctxscope.agents.request import responses, validation
+from ctxscope.agents.request.validation import decoded
 from ctxscope.wire import anthropic, chat_completions
-from ctxscope.wire.json_values import (
-    Json,
-    as_object,
-    as_objects,
-    as_text,
-    parse,
-    to_display_json,
-    too_deep,
-)
+from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, to_display_json
 
 _HIDDEN = "__REDACTED__"
 _LONGEST_INDEX = 6
@@ -31,34 +23,24 @@ def read(attributes: Json) -> SpanContent:
     if "gen_ai.input.messages" in attributes:
         return _from_parts(attributes)
     # This holds the request whole, where the flat keys can be over the SDK's limit.
-    if body := validation.body_in(as_object(_decoded(attributes.get("input.value")))):
+    if body := validation.body_in(as_object(decoded(attributes.get("input.value")))):
         is_usable = "model" in body and not validation.fault(body)
         if is_usable or not _rows(attributes, "llm.input_messages"):
             return SpanContent(body, responses.read(attributes.get("output.value"), "").items)
     return _from_flat_keys(attributes)
 
 
-def _decoded(value: object) -> object:
-    """Spans hold JSON as text. Text that a length limit has cut reads as None."""
-    if not isinstance(value, str):
-        return value
-    with suppress(ValueError):
-        decoded = parse(value.encode("utf-8", "replace"))
-        return None if too_deep(decoded) else decoded
-    return None
-
-
 def _from_parts(attributes: Json) -> SpanContent:
     """Read OpenTelemetry's conventions for generative AI."""
-    sent = _decoded(attributes["gen_ai.input.messages"])
+    sent = decoded(attributes["gen_ai.input.messages"])
     given = attributes.get("gen_ai.system_instructions")
-    system = as_objects(_decoded(given)) or [{"type": "text", "content": as_text(given)}]
+    system = as_objects(decoded(given)) or [{"type": "text", "content": as_text(given)}]
     listed = [*([{"role": "system", "parts": system}] if given else []), *as_objects(sent)]
     parts = [part for message in listed for part in as_objects(message.get("parts"))]
     texts = [part for part in parts if part.get("type") == "text"]
     has_content = not texts or any("content" in part for part in texts)
-    tools = map(_tool, as_objects(_decoded(attributes.get("gen_ai.tool.definitions"))))
-    reply = as_objects(_decoded(attributes.get("gen_ai.output.messages")))[:1]
+    tools = map(_tool, as_objects(decoded(attributes.get("gen_ai.tool.definitions"))))
+    reply = as_objects(decoded(attributes.get("gen_ai.output.messages")))[:1]
     is_whole = isinstance(sent, list) and len(sent) == len(as_objects(sent))
     if not has_content or not as_objects(sent):
         return SpanContent(_body([], list(tools)), is_whole=is_whole)
@@ -66,14 +48,14 @@ def _from_parts(attributes: Json) -> SpanContent:
 
 
 def _as_chat(messages: Sequence[Json]) -> list[Json]:
-    in_blocks = (
-        {
-            "role": as_text(message.get("role")) or "user",
-            "content": list(map(_block, as_objects(message.get("parts"))))
-            or message.get("content"),
-        }
-        for message in messages
-    )
+    """Pydantic AI also lists the parts that only an earlier request held, and marks them."""
+    in_blocks = []
+    for message in messages:
+        parts = as_objects(message.get("parts"))
+        blocks = [_block(part) for part in parts if part.get("visible") is not False]
+        if blocks or not parts:
+            role = as_text(message.get("role")) or "user"
+            in_blocks.append({"role": role, "content": blocks or message.get("content")})
     return list(chat_completions.from_blocks(in_blocks))
 
 
@@ -97,7 +79,10 @@ def _block(part: Json) -> Json:
         case "blob" | "uri" if part.get("modality") == "image":
             source = {"data": part.get("content"), "media_type": part.get("mime_type")}
             return {"type": "image", "source": {**source, "url": part.get("uri")}}
-        case "blob":  # Its base64 would be counted as text.
+        case "binary" if as_text(media_type := part.get("media_type")).startswith("image/"):
+            source = {"data": part.get("content"), "media_type": media_type}
+            return {"type": "image", "source": source}
+        case "blob" | "binary":  # Its base64 would be counted as text.
             return {"type": "blob"}
     return part
 
@@ -107,12 +92,12 @@ def _from_flat_keys(attributes: Json) -> SpanContent:
     rows = _rows(attributes, "llm.input_messages") or _rows(attributes, "gen_ai.prompt")
     replies = _rows(attributes, "llm.output_messages") or _rows(attributes, "gen_ai.completion")
     schemas = (
-        _decoded(row.get("tool.json_schema")) for row in _rows(attributes, "llm.tools").values()
+        decoded(row.get("tool.json_schema")) for row in _rows(attributes, "llm.tools").values()
     )
     older = _rows(attributes, "llm.request.functions").values()
     tools = [
         *as_objects(list(schemas)),
-        *({**f, "parameters": _decoded(f.get("parameters"))} for f in older),
+        *({**f, "parameters": decoded(f.get("parameters"))} for f in older),
     ]
     messages = list(map(_flat_message, rows.values()))
     shown = [message for message in messages if message["content"] != _HIDDEN]

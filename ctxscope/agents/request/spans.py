@@ -1,6 +1,7 @@
 """This module finds the requests among the spans of OTLP JSON, and says what each one lacks."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -49,6 +50,7 @@ _DROPPED = "the SDK dropped attributes of some spans; raise OTEL_SPAN_ATTRIBUTE_
 _LACKING = "some spans hold only a part of their request's messages"
 _UNEXPLAINED_TOKENS = 2_000
 _LATEST_NANOSECOND = 10**19
+_INTEGER = re.compile(r"-?\d{1,19}")
 
 
 class _Span(NamedTuple):
@@ -110,6 +112,8 @@ def _table(pairs: object) -> Json:
 
 def _value(wrapped: object) -> object:
     type_, value = next(iter(as_object(wrapped).items()), ("", None))
+    if type_ == "intValue" and _INTEGER.fullmatch(as_text(value)):  # OTLP writes these as text.
+        return int(as_text(value))
     if type_ == "arrayValue":
         return list(map(_value, as_list(as_object(value).get("values"))))
     return _table(as_object(value).get("values")) if type_ == "kvlistValue" else value

@@ -26,15 +26,18 @@ def body_in(record: Json) -> Json | None:
     """Return the request that a record is, or wraps."""
     inner = as_object(record.get("request")).get("body")
     wrapped = (*(record.get(key) for key in _ENVELOPES), inner)
-    return next(filter(_is_body, chain([record], map(_as_body, wrapped))), None)
+    candidates = chain([record], (as_object(decoded(value)) for value in wrapped))
+    return next(filter(_is_body, candidates), None)
 
 
-def _as_body(value: object) -> Json:
-    """A log of HTTP traffic keeps a body as text."""
+def decoded(value: object) -> object:
+    """Traces and logs of HTTP traffic keep JSON as text. Text that is not JSON reads as None."""
+    if not isinstance(value, str):
+        return value
     with suppress(ValueError):
-        if isinstance(value, str) and not too_deep(read := parse(value.encode(errors="replace"))):
-            return as_object(read)
-    return as_object(value)
+        read = parse(value.encode(errors="replace"))
+        return None if too_deep(read) else read
+    return None
 
 
 def holds_spans(record: Json) -> bool:

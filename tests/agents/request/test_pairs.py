@@ -176,3 +176,48 @@ def test_damaged_pairs_add_up_or_are_refused(tmp_path, name, random, junks):
         holder, key = random.choice(list(slots(random.choice(records))))
         holder[key] = copy.deepcopy(junk)
     check_damaged(bodies.write(tmp_path / "r.jsonl", *records))
+
+
+def chunks(*choices):
+    return [{"choices": [{"index": index, "delta": delta}]} for index, delta in choices]
+
+
+def gemini_chunks(*parts):
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in parts]
+
+
+@pytest.mark.parametrize(
+    ("name", "events"),
+    [
+        ("chat", chunks((0, {"content": "Do"}), (1, {"content": "No."}), (0, {"content": "ne."}))),
+        ("chat", chunks((0, {"refusal": "Do"}), (0, {"refusal": "ne."}))),
+        (
+            "gemini",
+            gemini_chunks({"text": "Hm.", "thought": True}, {"text": "Do"}, {"text": "ne."}),
+        ),
+    ],
+)
+def test_a_streamed_reply_is_put_together_as_the_whole_one_reads(tmp_path, name, events):
+    url, body, *_ = EXCHANGES[name]
+    path = bodies.write(tmp_path / "r.jsonl", pair(url, body, streamed(events)))
+    assert run("turns", path, "--json").json["turns"][0]["action"] == "Done."
+
+
+def test_requests_of_one_second_are_put_in_the_order_sent(tmp_path):
+    later, earlier = (
+        {"request": bodies.plain(*texts), "timestamp": 1_790_000_000 + fraction}
+        for texts, fraction in (("abc", 0.75), ("a", 0.25))
+    )
+    turns = ctxscope.load(bodies.write(tmp_path / "r.jsonl", later, earlier)).turns
+    assert [turn.parent for turn in turns] == [None, 1]
+
+
+@pytest.mark.parametrize(
+    ("thread", "fidelity"),
+    [
+        ({"type": "create"}, "verified"),
+        ({"type": "continue", "previous_message_id": "msg_1"}, "partial"),
+    ],
+)
+def test_a_body_that_continues_a_thread_of_the_providers_is_partial(thread, fidelity):
+    assert ctxscope.load(bodies.anthropic() | {"thread": thread}).document().fidelity == fidelity

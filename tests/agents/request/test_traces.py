@@ -197,3 +197,43 @@ def test_spans_saved_with_a_bom_crlf_blank_lines_and_a_cut_end_give_the_same_tur
     saved = run("turns", path, "--json").json
     assert (saved["turns"], len(saved["turns"])) == (clean["turns"], 3)
     assert "line 4 is half written" in " ".join(saved["warnings"])
+
+
+def sent_in(tmp_path, *spans):
+    path = bodies.write(tmp_path / "s.jsonl", batch(*spans))
+    return json.loads(run("cat", path, "--format", "request").out)["messages"]
+
+
+def test_a_number_in_structured_messages_stays_a_number(tmp_path):
+    def table(**fields):
+        return {"kvlistValue": {"values": [{"key": k, "value": v} for k, v in fields.items()]}}
+
+    def one(value):
+        return {"arrayValue": {"values": [value]}}
+
+    call = table(type={"stringValue": "tool_call"}, arguments=table(offset={"intValue": "-5"}))
+    structured = chat(1, "a")
+    structured["attributes"][-1]["value"] = one(
+        table(role={"stringValue": "assistant"}, parts=one(call))
+    )
+    (message,) = sent_in(tmp_path, structured)
+    assert message["tool_calls"][0]["function"]["arguments"] == '{"offset": -5}'
+
+
+def test_a_part_that_the_model_did_not_see_is_left_out(tmp_path):
+    messages = [
+        {"role": "system", "parts": [{"type": "text", "content": "Old.", "visible": False}]},
+        {"role": "user", "parts": [{"type": "text", "content": "Hi."}]},
+    ]
+    sent = sent_in(tmp_path, chat(1, "a", **{"gen_ai.input.messages": messages}))
+    assert sent == [{"role": "user", "content": "Hi."}]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "type_"), [("image/png", "image_url"), ("audio/wav", "blob")]
+)
+def test_pydantic_ais_older_binary_part_is_not_counted_as_text(tmp_path, media_type, type_):
+    part = {"type": "binary", "media_type": media_type, "content": "AAAA"}
+    messages = [{"role": "user", "parts": [part]}]
+    (message,) = sent_in(tmp_path, chat(1, "a", **{"gen_ai.input.messages": messages}))
+    assert [block["type"] for block in message["content"]] == [type_]
