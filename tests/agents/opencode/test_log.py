@@ -271,3 +271,20 @@ def test_a_step_holds_only_what_its_turn_added(opened, make):
     log = opened(make()).log
     assert [log.step(turn).dropped for turn in (1, 2, 3, 4)] == [None, 0, 0, None]
     assert [message.role for message in log.step(3).messages] == ["assistant", "user"]
+
+
+@pytest.mark.parametrize("kind", [First, Second])
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_summary_is_billed_although_the_next_reply_was_cut_off(opened, kind, goes_on):
+    built = kind()
+    built.ask("first")
+    built.reply(5_000, "Done.")
+    built.compact()
+    built.ask("second")
+    built.reply(0, "Cut o")
+    if goes_on:
+        built.ask("third")
+        built.reply(2_000, "Done.")
+    session = opened(built)
+    billed = [[usage.input for usage in session.log.usage(turn.turn)] for turn in session.turns]
+    assert billed == ([[5_000], [], [900, 2_000]] if goes_on else [[900, 5_000], []])

@@ -119,7 +119,7 @@ class Replay:
         return checkpoint.checkpoint(key, as_text(data.get("summary")), tail)
 
     def _write_system_prompt(self, is_current: bool) -> None:
-        """The stored values are the latest. One held earlier too, if no row says it changed."""
+        """Only the latest values are stored. An earlier request had those that no row changed."""
         if self._prompt_of == (self._epoch, is_current):
             return
         self._prompt_of = self._epoch, is_current
@@ -140,9 +140,8 @@ class Replay:
         rows = [
             r for r in self._stored.rows["session_message"] if self._epoch < r.position <= since
         ]
-        if not any(
-            row.type == "compaction" for row in rows
-        ):  # A revert made the client start anew.
+        # Without a compaction, it was a revert that made the client start anew.
+        if not any(row.type == "compaction" for row in rows):
             return {system_prompt.FILES, *values}
         changed: set[str] = set()
         for row in (row for row in rows if row.type == "system"):

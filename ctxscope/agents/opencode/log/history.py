@@ -103,12 +103,13 @@ class History:
             parent=self.exchanges[-1] if self.exchanges else None,
             compacted=self.is_compacted,
             prompt=self._prompt,
-            summaries=self._summaries,
+            summaries=[],
             system=self.system,
             missing=tuple(sorted(self.missing)),
         )
         self.exchanges.append(exchange)
-        self._summaries = []
+        if reply.usage:  # A reply that was cut off has no bill for a summary to join.
+            exchange.summaries, self._summaries = self._summaries, []
         self.skip_request()
 
     def skip_request(self) -> None:
@@ -120,7 +121,7 @@ class History:
         self._summaries += filter(None, [usage])
 
     def compact(self, kept: Iterable[Entry], size: int) -> None:
-        """The size is 0 unless it was the reason."""
+        """`size` is that of the context, or 0 if its size did not cause the compaction."""
         if self.exchanges and not self.is_compacted:
             self.exchanges[-1].compacted_at = size
         self.entries = list(kept)
@@ -135,6 +136,6 @@ class History:
 
     def finish(self) -> "History":
         """A summary that no request has followed was paid for all the same."""
-        if self.exchanges:
-            self.exchanges[-1].summaries += self._summaries
+        if last := next((each for each in reversed(self.exchanges) if each.reply.usage), None):
+            last.summaries += self._summaries
         return self

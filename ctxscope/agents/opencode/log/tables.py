@@ -11,7 +11,7 @@ from ctxscope.agents.base import LogAddress, StoredLog
 from ctxscope.agents.opencode.log.database import read
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.text import one_line, well_formed
-from ctxscope.wire.json_values import as_object, as_text, parse
+from ctxscope.wire.json_values import as_count, as_object, as_text, parse
 
 _YEAR_9000 = 221_845_392_000_000
 _SESSIONS = ("session", "session_v2")
@@ -137,13 +137,7 @@ class Tables:
         keys, order = _ROWS[table]
         query = f"SELECT {keys}, time_created, {_DATA} FROM {table} WHERE session_id = ?"
         return [
-            Row(
-                as_text(key),
-                as_text(type_),
-                as_milliseconds(at),
-                as_milliseconds(time),
-                data or b"",
-            )
+            Row(as_text(key), as_text(type_), as_count(at), as_milliseconds(time), data or b"")
             for key, type_, at, time, data in self._select(f"{query} ORDER BY {order}", id_)
         ]
 
@@ -155,7 +149,7 @@ class Tables:
             with suppress(ValueError):
                 named = as_object(parse(hashes or b"")).items()
                 values = {key: self._value(as_text(hash_)) for key, hash_ in named}
-                return Instructions(as_milliseconds(since), values)
+                return Instructions(as_count(since), values)
         return Instructions()
 
     def _value(self, hash_: str) -> bytes:
