@@ -259,3 +259,17 @@ def test_a_bom_crlf_an_unknown_event_and_half_a_line_are_read(home):
         True,
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("'Fix: it''s slow'", "Fix: it's slow"),
+        (r'"Fix: the \"cart\""', 'Fix: the "cart"'),
+        ("Fix it's ''speed''", "Fix it's ''speed''"),
+    ],
+)
+def test_a_title_loses_the_escapes_of_its_yaml(tmp_path, written, title):
+    log = busy().write(tmp_path)
+    log.with_name("workspace.yaml").write_text(f"name: {written}\n")
+    assert opened(log).info().title == title

@@ -40,7 +40,13 @@ def workspace_file(log: Path) -> Path:
 
 def title(log: Path) -> str:
     named = _NAME.search(_start_of(workspace_file(log)).decode(errors="replace"))
-    return named[2] if named else ""
+    if not named:
+        return ""
+    quote, text = named.groups()
+    if quote == '"':
+        with suppress(ValueError):  # YAML's usual escapes are those of JSON.
+            return as_text(parse(f'"{text}"'.encode()))
+    return text.replace("''", "'") if quote == "'" else text
 
 
 def _start_of(file: Path) -> bytes:

@@ -83,15 +83,16 @@ class CopilotLog(Log):
     def info(self) -> SessionInfo:
         events = self._events
         subagent = events.subagents.get(self._thread)
+        started, updated = as_time(events.start.get("startTime")), as_time(events.updated)
+        if subagent and self.turns:
+            started, updated = self.turns[0].time, self.turns[-1].time
         return SessionInfo(
             id=self._thread or one_line(as_text(events.start.get("sessionId")) or events.path.stem),
             title=subagent.label if subagent else one_line(locations.title(events.path)) or None,
             cwd=self._cwd,
             git_branch=one_line(as_text(self._context.get("branch"))) or None,
-            started=self.turns[0].time
-            if subagent and self.turns
-            else as_time(events.start.get("startTime")),
-            updated=self.turns[-1].time if subagent and self.turns else as_time(events.updated),
+            started=started,
+            updated=updated,
         )
 
     def client_version(self, turn: int) -> str | None:

@@ -26,7 +26,7 @@ def report_issues(context: PlanContext, files: InstructionFiles) -> None:
     for rule in files.bare:
         _check_scope(context, rule)
     for file in files.nested:
-        files.pieces(file)
+        files.pieces(file)  # Expanding a file reports its faulty imports.
     _check_repeats(context, files)
     _check_passed_over(context, files)
 
