@@ -13,7 +13,7 @@ _TEXT_TYPES = {"assistant": "output_text"}
 
 
 class Source(Enum):
-    """This wrote a message."""
+    """A source says who or what wrote a message."""
 
     SYSTEM = auto()
     UPDATE = auto()

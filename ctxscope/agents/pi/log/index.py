@@ -51,7 +51,7 @@ class Entry:
     declares: bool = False
     """This entry holds a system message."""
     has_opening: bool = False
-    """The context starts with a system message. One from before 0.86 gets its first later."""
+    """The context starts with a system message. A session begun before 0.86 gets one only later."""
     is_a_request: bool = False
     is_sent_back: bool = False
     """This reply says something, and did not fail, so later requests carry it."""
@@ -75,7 +75,7 @@ class Entry:
 
 @dataclass(slots=True, eq=False)
 class Charge:
-    """This is one pass of a model: for a reply, a summary, a tool or a warmer cache."""
+    """This is one pass of a model: for a reply, a summary or a tool, or to keep a cache warm."""
 
     entry: Entry
     name: ModelName

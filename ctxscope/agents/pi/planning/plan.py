@@ -174,8 +174,8 @@ def _as_read(text: str) -> str:
     lines = text.split("\n")
     if len(lines) - (not lines[-1]) <= facts.READ_LINES and len(text.encode()) <= facts.READ_BYTES:
         return text
-    size = accumulate(len(line.encode()) + 1 for line in lines[: facts.READ_LINES])
-    shown = sum(1 for _ in takewhile(lambda size: size - 1 <= facts.READ_BYTES, size))
+    sizes = accumulate(len(line.encode()) + 1 for line in lines[: facts.READ_LINES])
+    shown = sum(1 for _ in takewhile(lambda size: size - 1 <= facts.READ_BYTES, sizes))
     cap = f"{facts.READ_BYTES / 1024:.1f}KB limit"
     if not shown:
         return f"[Line 1 exceeds {cap}.]"
