@@ -1,5 +1,7 @@
 import json
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -59,6 +61,45 @@ def test_a_server_that_misbehaves_is_named_and_the_others_are_measured(tmp_path,
     assert (bad["startup"], bool(bad["problem"]), good["tools"]) == (None, True, 1)
     assert "MCP server bad" in ran.json["warnings"][0]
     assert "hunter2" not in ran.out + ran.err
+
+
+class LongListing(BaseHTTPRequestHandler):
+    """This server sends each answer as one event, and its listing is over 1 MiB."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        results = {
+            "initialize": {
+                "protocolVersion": "2025-06-18",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "test", "version": "1"},
+            },
+            "tools/list": {"tools": [{"name": "query", "inputSchema": {"type": "object"}}]},
+        }
+        reply = {"error": {"code": -32601, "message": "unknown"}}
+        if result := results.get(request["method"]):
+            reply = {"result": result}
+        self.send_response(200 if "id" in request else 202)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        if "id" in request:
+            event = json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply})
+            padding = " " * (2 << 20) if request["method"] == "tools/list" else ""
+            self.wfile.write(f"data: {event}{padding}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@needs_sdk
+def test_a_remote_server_may_send_a_long_listing(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), LongListing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        remote = {"type": "http", "url": f"http://127.0.0.1:{server.server_port}/mcp"}
+        root = write(project(tmp_path), {".mcp.json": json.dumps({"mcpServers": {"db": remote}})})
+        ran = run("mcp", "--run", "--json", cwd=root, env={"no_proxy": "127.0.0.1"})
+        server.shutdown()
+    assert (by_name(ran)["db"]["problem"], by_name(ran)["db"]["tools"]) == (None, 1)
 
 
 @needs_sdk

@@ -18,6 +18,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from ctxscope.assembly.servers.limit_output import MOST_BYTES
 from ctxscope.model.servers import ServerConfig, ServerOffer
 
 _AT_ONCE = 4
@@ -32,8 +33,8 @@ def offers(servers: Sequence[ServerConfig], root: Path, seconds: float) -> list[
     logging.disable(logging.CRITICAL)
 
     async def ask_all() -> list[ServerOffer | str]:
-        turn = asyncio.Semaphore(_AT_ONCE)
-        return await asyncio.gather(*(_ask(server, root, seconds, turn) for server in servers))
+        slots = asyncio.Semaphore(_AT_ONCE)
+        return await asyncio.gather(*(_ask(server, root, seconds, slots) for server in servers))
 
     try:
         return asyncio.run(ask_all())
@@ -42,14 +43,14 @@ def offers(servers: Sequence[ServerConfig], root: Path, seconds: float) -> list[
 
 
 async def _ask(
-    server: ServerConfig, root: Path, seconds: float, turn: asyncio.Semaphore
+    server: ServerConfig, root: Path, seconds: float, slots: asyncio.Semaphore
 ) -> ServerOffer | str:
     if not server.command and not server.url:
         return "has neither a command nor a URL"
     offer = None
     with tempfile.TemporaryFile("w+", errors="replace") as outcome:
         try:
-            async with turn:
+            async with slots:
                 with anyio.move_on_after(seconds):
                     async with Client(_transport(server, root, outcome)) as client:
                         offer = await _list(client)
@@ -60,16 +61,14 @@ async def _ask(
 
 
 async def _list(client: Client) -> ServerOffer | str:
+    if client.server_capabilities.tools is None:
+        return ServerOffer(client.instructions or "", [])
     tools: list[dict[str, Any]] = []
     cursor = None
     for _ in range(_MOST_PAGES):
-        if client.server_capabilities.tools is not None:
-            page = await client.list_tools(cursor=cursor)
-            tools += (
-                t.model_dump(mode="json", by_alias=True, exclude_none=True) for t in page.tools
-            )
-            cursor = page.next_cursor
-        if not cursor:
+        page = await client.list_tools(cursor=cursor)
+        tools += (t.model_dump(mode="json", by_alias=True, exclude_none=True) for t in page.tools)
+        if not (cursor := page.next_cursor):
             return ServerOffer(client.instructions or "", tools)
     return "was stopped, because it listed tools without end"
 
@@ -83,6 +82,7 @@ async def _transport(server: ServerConfig, root: Path, outcome: TextIO) -> Async
         return _VARIABLE.sub(lambda found: variables.get(found[1]) or found[2] or "", text)
 
     headers = {name: filled(value) for name, value in server.headers.items()}
+    url = filled(server.url)
     if server.command:
         parameters = StdioServerParameters(
             command=sys.executable,
@@ -93,11 +93,11 @@ async def _transport(server: ServerConfig, root: Path, outcome: TextIO) -> Async
         async with stdio_client(parameters, outcome) as streams:
             yield streams
     elif server.uses_sse:
-        async with sse_client(filled(server.url), headers) as streams:
+        async with sse_client(url, headers, max_sse_event_size=MOST_BYTES) as streams:
             yield streams
     else:
         async with (
             httpx2.AsyncClient(headers=headers, timeout=None) as http,
-            streamable_http_client(filled(server.url), http_client=http) as streams,
+            streamable_http_client(url, http_client=http, max_sse_event_size=MOST_BYTES) as streams,
         ):
             yield streams
