@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1]))
+# This comes first, so that no installed package named `action` runs in its place.
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from action.run import main
 

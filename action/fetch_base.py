@@ -11,7 +11,10 @@ def _git(*arguments: str) -> str | None:
     """Return the output, or None if the command fails."""
     # Windows would otherwise run a git.exe that the pull request put in the checkout.
     os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
-    done = subprocess.run(["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        done = subprocess.run(["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:  # A job's container may have no git.
+        return None
     return None if done.returncode else done.stdout.decode(errors="replace").strip()
 
 
@@ -32,10 +35,8 @@ def fetch_base(base: str) -> str:
     for extra in _EXTRA_DEPTHS:
         # A depth would make a whole clone shallow.
         depth = [f"--depth={known + extra}"] if is_shallow else []
-        if (
-            _git("fetch", "--no-tags", "--no-recurse-submodules", *depth, "origin", *refspecs)
-            is None
-        ):
+        options = ("--no-tags", "--no-recurse-submodules", *depth)
+        if _git("fetch", *options, "origin", *refspecs) is None:
             print("::warning::git could not fetch the base from origin")
             break
         fetched = base if _commit(base) or is_relative else _FETCHED

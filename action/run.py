@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
 
@@ -84,5 +85,5 @@ def _comment(token: str, config: str, report: str, *, may_add: bool) -> None:
         advice = " It needs `pull-requests: write`, which a fork's pull request does not get."
         is_refused = error.code in (401, 403, 404)
         print(f"::warning::GitHub refused the comment ({error.code}).{advice * is_refused}")
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, HTTPException) as error:
         print(f"::warning::The comment was not written ({type(error).__name__}).")

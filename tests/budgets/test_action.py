@@ -15,6 +15,7 @@ import yaml
 
 from action.cache_key import cache_key
 from action.comment import PullRequest, update_comment
+from action.fetch_base import fetch_base, fetch_files
 from tests.budgets.projects import budget, config, words
 from tests.support.repositories import committed, git, write
 
@@ -172,6 +173,23 @@ def test_a_token_that_may_not_comment_only_warns(tmp_path, step, github):
     done = step(committed(tmp_path / "repo", FILES), **inputs, GITHUB_API_URL=github.url)
     assert (done.returncode, github.comments) == (0, [])
     assert "pull-requests: write" in done.stdout and "reader" not in done.stdout + done.stderr
+
+
+def test_an_answer_that_is_cut_short_only_warns(tmp_path, step, github, monkeypatch):
+    def cut_short(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Length", "99")
+        handler.end_headers()
+
+    monkeypatch.setattr(GitHub, "do_GET", cut_short)
+    inputs = {"COMMENT": "true", "PULL_REQUEST": "7", "TOKEN": "writer"}
+    done = step(committed(tmp_path / "repo", FILES), **inputs, GITHUB_API_URL=github.url)
+    assert (done.returncode, "The comment was not written" in done.stdout) == (0, True)
+
+
+def test_a_runner_without_git_leaves_the_base_to_the_check(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path)})
+    assert (fetch_base("main"), fetch_files("main")) == ("main", False)
 
 
 def test_the_comment_is_found_on_a_later_page_and_never_mistaken_for_a_persons(github):
