@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +24,7 @@ MAX_LINE = 128 << 20
 MAX_DOCUMENT = 256 << 20
 MAX_DECOMPRESSED = 768 << 20
 _BUFFER = 1 << 20
+_USUAL_START = 64 << 10
 _PROGRESS_STEP = 4 << 20
 _LINE_FEED = ord("\n")
 _TOO_DEEP = f"nested more than {MAX_NESTING} deep"
@@ -217,6 +218,15 @@ def unknown_records(name: str, counts: Counter[str]) -> list[str]:
     """Warn about the record types that a log's reader does not know, if there are any."""
     kinds = ", ".join(f"{one_line(kind, 40)} ({n:,})" for kind, n in counts.most_common(5))
     return [f"{name}: passed over records of an unknown type: {kinds}"] if counts else []
+
+
+def start_of(file: Path, size: int = _USUAL_START) -> bytes:
+    """Return a file's first bytes, or nothing if it is not a regular file that can be read."""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.read(size)
+    return b""
 
 
 def whole_json(path: Path) -> Json | None:

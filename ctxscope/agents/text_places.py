@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from ctxscope.agents.jsonl import ByteRange
+from ctxscope.agents.jsonl import ByteRange, start_of
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire.json_values import parse
 
@@ -19,12 +19,11 @@ _REST_OF_A_STRING = re.compile(rb'(?:[^"\\]|\\u[0-9a-fA-F]{4}|\\[^u]){0,1000}')
 def find_line(log: Path, line: str) -> ByteRange | None:
     """Find a place near the start of a log from which `read_line` gives exactly this line."""
     opening = re.escape(orjson.dumps(line.removesuffix("…").partition(" ")[0])[1:-1])
-    with suppress(OSError), log.open("rb") as file:
-        content = file.read(_BYTES_SEARCHED)
-        for found in islice(re.finditer(opening, content), _PLACES_TRIED):
-            rest = _REST_OF_A_STRING.match(content, found.start())
-            if rest and _decoded(rest[0], len(line)) == line:
-                return rest.start(), len(rest[0])
+    content = start_of(log, _BYTES_SEARCHED)
+    for found in islice(re.finditer(opening, content), _PLACES_TRIED):
+        rest = _REST_OF_A_STRING.match(content, found.start())
+        if rest and _decoded(rest[0], len(line)) == line:
+            return rest.start(), len(rest[0])
     return None
 
 

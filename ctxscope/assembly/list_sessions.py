@@ -57,8 +57,10 @@ def _summary(found: DiscoveredLog, options: Options) -> SessionSummary:
     cache = ResultCache("summary", found.store, found.log.address, options)
     if stored := cache.load():
         return _unpacked(stored, found, options)
-    summary = open_discovered(found, options).summary()
-    cache.save(_packed(summary, found.log.path))
+    session = open_discovered(found, options)
+    summary = session.summary()
+    if not session.log.notices:  # A notice can name a path, and the disk decides how.
+        cache.save(_packed(summary, found.log.path))
     return summary
 
 

@@ -13,7 +13,8 @@ _MODEL = re.compile(r"/models?/([^/:?]+)")
 
 def asks_a_model(url: str) -> bool:
     """A request for embeddings, or to count tokens, has a body of the same shape."""
-    return bool(_TO_A_MODEL.search(url.partition("?")[0][-200:]))
+    path = url.partition("?")[0][-200:]
+    return bool(_TO_A_MODEL.search(path)) and not path.endswith("/count-tokens:rawPredict")
 
 
 def model_in(url: str) -> str:

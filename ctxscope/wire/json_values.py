@@ -45,6 +45,10 @@ def to_display_json(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 

@@ -8,9 +8,8 @@ import ctxscope
 from ctxscope.agents import index_cache
 from ctxscope.agents.claude_code.log.index import Index
 from ctxscope.agents.codex.log import index as codex_index
-from ctxscope.agents.codex.log import stored_index
 from ctxscope.agents.jsonl import JsonLines
-from ctxscope.cache import blobs
+from ctxscope.cache import blobs, pickles
 from tests.agents.test_contract import codex_log
 from tests.support.documents import busy_log, say
 from tests.support.running import run
@@ -128,6 +127,6 @@ def test_rewritten_codex_log_is_not_answered_from_the_old_index(tmp_path, home, 
     assert before != answers(path) == afresh(path, home)
 
 
-def test_stored_codex_index_cannot_name_other_code(tmp_path):
+def test_a_stored_object_cannot_name_other_code():
     with pytest.raises(pickle.UnpicklingError, match="holds no getcwd"):
-        stored_index.unpack(pickle.dumps(os.getcwd), JsonLines(tmp_path))
+        pickles.unpack(pickle.dumps(os.getcwd), [JsonLines])

@@ -82,6 +82,18 @@ def test_plain_text_is_counted_without_ctok_once_its_tables_are_kept(version, mo
     text = "fresh_words(1234):\n    pass → on it's\n"
     around = ctok.token_count(">a</", version) - 1
     expected = ctok.token_count(f">{text}</", version) - around
-    monkeypatch.delattr(ctok, "token_count")
+    monkeypatch.delattr("ctxscope.tokens.tokenizers.ctok_model.token_count")
     monkeypatch.delattr(ctok, "pieces")
     assert ClaudeEncoder(version).count_embedded(text) == expected
+
+
+def test_a_stored_model_counts_as_ctok_does_and_is_not_built_again(version, monkeypatch):
+    from ctxscope.tokens.tokenizers import ctok_model
+
+    texts = awkward_texts(4, 300)
+    expected = [ctok.token_count(text, version) for text in texts]
+    ctok_model._model.cache_clear()
+    ctok_model.token_count("a", version)
+    ctok_model._model.cache_clear()
+    monkeypatch.delattr(ctok.main, "_model")
+    assert [ctok_model.token_count(text, version) for text in texts] == expected

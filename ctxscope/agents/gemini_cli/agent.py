@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxscope.agents.base import Agent, Log, LogStore, StoredLog
+from ctxscope.agents.base import Agent, Log, LogAddress, LogStore, StoredLog
 from ctxscope.agents.gemini_cli import facts
 from ctxscope.agents.gemini_cli.log import locations
 from ctxscope.agents.planning import Assumptions, Plan, Planner
@@ -36,6 +36,11 @@ class _Logs(LogStore):
 
     def related_files(self, log: Path) -> Iterator[Path]:
         return locations.related_files(log)
+
+    def content_of(self, address: LogAddress) -> Iterator[bytes]:
+        """An older client's project is known only from inside it, so that counts as content."""
+        yield from super().content_of(address)
+        yield repr(locations.project_root(address.path)).encode()
 
 
 class _Planner(Planner):

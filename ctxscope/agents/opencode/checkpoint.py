@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctxscope.agents.opencode import entries, facts, labels
+from ctxscope.agents.opencode import facts, labels
 from ctxscope.agents.opencode.entries import Block, Entry, Input, Reply, View
 from ctxscope.model.enums import Origin
 from ctxscope.model.segment import BlockType, Segment
 from ctxscope.model.text import well_formed
+from ctxscope.wire.json_values import compact_json
 
 _OPENING = (
     "<conversation-checkpoint>\nThe following is a summary and serialized record of earlier "
@@ -62,7 +63,7 @@ def _reply(reply: Reply, labelled: labels.Labels) -> Iterator[Segment]:
         if block["type"] == "text":
             yield _as_text(segment, f"[Assistant]: {segment.text}")
         elif block["type"] == "tool_use":
-            arguments = entries.compact_json(block["input"])
+            arguments = compact_json(block["input"])
             yield _as_text(segment, f"[Assistant tool call]: {block['name']}({arguments})")
             output = outputs.get(segment.id.replace("call:", "result:", 1))
             if output and id(block) in results:

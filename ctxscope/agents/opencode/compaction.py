@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from ctxscope.agents.opencode import bodies, checkpoint, entries, facts
+from ctxscope.agents.opencode import bodies, checkpoint, facts
 from ctxscope.agents.opencode.entries import Entry, Input, View
 from ctxscope.agents.opencode.labels import Labels
 from ctxscope.agents.opencode.settings import Limits, Settings
@@ -18,7 +18,7 @@ from ctxscope.model.compaction import (
 from ctxscope.model.document import Part, segment_id
 from ctxscope.model.enums import Kind
 from ctxscope.model.segment import Segment
-from ctxscope.wire.json_values import as_count, as_text
+from ctxscope.wire.json_values import as_count, as_text, compact_json
 
 _ASSUMED_SUMMARY = 1_000
 _PERCENTAGE = re.compile(r"(\d{1,2}(?:\.\d{1,9})?)%")
@@ -82,7 +82,7 @@ def tail(
 
 def _whole_start(history: Sequence[Entry], view: View, budget: int, turns: object) -> int:
     """opencode 1 keeps the newest messages that fit, unless all of them do."""
-    sizes = [_estimate(entries.compact_json(list(bodies.messages(e, view)))) for e in history]
+    sizes = [_estimate(compact_json(list(bodies.messages(e, view)))) for e in history]
     start = _first_that_fits(sizes, budget)
     if isinstance(turns, int):
         inputs = [at for at, entry in enumerate(history) if isinstance(entry, Input)]

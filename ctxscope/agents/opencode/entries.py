@@ -1,6 +1,5 @@
 """Both generations' rows become these entries, from which requests and segments are made."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -158,7 +157,3 @@ def usage(tokens: object, model: Model) -> Usage | None:
 
 def reasoning_tokens(tokens: object) -> int:
     return as_usage_count(as_object(tokens).get("reasoning"))
-
-
-def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,13 +1,12 @@
 """This module holds a message as it is sent, and writes a request in its provider's format."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ctxscope.agents.pi.models import Format, Model
 from ctxscope.wire import anthropic, chat_completions
-from ctxscope.wire.json_values import Json, as_object, as_text
+from ctxscope.wire.json_values import Json, as_object, as_text, compact_json
 
 _TEXT_TYPES = {"assistant": "output_text"}
 
@@ -47,10 +46,6 @@ class SentMessage(NamedTuple):
     @property
     def role(self) -> str:
         return _ROLES.get(self.source, "user")
-
-
-def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def body(model: Model, tools: Sequence[Json], messages: Sequence[SentMessage]) -> Json:

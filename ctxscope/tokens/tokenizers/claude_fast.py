@@ -193,13 +193,13 @@ class Tables:
         )
 
     def _count(self, text: str) -> int:
-        import ctok  # type: ignore[import-untyped]
+        from ctxscope.tokens.tokenizers import ctok_model
 
-        return int(ctok.token_count(text, self._version))
+        return ctok_model.token_count(text, self._version)
 
 
 def _marked_pieces(version: str) -> set[str]:
-    import ctok
+    import ctok  # type: ignore[import-untyped]
 
     listing = "\0".join(
         piece + END if evidence["kind"] == "contraction" else piece

@@ -74,7 +74,8 @@ def test_a_packed_response_is_read_and_other_requests_and_errors_are_not_kept(tm
         )
 
     client = ctxscope.record(httpx2.Client(transport=httpx2.MockTransport(answer)), path)
-    for address in ("messages", "messages?refuse", "messages/count_tokens", "embeddings"):
+    others = ("messages/count_tokens", "models/count-tokens:rawPredict", "embeddings")
+    for address in ("messages", "messages?refuse", *others):
         client.post(f"http://mock.invalid/v1/{address}", json={"model": "claude-opus-5-5", **ASK})
     assert [turn.reported for turn in ctxscope.load(path).turns] == [7, None]
     assert "hunter2" not in path.read_text()

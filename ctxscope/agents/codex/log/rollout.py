@@ -1,15 +1,20 @@
 """This module indexes a rollout, after the earlier files whose history it continues."""
 
+from collections import Counter
 from pathlib import Path
 
-from ctxscope.agents.codex.log import locations, stored_index
-from ctxscope.agents.codex.log.index import Index
+from ctxscope.agents.codex.log import locations
+from ctxscope.agents.codex.log.index import Exchange, Index, Item
+from ctxscope.agents.codex.truncation import OutputLimit
 from ctxscope.agents.folder_memo import once_for_each_path
 from ctxscope.agents.index_cache import IndexCache
 from ctxscope.agents.jsonl import JsonLines, unknown_records
+from ctxscope.cache import pickles
 from ctxscope.model.session import Progress
 from ctxscope.model.text import one_line
 from ctxscope.wire.json_values import Json, as_count, as_object, as_text
+
+_INDEX_CLASSES = (Index, Exchange, Item, OutputLimit, Counter)
 
 
 class Rollout:
@@ -41,10 +46,10 @@ class Rollout:
 
     def _load(self, stored: IndexCache) -> None:
         if packed := stored.load():
-            self.index = stored_index.unpack(packed, self.file)
+            self.index = pickles.unpack(packed, _INDEX_CLASSES, stand_in=self.file)
 
     def _packed(self) -> bytes:
-        return stored_index.pack(self.index)
+        return pickles.pack(self.index, left_out=JsonLines)
 
     @property
     def warnings(self) -> list[str]:

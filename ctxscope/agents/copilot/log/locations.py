@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
+from ctxscope.agents.jsonl import start_of
 from ctxscope.wire.json_values import as_object, as_text, parse
 
-_START = 1 << 16
 _NAME = re.compile(r"""^name: (["']?)([^|>\r\n].*?)\1\r?$""", re.MULTILINE)
 
 
@@ -29,7 +29,7 @@ def stored_logs() -> Iterator[StoredLog]:
 
 def directory_of(log: Path) -> str | None:
     with suppress(ValueError):
-        first = as_object(parse(_start_of(log).partition(b"\n")[0]))
+        first = as_object(parse(start_of(log).partition(b"\n")[0]))
         return as_text(as_object(as_object(first.get("data")).get("context")).get("cwd")) or None
     return None
 
@@ -39,7 +39,7 @@ def workspace_file(log: Path) -> Path:
 
 
 def title(log: Path) -> str:
-    named = _NAME.search(_start_of(workspace_file(log)).decode(errors="replace"))
+    named = _NAME.search(start_of(workspace_file(log)).decode(errors="replace"))
     if not named:
         return ""
     quote, text = named.groups()
@@ -47,11 +47,3 @@ def title(log: Path) -> str:
         with suppress(ValueError):  # YAML's usual escapes are those of JSON.
             return as_text(parse(f'"{text}"'.encode()))
     return text.replace("''", "'") if quote == "'" else text
-
-
-def _start_of(file: Path) -> bytes:
-    with suppress(OSError):
-        if file.is_file():
-            with file.open("rb") as content:
-                return content.read(_START)
-    return b""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
+from ctxscope.agents.jsonl import start_of
 
 _SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
 _START = 4096
@@ -54,10 +55,4 @@ def related_files(log: Path) -> Iterator[Path]:
 
 
 def _start_of(file: Path) -> str:
-    try:
-        if not file.is_file():
-            return ""
-        with file.open(encoding="utf-8-sig", errors="replace") as text:
-            return text.read(_START)
-    except OSError:
-        return ""
+    return start_of(file, _START).decode("utf-8-sig", "replace")

@@ -12,7 +12,15 @@ from ctxscope.agents.opencode.log.tables import Row, StoredSession
 from ctxscope.model.enums import Kind, Missing
 from ctxscope.model.text import one_line
 from ctxscope.wire.anthropic import text_block
-from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_texts, parse
+from ctxscope.wire.json_values import (
+    Json,
+    as_object,
+    as_objects,
+    as_text,
+    as_texts,
+    compact_json,
+    parse,
+)
 
 _NEVER_SENT = ("idle", "agent-switched", "model-switched")
 
@@ -164,7 +172,7 @@ def _model(data: Json) -> Model:
 def _result(call: Json, state: Json) -> Iterator[Result]:
     content = as_objects(state.get("content"))
     if state.get("status") == "error":
-        sent = entries.compact_json({"error": state.get("error"), "content": content})
+        sent = compact_json({"error": state.get("error"), "content": content})
         recent = f"[Tool error]: {as_text(as_object(state.get('error')).get('message'))}"
         yield Result(call, [text_block(sent)], is_error=True, recent=recent)
     elif state.get("status") == "completed":

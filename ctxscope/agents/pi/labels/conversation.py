@@ -7,13 +7,20 @@ from itertools import count
 
 from ctxscope.agents.pi.labels import system_prompt
 from ctxscope.agents.pi.log import blocks, locations
-from ctxscope.agents.pi.messages import SentMessage, Source, compact_json
+from ctxscope.agents.pi.messages import SentMessage, Source
 from ctxscope.agents.pi.models import Format, Model
 from ctxscope.model.enums import Action, Kind, Origin
 from ctxscope.model.segment import BlockType, Message, Segment, ToolCall
 from ctxscope.model.text import one_line, well_formed
 from ctxscope.wire import anthropic, responses
-from ctxscope.wire.json_values import Json, as_count, as_object, as_text, as_usage_count
+from ctxscope.wire.json_values import (
+    Json,
+    as_count,
+    as_object,
+    as_text,
+    as_usage_count,
+    compact_json,
+)
 from ctxscope.wire.segments import LABEL_LENGTH
 from ctxscope.workspace.paths import ProjectPaths, recorded_path
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ctxscope.agents.base import StoredLog
+from ctxscope.agents.jsonl import start_of
 from ctxscope.agents.pi import facts
 from ctxscope.wire.json_values import Json, as_object, as_text, parse
 from ctxscope.workspace.paths import is_local, is_on_another_share, recorded_path
-
-_START = 64 << 10
 
 
 def home(environment: Mapping[str, str] = os.environ) -> Path:
@@ -19,7 +18,7 @@ def home(environment: Mapping[str, str] = os.environ) -> Path:
 def log_folders() -> list[Path]:
     """A relative `sessionDir` lies in the project, so only the current directory's is found."""
     files = (Path(".pi/settings.json"), home() / "settings.json")
-    chosen = [as_text(_object_in(_start_of(file)).get("sessionDir")) for file in files]
+    chosen = [as_text(_object_in(start_of(file)).get("sessionDir")) for file in files]
     named = filter(None, (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), *chosen))
     usable = (folder for folder in map(_expanded, named) if is_local(folder))
     return list(dict.fromkeys([*filter(os.path.isdir, usable), home() / "sessions"]))
@@ -32,7 +31,7 @@ def stored_logs() -> Iterator[StoredLog]:
 
 
 def header_of(log: Path) -> Json:
-    return _object_in(_start_of(log).partition(b"\n")[0])
+    return _object_in(start_of(log).partition(b"\n")[0])
 
 
 def original_of(log: Path, header: Json) -> Path | None:
@@ -61,16 +60,6 @@ def related_files(log: Path) -> Iterator[Path]:
 
 def _expanded(path: str) -> Path:
     return Path(os.path.expanduser(path.replace("\0", ""))).absolute()
-
-
-def _start_of(file: Path) -> bytes:
-    try:
-        if not file.is_file():
-            return b""
-        with file.open("rb") as content:
-            return content.read(_START)
-    except OSError:
-        return b""
 
 
 def _object_in(content: bytes) -> Json:
