@@ -25,7 +25,8 @@ class Commit(NamedTuple):
 def first_parent_commits(root: Path, head: str, since: float | None) -> list[Commit]:
     """List the oldest first. A merge has all that it brought to the branch."""
     period = [] if since is None else [f"--max-age={max(int(since), 0)}"]
-    walk = ("--first-parent", "-m", "--root", "--reverse", "--ignore-submodules=none", *period)
+    # --first-parent compares a merge with its first parent. With -m, log.diffMerges would decide.
+    walk = ("--first-parent", "--root", "--reverse", "--ignore-submodules=none", *period)
     shape = ("--name-status", "-z", f"--format={_START}%H %ct %P{_START}%s")
     fields = iter(git.listed(root, "log", *_PLAIN, *walk, *shape, git.commit(root, head), "--"))
     commits: list[Commit] = []

@@ -42,7 +42,9 @@ def test_since_starts_from_the_figure_of_that_day(root):
     assert revisions(root, "--since", "2020-01-04") == revisions(root)[2:]
 
 
-def test_a_branch_counts_where_it_was_merged(root):
+@pytest.mark.parametrize("merge_diffs", ["separate", "combined", "off"])
+def test_a_branch_counts_where_it_was_merged(root, merge_diffs):
+    git(root, "config", "log.diffMerges", merge_diffs)
     git(root, "switch", "-c", "side")
     for size in (1000, 300):
         committed(root, {"docs/style.md": words(size)})
