@@ -105,3 +105,19 @@ def test_it_writes_a_file_but_never_over_a_log(log, tmp_path):
     assert (tmp_path / "note.md").read_text() == run("handoff", log).out
     before = log.read_bytes()
     assert (run("handoff", log, "-o", log).code, log.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        ("make lint && make test 2>&1\n", "passed"),
+        ("make \\\n  test", "passed"),
+        ("make test\necho done", "ran"),
+        ("make test &", "ran"),
+    ],
+)
+def test_a_command_passed_only_if_its_status_covers_all_of_it(tmp_path, command, outcome):
+    log = chat("Run the tests.")
+    log.call("Bash", {"command": command}, "ok")
+    log.reply("Done.")
+    assert f"- {outcome}: `make" in run("handoff", log.write(tmp_path / "log.jsonl")).out

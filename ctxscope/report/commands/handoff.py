@@ -16,8 +16,8 @@ from ctxscope.report.render.markdown import code
 _MOST_COMMANDS = 5
 _MOST_FILES_READ = 10
 _GAP = "> […]"
-_HIDES_A_FAILURE = re.compile(r"[|;]")
-"""The exit status of a pipeline or a sequence is only that of its last command."""
+_HIDES_A_FAILURE = re.compile(r"[|;]|(?<!\\)\n|(?<![&>])&(?![&>])")
+"""The exit status leaves out a background job, and all but the end of a pipeline or a sequence."""
 
 
 class HandoffNote(NamedTuple):
@@ -149,9 +149,8 @@ def _message(request: Dated, longest: int) -> str:
 
 
 def _command(call: ToolCall) -> str:
-    outcome = (
-        "ran" if _HIDES_A_FAILURE.search(call.subject) or call.subject[-1:] == "…" else "passed"
-    )
+    may_hide = _HIDES_A_FAILURE.search(call.command_line.strip() or call.subject)
+    outcome = "ran" if may_hide or call.subject.endswith("…") else "passed"
     return f"- {'failed' if call.failed else outcome}: {code(one_line(mask(call.subject), 120))}"
 
 
