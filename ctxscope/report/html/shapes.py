@@ -25,6 +25,7 @@ _MOST_MARKS = 300
 _MOST_TILES = (20, 14, 8)
 _MAP_ASPECT = 1.8
 _KINDS_IN_A_TIP = 4
+_LABEL_HEIGHT = 8
 
 
 class Box(NamedTuple):
@@ -49,6 +50,7 @@ class Stacks(NamedTuple):
     legend: Sequence[tuple[Span, str]]
     levels: Sequence[tuple[float, str]]
     ends: tuple[str, str]
+    basis_note: str
 
 
 def stacks(chart: StackChart) -> Stacks:
@@ -56,8 +58,8 @@ def stacks(chart: StackChart) -> Stacks:
         chart, range(1, len(chart.turns) + 1), min(len(chart.turns), _MOST_COLUMNS)
     )
     peak = max(column.size for column in columns) or 1
-    shows_threshold = chart.threshold and chart.threshold < peak * 1.5
-    top = max(peak, chart.threshold or 0) if shows_threshold else peak
+    threshold = chart.threshold if chart.threshold and chart.threshold < peak * 1.5 else 0
+    top = max(peak, threshold)
     step = 100 / len(columns)
     tops = [
         dict(zip(Kind, accumulate(c.kinds.get(k, 0) for k in Kind), strict=True)) for c in columns
@@ -70,17 +72,6 @@ def stacks(chart: StackChart) -> Stacks:
     ]
     marks = [((at + 0.5) * step, c.marks[0]) for at, c in enumerate(columns) if c.marks]
     used = {mark for _, mark in marks}
-    levels = [(100 - peak / top * 100, f"peak {numbers.rounded(peak)}")]
-    if shows_threshold and chart.threshold:
-        line = (
-            100 - chart.threshold / top * 100,
-            f"compacts at {numbers.rounded(chart.threshold)}",
-        )
-        levels = (
-            [line, *levels]
-            if abs(line[0] - levels[0][0]) > 8
-            else [(line[0], f"{line[1]}; {levels[0][1]}")]
-        )
     return Stacks(
         areas,
         [
@@ -89,9 +80,28 @@ def stacks(chart: StackChart) -> Stacks:
         ],
         marks,
         [(sign, name) for name, sign in TURN_MARKS.items() if sign in used],
-        levels,
+        _level_lines(peak, threshold, top),
         ("turn 1", f"turn {len(chart.turns):,}" if chart.turns[1:] else ""),
+        _basis_note(chart),
     )
+
+
+def _level_lines(peak: int, threshold: int, top: int) -> list[tuple[float, str]]:
+    """Two lines whose labels would overlap become one."""
+    peak_y, threshold_y = (100 - tokens / top * 100 for tokens in (peak, threshold))
+    peak_label = f"peak {numbers.rounded(peak)}"
+    if not threshold:
+        return [(peak_y, peak_label)]
+    threshold_label = f"compacts at {numbers.rounded(threshold)}"
+    if abs(threshold_y - peak_y) > _LABEL_HEIGHT:
+        return [(threshold_y, threshold_label), (peak_y, peak_label)]
+    return [(threshold_y, f"{threshold_label}; {peak_label}")]
+
+
+def _basis_note(chart: StackChart) -> str:
+    if all(turn.reported is None for turn in chart.turns):
+        return "The log reports no totals, so these are ctxscope's own figures."
+    return "The provider reported the totals, and ctxscope split them."
 
 
 def _area(heights: Sequence[float], step: float) -> str:
@@ -198,9 +208,9 @@ def _squarified(weights: Sequence[float], room: Box) -> Iterator[Box]:
     while areas:
         side = max(min(room.width, room.height), 1e-9)
         count = 1
-        while count < len(areas) and _worst(areas[: count + 1], side) <= _worst(
-            areas[:count], side
-        ):
+        while count < len(areas):
+            if _worst_aspect(areas[: count + 1], side) > _worst_aspect(areas[:count], side):
+                break
             count += 1
         row, areas = areas[:count], areas[count:]
         depth = sum(row) / side
@@ -216,6 +226,6 @@ def _squarified(weights: Sequence[float], room: Box) -> Iterator[Box]:
         room = Box(room.x + dx, room.y + dy, room.width - dx, room.height - dy)
 
 
-def _worst(row: Sequence[float], side: float) -> float:
+def _worst_aspect(row: Sequence[float], side: float) -> float:
     depth = sum(row) / side
     return max(max(depth**2 / area, area / depth**2) for area in row)

@@ -57,6 +57,7 @@ def test_conversation_text_is_left_out_unless_asked_for_and_secrets_always(tmp_p
 def test_one_turn_with_no_usage_or_no_price_makes_a_page(tmp_path, record, said):
     page = written(tmp_path, bodies.write(tmp_path / "r.jsonl", record)).read_text()
     assert (said in page, "Turn 1 held" in page, "$0" in page) == (True, True, False)
+    assert ("The provider reported the totals" in page) == ("response" in record)
 
 
 def test_a_thousand_turns_fit_in_a_megabyte(tmp_path):
