@@ -44,29 +44,30 @@ def fullness(document: Document) -> Answer:
     full = f"The window is {document.total / document.window:.0%} full"
     kinds = sorted(document.kinds.items(), key=lambda item: -item[1])[:2]
     named = [f"{_cause(kind)} ({tokens / max(document.size, 1):.0%})" for kind, tokens in kinds]
-    most, two = (f", led by {' and '.join(named[:count])}." if named else "." for count in (1, 2))
-    left = (document.threshold or 0) - document.total
-    if document.threshold is None:
-        when = soon = ""
-    elif left > 0:
-        at = numbers.rounded(document.threshold)
-        when, soon = (
-            f" It compacts at {at}, in {numbers.rounded(left)} tokens.",
-            f" Compacts at {at}.",
-        )
-    else:
-        when, soon = " It is due to compact.", " It is due to compact."
+    one_cause, two_causes = (
+        f", led by {' and '.join(named[:count])}." if named else "." for count in (1, 2)
+    )
+    when, briefly_when = _next_compaction(document)
     sized = f"{full} ({total} tokens)"
-    short = full.removeprefix("The window is ")
     wordings = (
-        sized + two + when,
-        sized + most + when,
-        full + most + when,
-        full + most + soon,
-        short + most + soon,
+        sized + two_causes + when,
+        sized + one_cause + when,
+        full + one_cause + when,
+        full + one_cause + briefly_when,
+        full.removeprefix("The window is ") + one_cause + briefly_when,
     )
     is_near = document.total >= (document.threshold or document.window) * _NEARLY_FULL
     return Answer(wordings, Tone.WARNING if is_near else Tone.PLAIN)
+
+
+def _next_compaction(document: Document) -> tuple[str, str]:
+    """Return a long wording and a short one."""
+    if document.threshold is None:
+        return "", ""
+    if (left := document.threshold - document.total) <= 0:
+        return " It is due to compact.", " It is due to compact."
+    at = numbers.rounded(document.threshold)
+    return f" It compacts at {at}, in {numbers.rounded(left)} tokens.", f" Compacts at {at}."
 
 
 def spending(
@@ -87,7 +88,7 @@ def spending(
     why = f"{rows[0].cost / bill.total:.0%} of it for {_cause(rows[0].key)}."
     saving = next((s for s in bill.savings if s.likely >= bill.total * _WORTH_NAMING), None)
     amount = f"~{numbers.dollars(saving.likely)}" if saving else ""
-    tips = [f" To save {amount}, {order}." for order in _orders(saving.change)] if saving else []
+    tips = [f" To save {amount}, {tip}." for tip in _tips(saving.change)] if saving else []
     long, short = tips or ["", ""]
     return Answer(
         [
@@ -101,7 +102,8 @@ def spending(
     )
 
 
-def _orders(change: Change) -> tuple[str, str]:
+def _tips(change: Change) -> tuple[str, str]:
+    """Return a long wording and a short one."""
     tokens = numbers.rounded(change.tokens)
     return {
         Lever.FRESH_AFTER_IDLE: ("start a new session after a long pause", "restart after pauses"),

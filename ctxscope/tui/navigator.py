@@ -213,16 +213,15 @@ class Navigator:
             self._enter(self._parents[-1], self._parents[:-1])
 
     def poll(self) -> None:
-        opened = self._opened if self.session_snapshot else None
-        follows = self.on_newest and not self._parents
+        if not self.session_snapshot or self.worker.is_needed:
+            return
+        opened = self._opened
+        follows = self.on_newest and not self._parents and not self.session_snapshot.is_repo_view
 
         def look(session: Session) -> SessionSnapshot | OpenedSession | None:
             if session.refresh():
                 return snapshot_session(session)
-            is_followed = opened and follows and not session.is_repo_view
-            return (
-                self._new_sessions.successor_of(opened.session) if opened and is_followed else None
-            )
+            return self._new_sessions.successor_of(opened.session) if follows else None
 
         def act(news: SessionSnapshot | OpenedSession | None) -> None:
             if not isinstance(news, OpenedSession):
@@ -231,8 +230,7 @@ class Navigator:
                 self._enter(news, [])
                 self._grew = time.monotonic()
 
-        if opened and not self.worker.is_needed:
-            self.ask("poll", "", look, act, self._fail_once, Urgency.SOON)
+        self.ask("poll", "", look, act, self._fail_once, Urgency.SOON)
 
     def read_activities(self, progressed: Callable[[], None]) -> None:
         """Fill `activities` a batch at a time, so that other requests get in between."""
@@ -281,7 +279,7 @@ class Navigator:
 
         def read(session: Session) -> SessionSnapshot:
             if not session.is_repo_view and not parents:
-                self._new_sessions.note_the_present(opened.session)
+                self._new_sessions.note_existing_logs(opened.session)
             return snapshot_session(session)
 
         self.ask("turn", "Reading the turns", read, begin)

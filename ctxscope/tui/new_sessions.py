@@ -20,7 +20,7 @@ class NewSessions:
         self._known: dict[str, set[str]] = {}
         self._next_look = 0.0
 
-    def note_the_present(self, session: LogSession) -> None:
+    def note_existing_logs(self, session: LogSession) -> None:
         self._known[session.agent] = {found.ref for found in discovery.all_logs(session.agent)}
 
     def successor_of(self, session: LogSession) -> OpenedSession | None:

@@ -55,9 +55,8 @@ def _summary(agent: str, servers: Sequence[MeasuredServer]) -> str:
     if not sizes:
         return f"{agent} has {numbers.plural(len(servers), 'server')}, with no known size."
     total = numbers.tokens(sum(size.startup for size in sizes), combine(*(s.basis for s in sizes)))
-    unknown = f", and has {len(servers) - len(sizes):,} more of unknown size" * (
-        len(sizes) < len(servers)
-    )
+    unmeasured = len(servers) - len(sizes)
+    unknown = f", and has {unmeasured:,} more of unknown size" if unmeasured else ""
     return f"{agent} sends {total} tokens for {numbers.plural(len(sizes), 'server')}{unknown}."
 
 

@@ -57,9 +57,9 @@ def drawn(cell: StackCell, palette: Palette, *, is_later: bool) -> Cell:
         sign = KIND_STYLES[main].letter if upper or eighths == 8 else EIGHTHS[eighths]
         return sign, palette.kind(main, _FADE * is_later)
     colour = palette.kind(lower, _FADE * is_later)
-    return EIGHTHS[eighths], _over(
-        colour, palette.kind(upper, _FADE * is_later)
-    ) if upper else colour
+    if upper:
+        colour = _over(colour, palette.kind(upper, _FADE * is_later))
+    return EIGHTHS[eighths], colour
 
 
 @cache

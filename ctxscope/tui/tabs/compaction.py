@@ -35,31 +35,31 @@ class CompactionTab(AnalysisTab[Forecast]):
         return lambda session: forecast(session, view.document, history(session, view, pins))
 
     def present(self, result: Forecast) -> Iterator[Entry]:
-        palette, next_compaction = self.palette, result
-        room = Text(wording.room_left(next_compaction.document))
-        pace = wording.turns_left(next_compaction)
-        chart = report.chart(next_compaction)
+        palette = self.palette
+        room = Text(wording.room_left(result.document))
+        pace = wording.turns_left(result)
+        chart = report.chart(result)
         self._fates.show(
             lambda width, _: [*document_chart.lines(chart, palette, width), room.copy()]
         )
         set_title(
             self._fates,
-            f"If it compacted after turn {next_compaction.document.turn:,}",
+            f"If it compacted after turn {result.document.turn:,}",
             f"due in {pace}" if pace else "",
         )
         self._fates.border_subtitle = document_chart.legend(chart, palette)
-        so_far = f"{numbers.plural(len(next_compaction.past), 'compaction')} so far"
-        if next_compaction.past:
+        so_far = f"{numbers.plural(len(result.past), 'compaction')} so far"
+        if result.past:
             set_title(self.entries, "What was dropped, and what is at risk", so_far)
             self.entries.border_subtitle = "✗ no word-for-word copy was left"
         else:
             set_title(self.entries, "What is at risk", "no compaction so far")
             self.entries.border_subtitle = ""
-        yield from rows.gone(next_compaction, palette)
-        yield from rows.past(next_compaction, palette)
-        yield from rows.risks(next_compaction, palette)
+        yield from rows.gone(result, palette)
+        yield from rows.past(result, palette)
+        yield from rows.risks(result, palette)
         yield GAP
-        yield from rows.fates(next_compaction, palette)
+        yield from rows.fates(result, palette)
 
     def open_entry(self, entry: Entry) -> None:
         if self.result is None:

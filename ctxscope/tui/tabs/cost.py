@@ -31,8 +31,8 @@ _FIGURES_WIDTH = 46
 class _Costs(NamedTuple):
     bill: ItemisedBill
     tiles: Sequence[CostTile]
-    actions: dict[int, str]
-    """These say what happened just before each turn that brought a cost in."""
+    prompts: dict[int, str]
+    """Each turn maps to the prompt that it was working on."""
 
 
 class CostTab(AnalysisTab[_Costs]):
@@ -54,16 +54,13 @@ class CostTab(AnalysisTab[_Costs]):
         def costs(session: Session) -> _Costs:
             bill = self.tab_state.bill_of(view.session)
             tiles = cost.named_shares(bill, breakdown(bill), lambda _: {})
-            prompts = {request.prompt for request in bill.threads[0].requests} if tiles else set()
-            said = {
+            requests = bill.threads[0].requests if tiles else ()
+            typed_on = {
                 turn: session.activity(turn).prompt or ""
-                for turn in prompts
+                for turn in {request.prompt for request in requests}
                 if 0 < turn <= len(session.turns)
             }
-            actions = (
-                {r.turn: said.get(r.prompt, "") for r in bill.threads[0].requests} if tiles else {}
-            )
-            return _Costs(bill, tiles, actions)
+            return _Costs(bill, tiles, {r.turn: typed_on.get(r.prompt, "") for r in requests})
 
         return costs
 
@@ -109,7 +106,7 @@ class CostTab(AnalysisTab[_Costs]):
                 shorten(one_line(name, 1000), max(self.size.width - _FIGURES_WIDTH, 12)),
                 "" if outer else colour,
             )
-            if tile.cause and (prompt := costs.actions.get(tile.cause.turn)):
+            if tile.cause and (prompt := costs.prompts.get(tile.cause.turn)):
                 words.append(f"  ❯ {one_line(prompt)}", palette.muted)
             key = (*outer, name)
             yield Entry(
