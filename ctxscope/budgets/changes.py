@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ctxscope.agents import registry
 from ctxscope.analysis.advice.finding import Ignore
 from ctxscope.analysis.advice.rules.setup_faults import issue_finding
 from ctxscope.assembly.options import Options
-from ctxscope.budgets.edits import Edit, find_edit
+from ctxscope.budgets.edits import Edit, find_edit, find_renames
 from ctxscope.budgets.project import DirectoryView, ProjectViews, total
 from ctxscope.model.basis import Basis, combine
 from ctxscope.model.enums import Kind
@@ -46,6 +46,8 @@ class FileChange(NamedTuple):
     edit: Edit
     existed: bool
     exists: bool
+    shown_path: str
+    """This is the file that a link leads to, if only that file's text changed, and else `path`."""
     moved: str | None = None
     """The same text loads in the same way under this other name, at the other revision."""
 
@@ -83,6 +85,10 @@ class AgentChanges(NamedTuple):
     basis: Basis
     files: Sequence[FileChange]
     new_faults: Sequence[LoadIssue]
+    old_faults: Sequence[LoadIssue]
+    """The base had these."""
+    renames: Mapping[str, str]
+    """This maps a file's new name to its old one, even if it was also edited."""
 
 
 def compare_revisions(
@@ -95,12 +101,18 @@ def compare_revisions(
     """`options` names the agent."""
     now, before = (views.start(directory, options) for views in (project, base))
     files = {change.path: change for change in _file_changes(now, before, None)}
-    faults = new_faults(now, before)
+    faults, old_faults = new_faults(now, before), list(before.faults)
     for folder in _start_folders(now, before, directory):
         inner, earlier = (views.start(folder, options) for views in (project, base))
         files = {change.path: change for change in _file_changes(inner, earlier, folder)} | files
         faults += new_faults(inner, earlier)
+        old_faults += earlier.faults
+    for folder in _folders_with_a_cut(project, now.document.agent):
+        inner, earlier = (views.start(folder, options) for views in (project, base))
+        faults += (f for f in new_faults(inner, earlier) if f.cause is LoadIssueKind.CUT)
+        old_faults += earlier.faults
     wanted = not_ignored(faults, ignore)
+    faulty = {fault.path for fault in (*wanted, *old_faults)}
     return AgentChanges(
         agent=now.document.agent,
         startup_before=total(before.loaded),
@@ -108,6 +120,8 @@ def compare_revisions(
         basis=combine(now.basis_of(now.loaded), before.basis_of(before.loaded)),
         files=sorted(_with_moves(list(files.values())), key=lambda c: c.weight, reverse=True),
         new_faults=list({_fault_key(fault): fault for fault in wanted}.values()),
+        old_faults=old_faults,
+        renames=find_renames(files.keys() | faulty, now, before),
     )
 
 
@@ -121,6 +135,18 @@ def _start_folders(now: DirectoryView, before: DirectoryView, directory: str) ->
     return sorted(set(map(posixpath.dirname, changed)) - {directory})
 
 
+def _folders_with_a_cut(project: ProjectViews, agent: str) -> list[str]:
+    """Look where budgets start the agent, since growth above can cut a file that nobody edited."""
+    return sorted(
+        {
+            folder or "."
+            for (folder, *_), start in project.starts.items()
+            if start.document.agent == agent
+            and any(note.cause is LoadIssueKind.CUT for note in start.document.notes)
+        }
+    )
+
+
 def _file_changes(
     now: DirectoryView, before: DirectoryView, start: str | None
 ) -> Iterator[FileChange]:
@@ -128,9 +154,12 @@ def _file_changes(
     for path in sorted(old.keys() | new.keys()):
         was, is_now = old.get(path, FileLoad()), new.get(path, FileLoad())
         if was != is_now:
-            existed, exists = (view.saved(path) is not None for view in (before, now))
+            existed, exists = before.has(path), now.has(path)
             edit = find_edit(path, now, before)
-            yield FileChange(now.document.agent, path, was, is_now, edit, existed, exists)
+            real = now.real_path(path)
+            is_edit = was.loads is is_now.loads and real == before.real_path(path)
+            shown = real if is_edit else path
+            yield FileChange(now.document.agent, path, was, is_now, edit, existed, exists, shown)
 
 
 def _loads(view: DirectoryView, start: str | None) -> dict[str, FileLoad]:

@@ -1,7 +1,7 @@
-"""This module finds the line of a change that made a file load differently."""
+"""This module finds the edited line, or the rename, that made a file load differently."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from ctxscope.budgets.project import DirectoryView
 from ctxscope.config.load import FileLine
 from ctxscope.model.document import Section
 from ctxscope.workspace import markdown
+
+_LIKENESS_OF_A_RENAME = 0.5
 
 
 class Edit(NamedTuple):
@@ -28,6 +30,39 @@ def find_edit(path: str, now: DirectoryView, before: DirectoryView) -> Edit:
     within = [n for n in added if section and section.first_line <= n <= section.last_line]
     line = next(iter(within or added), None) or _first_difference(lines, old_lines)
     return Edit(FileLine(path, line), _title(section) if section else None)
+
+
+def find_renames(paths: Iterable[str], now: DirectoryView, before: DirectoryView) -> dict[str, str]:
+    """Map each new file to the removed one, if any, with which it shares most of its text."""
+    gone: dict[str, set[str]] = {}
+    new: dict[str, set[str]] = {}
+    for path in sorted(paths):
+        if now.has(path) != before.has(path):
+            files, view = (new, now) if now.has(path) else (gone, before)
+            files[path] = {line.strip() for line in markdown.lines(view.saved(path) or "")} - {""}
+    renames: dict[str, str] = {}
+    for _, path, old in sorted(_alike_pairs(new, gone), key=lambda pair: (-pair[0], *pair[1:])):
+        if path not in renames and gone.pop(old, None):
+            renames[path] = old
+    return renames
+
+
+def _alike_pairs(
+    new: dict[str, set[str]], gone: dict[str, set[str]]
+) -> Iterator[tuple[float, str, str]]:
+    """Yield the share of text that two files have in common, then the new name and the old."""
+    sizes = {path: sum(map(len, lines)) for path, lines in (gone | new).items()}
+    holders: dict[str, list[str]] = {}
+    for path, lines in gone.items():
+        for line in lines:
+            holders.setdefault(line, []).append(path)
+    for path, lines in new.items():
+        shared: Counter[str] = Counter()
+        for line in lines:
+            shared.update(dict.fromkeys(holders.get(line, ()), len(line)))
+        for old, size in shared.items():
+            if (likeness := size / max(sizes[path], sizes[old])) > _LIKENESS_OF_A_RENAME:
+                yield likeness, path, old
 
 
 def _edited_mentions(path: str, now: DirectoryView, before: DirectoryView) -> Iterator[FileLine]:

@@ -78,6 +78,8 @@ def _of_a_budget(old: Budget, new: Budget | None) -> Iterator[tuple[str, Setting
     if not new:
         yield from [("text", old.text, None)] if old.text else []
         return
+    if old.subagents and not new.subagents:
+        yield "subagents", _setting(old.subagents), _setting(new.subagents)
     for field, key in (*_SCOPES.items(), *zip(_COUNTING, _COUNTING, strict=True)):
         was, is_now = getattr(old, field), getattr(new, field)
         is_wider = isinstance(was, list) and isinstance(is_now, list) and set(was) <= set(is_now)

@@ -12,7 +12,7 @@ from ctxscope.analysis.matching import PartSearch, key_of
 from ctxscope.analysis.trace import not_loaded
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
-from ctxscope.budgets.edits import find_edit
+from ctxscope.budgets.edits import find_edit, find_renames
 from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
 from ctxscope.budgets.verdicts import Contributor, Growth, Status, Verdict
 from ctxscope.config.keys import ON_REPO, Measure
@@ -94,14 +94,17 @@ class RepoCheck:
             now |= start.files(entry.budget.kinds)
             if earlier := self.at_base(entry, directory, start):
                 before |= earlier.files(entry.budget.kinds)
-        moved = {file.text: file for path, file in before.items() if path not in now}
         if not now and entry.budget.paths is None:
             yield judge(entry, 0, basis=start.document.basis)
             return
+        renames = find_renames(now.keys() ^ before.keys(), start, earlier) if earlier else {}
+        unclaimed = before.keys() - now.keys() - set(renames.values())
+        moved = {file.text: file for path, file in before.items() if path in unclaimed}
         chosen = _matching_files(entry, self.anchor, now, start.document.agent)
         for path in sorted(chosen, key=lambda path: (-now[path].tokens, path)):
             file = now[path]
-            old = before.get(path) or moved.pop(file.text, None)
+            old = before.get(path) or before.get(renames.get(path, ""))
+            old = old or moved.pop(file.text, None)
             olds = [old._replace(path=path)] if old else []
             yield judge(
                 entry,

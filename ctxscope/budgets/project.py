@@ -90,6 +90,16 @@ class DirectoryView:
         read, loaded = self.worst_path()
         return RepoShare(total(self.loaded), total(loaded), read, self.basis_of(loaded))
 
+    def has(self, path: str) -> bool:
+        tree = self.view.tree
+        return tree.is_file(tree.root / path)
+
+    def real_path(self, path: str) -> str:
+        """Follow any links."""
+        tree = self.view.tree
+        real = tree.resolve(tree.root / path)
+        return tree.name(real) if real else path
+
     def saved(self, path: str) -> str | None:
         tree = self.view.tree
         return tree.read(tree.root / path)

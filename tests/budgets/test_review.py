@@ -152,6 +152,7 @@ def test_growth_past_an_agents_cut_is_a_fault(tmp_path):
     files = {"AGENTS.md": words(7000), **config(budget("startup", agent="codex", max=9000))}
     root = write(committed(tmp_path, files), {"AGENTS.md": words(7000) + "Never push.\n"})
     assert [fault["path"] for fault in check(root, "--json").json["new_faults"]] == ["AGENTS.md"]
+    assert "An old fault is worse" in check(root).prose
 
 
 def test_a_warning_about_a_package_names_it_and_an_approval_can_be_assumed(tmp_path):
@@ -179,3 +180,84 @@ def test_show_leads_with_the_figures_that_budgets_hold(root):
     held = {v["name"]: v["actual"] for v in run("check", "--json", cwd=root).json["budgets"]}
     repo = shown.json["repo"]
     assert (repo["startup"], repo["worst_path"]) == (held["startup"], held["worst path"])
+
+
+def lines(count):
+    return "".join(f"Keep the module number {number} small.\n" for number in range(count))
+
+
+def test_a_file_has_the_main_agents_sizes_though_another_sends_it_twice(tmp_path):
+    files = {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": words(100)}
+    limits = config(*(budget("startup", agent=a, max=900) for a in ("claude-code", "copilot")))
+    root = write(committed(tmp_path, {**files, **limits}), {"AGENTS.md": words(110)})
+    own, doubled = changes(root)["AGENTS.md"], changes(root, "copilot")["AGENTS.md"]
+    assert (own["after"] - own["before"], doubled["after"] - doubled["before"]) == (10, 20)
+    prose = check(root).prose
+    assert f"AGENTS.md grew from {own['before']} to {own['after']} tokens" in prose
+    assert "The sizes are claude-code's." in prose
+
+
+def test_an_edit_behind_a_link_is_one_change_to_the_real_file(tmp_path):
+    limits = config(*(budget("startup", agent=a, max=900) for a in ("claude-code", "codex")))
+    (write(tmp_path, {"AGENTS.md": words(100)}) / "CLAUDE.md").symlink_to("AGENTS.md")
+    root = write(committed(tmp_path, limits), {"AGENTS.md": words(110)})
+    prose = check(root).prose
+    assert re.search(r"AGENTS.md grew .* for claude-code and codex\.", prose)
+    assert "more file" not in prose
+
+
+@pytest.mark.parametrize(("text", "is_a_move"), [(lines(101), True), (lines(300), False)])
+def test_a_file_that_was_renamed_and_edited_is_not_all_growth(tmp_path, text, is_a_move):
+    files = {"CLAUDE.md": "Hello.\n", "old/CLAUDE.md": lines(100)}
+    root = committed(tmp_path, {**files, **config(budget("file", max_growth=100))})
+    git(root, "mv", "old", "new")
+    ran = check(write(root, {"new/CLAUDE.md": text}))
+    assert (ran.code == 0) == is_a_move
+    assert ("old/CLAUDE.md moved to new/CLAUDE.md" in ran.prose) == is_a_move
+
+
+def test_a_fault_that_moves_with_its_file_is_not_called_new(tmp_path):
+    files = {"CLAUDE.md": "Hello.\n", "old/AGENTS.md": lines(10)}
+    root = committed(tmp_path, {**files, **config(budget("startup", max=900))})
+    git(root, "mv", "old", "new")
+    prose = check(root).prose
+    assert "old/AGENTS.md is now new/AGENTS.md: is not loaded" in prose
+    assert "new fault" not in prose
+
+
+def test_directories_that_fail_alike_are_explained_once(tmp_path):
+    files = {"CLAUDE.md": words(50), **{f"apps/{name}/a.ts": "" for name in "abc"}}
+    root = committed(tmp_path, {**files, **config(budget("startup", from_=["apps/*"], max=100))})
+    prose = check(write(root, {"CLAUDE.md": words(200)})).prose
+    assert prose.count("It is over by") == 1
+    assert "The figures are the same from apps/b and apps/c." in prose
+
+
+def test_a_lone_failure_names_its_limit_at_the_top(tmp_path):
+    files = {"CLAUDE.md": words(50), **config(budget("startup", max=900, max_growth=30))}
+    prose = check(write(committed(tmp_path, files), {"CLAUDE.md": words(100)})).prose
+    assert "It fails “startup”, by 20 over its max_growth of 30." in prose
+
+
+def test_leaving_subagents_out_of_a_cost_is_reported(tmp_path):
+    startup = budget("startup", max=100)
+    before = config(startup, budget("cost", max=2, subagents=True))
+    root = committed(tmp_path, {"CLAUDE.md": words(50), **before})
+    write(root, config(startup, budget("cost", max=2)))
+    assert "The subagents of the budget “cost” was changed from true to false" in check(root).prose
+
+
+def test_of_two_copies_of_a_removed_file_one_is_new(tmp_path):
+    files = {"CLAUDE.md": "Hello.\n", "old/CLAUDE.md": lines(10)}
+    root = committed(tmp_path, {**files, **config(budget("startup", max=900))})
+    git(root, "mv", "old", "b")
+    out = check(write(root, {"a/CLAUDE.md": lines(10)})).out
+    assert (out.count("(new)"), out.count("from old/CLAUDE.md")) == (1, 1)
+
+
+def test_growth_at_the_root_that_cuts_a_packages_file_is_a_fault(tmp_path):
+    files = {"AGENTS.md": words(5000), "web/AGENTS.md": words(1000)}
+    limits = config(budget("startup", agent="codex", from_=["web"], max=9000))
+    root = write(committed(tmp_path, {**files, **limits}), {"AGENTS.md": words(6000)})
+    faults = check(root, "--json").json["new_faults"]
+    assert [(each["rule"], each["path"]) for each in faults] == [("truncated", "web/AGENTS.md")]

@@ -1,11 +1,12 @@
 """This module words what a change does to the agents' files, for `check` and `diff`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ctxscope.budgets.changes import AgentChanges, FileChange, Loading
 from ctxscope.budgets.limit_changes import LimitChange, Setting
 from ctxscope.budgets.review import Review
-from ctxscope.model.setup import LoadIssue
+from ctxscope.model.setup import LoadIssue, LoadIssueKind
 from ctxscope.model.text import one_line
 from ctxscope.report import numbers, wording
 from ctxscope.report.blocks import Align, Block, Column, Gap, Row, Table, number_column
@@ -18,18 +19,18 @@ _LOADS = {Loading.ALWAYS: "always", Loading.ON_DEMAND: "on demand", Loading.NEVE
 
 def findings(review: Review) -> Iterator[str]:
     """Yield what a reviewer should know, with what can go unnoticed first."""
-    files = by_file(review.files)
+    files = by_file(review)
     stopped = [same for same in files if same[0].stopped_loading and same[0].exists]
     yield from _first_few([file_sentence(same, review) for same in stopped], "stopped loading")
-    yield from _first_few(
-        [fault_sentence(*pair, review) for pair in by_fault(review)], "are new faults"
-    )
+    faults = [_fault_sentence(*pair, review) for pair in by_fault(review)]
+    yield from _first_few([f.text for f in faults if not f.is_only_worse], "are new faults")
     yield from _first_few(list(map(limit_sentence, review.limits)), "settings were loosened")
     yield from _startup(review.agents)
     others = [same for same in files if same not in stopped]
     if others:
         more = f" {numbers.plural(len(others) - 1, 'more file')} changed." if others[1:] else ""
         yield file_sentence(others[0], review) + more
+    yield from _first_few([f.text for f in faults if f.is_only_worse], "old faults are worse")
 
 
 def _first_few(sentences: Sequence[str], what: str) -> Iterator[str]:
@@ -39,14 +40,27 @@ def _first_few(sentences: Sequence[str], what: str) -> Iterator[str]:
         yield f"{rest:,} more {what}."
 
 
-def by_file(changes: Iterable[FileChange]) -> list[list[FileChange]]:
-    """Group the agents for which a file changed in the same way. A move is one change."""
+def by_file(review: Review) -> list[list[FileChange]]:
+    """Group the agents for which a file changed in the same way, with the main agent first."""
     groups: dict[tuple[str, Loading, Loading], list[FileChange]] = {}
-    for change in changes:
-        if not (change.moved and change.after.loads is Loading.NEVER):
-            key = (change.path, change.before.loads, change.after.loads)
+    for agent in review.agents:
+        for change in _with_moves_joined(agent):
+            key = (change.shown_path, change.before.loads, change.after.loads)
             groups.setdefault(key, []).append(change)
-    return list(groups.values())
+    return sorted(groups.values(), key=lambda same: max(c.weight for c in same), reverse=True)
+
+
+def _with_moves_joined(agent: AgentChanges) -> list[FileChange]:
+    """A move becomes one change, under the new name."""
+    files = {change.path: change for change in agent.files}
+    for change in agent.files:
+        old = files.get(change.moved or agent.renames.get(change.path, ""))
+        if not old or old.moved not in (None, change.path):
+            continue
+        if change.before.loads is Loading.NEVER and old.before.loads is change.after.loads:
+            files[change.path] = change._replace(before=old.before, moved=old.path)
+            del files[old.path]
+    return list(files.values())
 
 
 def by_fault(review: Review) -> list[tuple[LoadIssue, list[str]]]:
@@ -57,35 +71,54 @@ def by_fault(review: Review) -> list[tuple[LoadIssue, list[str]]]:
 
 
 def _for(agents: Iterable[str], review: Review) -> str:
-    return f" for {wording.and_list(list(agents))}" if review.agents[1:] else ""
+    return f" for {wording.and_list(list(dict.fromkeys(agents)))}" if review.agents[1:] else ""
 
 
-def fault_sentence(fault: LoadIssue, agents: Sequence[str], review: Review) -> str:
-    return f"There is a new fault{_for(agents, review)} in {fault}."
+class _FaultSentence(NamedTuple):
+    text: str
+    is_only_worse: bool = False
+
+
+def _fault_sentence(fault: LoadIssue, agents: Sequence[str], review: Review) -> _FaultSentence:
+    whose = _for(agents, review)
+    first = next(each for each in review.agents if each.agent == agents[0])
+    alike = (old for old in first.old_faults if old.cause is fault.cause)
+    had_it = {old.path for old in alike if old.subject == fault.subject}
+    if (old_name := first.renames.get(fault.path)) in had_it:
+        return _FaultSentence(f"A renamed file keeps a fault{whose}. {old_name} is now {fault}.")
+    if fault.cause is LoadIssueKind.CUT and fault.path in had_it:
+        return _FaultSentence(f"An old fault is worse{whose} in {fault}.", is_only_worse=True)
+    return _FaultSentence(f"There is a new fault{whose} in {fault}.")
 
 
 def file_sentence(same: Sequence[FileChange], review: Review) -> str:
-    change = same[0]
-    was, now = change.before, change.after
+    first = same[0]
+    sentence = _file_sentence(first, _for((each.agent for each in same), review))
+    sizes = {(each.before.tokens, each.after.tokens) for each in same}
+    return f"{sentence} The sizes are {first.agent}'s." if len(sizes) > 1 else sentence
+
+
+def _file_sentence(change: FileChange, whose: str) -> str:
+    path, was, now = change.shown_path, change.before, change.after
     before, after = (numbers.tokens(load.tokens, load.basis) for load in (was, now))
-    whose = _for((each.agent for each in same), review)
-    if change.moved:
-        return f"{change.moved} moved to {change.path}, and still loads {_WHEN[now.loads]}{whose}."
     if change.stopped_loading:
         verb = "no longer loads" if change.exists else "was removed"
-        return f"{change.path} {verb}{whose}. Its {before} tokens loaded {_WHEN[was.loads]}."
+        return f"{path} {verb}{whose}. Its {before} tokens loaded {_WHEN[was.loads]}."
     when = f"{_WHEN[now.loads]}{whose}"
+    if change.moved:
+        size = f"went from {before} to {after}" if change.delta else f"has {after}"
+        return f"{change.moved} moved to {path}, and still loads {when}. It {size} tokens."
     if change.started_loading:
         verb = "now loads" if change.existed else "is new, and loads"
-        return f"{change.path} {verb} {when}, with {after} tokens."
+        return f"{path} {verb} {when}, with {after} tokens."
     if was.loads is not now.loads:
-        return f"{change.path} now loads {when}, and not {_WHEN[was.loads]}. It has {after} tokens."
+        return f"{path} now loads {when}, and not {_WHEN[was.loads]}. It has {after} tokens."
     if not change.delta:
         what = "has a new trigger" if was.trigger != now.trigger else "was edited"
-        return f"{change.path} {what}, and still has {after} tokens. It loads {when}."
+        return f"{path} {what}, and still has {after} tokens. It loads {when}."
     verb, heading = "grew" if change.delta > 0 else "shrank", change.edit.heading
     under = f", most under “{one_line(heading, 60)}”" if heading and change.delta > 0 else ""
-    return f"{change.path} {verb} from {before} to {after} tokens{under}. It loads {when}."
+    return f"{path} {verb} from {before} to {after} tokens{under}. It loads {when}."
 
 
 def limit_sentence(change: LimitChange) -> str:
@@ -117,7 +150,7 @@ def _startup(agents: Sequence[AgentChanges]) -> Iterator[str]:
 
 
 def table(review: Review) -> Iterator[Block]:
-    groups = by_file(review.files)
+    groups = by_file(review)
     names_agents = (
         len({change.agent for same in groups for change in same} | {review.agents[0].agent}) > 1
     )
@@ -133,19 +166,19 @@ def table(review: Review) -> Iterator[Block]:
 
 def _row(same: Sequence[FileChange], names_agents: bool) -> Row:
     change = same[0]
-    was, now = change.after if change.moved else change.before, change.after
+    was, now = change.before, change.after
     loads = _LOADS[now.loads]
     if change.stopped_loading:
         loads = "no longer" if change.exists else "removed"
     elif was.loads is not now.loads:
         loads = f"{loads} (new)" if change.started_loading else f"now {loads}"
-    name = f"{change.path}, from {change.moved}" if change.moved else change.path
+    name = f"{change.path}, from {change.moved}" if change.moved else change.shown_path
     if listing := now.listing - was.listing:
         name += f" ({listing:+,} always)"
     return [
         *(numbers.tokens(load.tokens, load.basis) if load.kind else "-" for load in (was, now)),
         numbers.signed_tokens(now.tokens - was.tokens, change.basis),
         Span(loads, Tone.WARNING if change.stopped_loading else Tone.PLAIN),
-        *([", ".join(each.agent for each in same)] if names_agents else []),
+        *([", ".join(dict.fromkeys(each.agent for each in same))] if names_agents else []),
         name,
     ]

@@ -1,7 +1,9 @@
 """`check` reports each budget's verdict, and then explains each one that did not pass."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from ctxscope.budgets.verdicts import (
     Breach,
@@ -52,6 +54,16 @@ _PASSES_SHOWN = 5
 _FINDINGS_SHOWN = 10
 _SHORT_COMMIT = 8
 _LONGEST_NAME = 32
+_FEWEST_FOLDED = 2
+
+
+class _Listed(NamedTuple):
+    """This verdict has a row in the table, and may stand for others."""
+
+    verdict: Verdict
+    more: str = ""
+    alike: Sequence[str] = ()
+    """These other directories have the same figures."""
 
 
 def report(result: CheckResult) -> Iterator[Block]:
@@ -79,16 +91,17 @@ def report(result: CheckResult) -> Iterator[Block]:
         *map(number_column, ("size", "limit", "change")),
         Column("about", Align.FIT, public=True),
     ]
-    rows = [_row(verdict, others) for verdict, others in listed]
+    rows = list(map(_row, listed))
     rows += ([_LABELS[rule.status], rule.rule, "", "", "", _rule_subject(rule)] for rule in rules)
     if rows:
         yield from (Gap(), Table(columns, rows))
-    for verdict, _ in listed:
+    for verdict, _, alike in listed:
         if verdict.breaches:
             about = f" ({subject(verdict)})" if subject(verdict) else ""
             title = f"{verdict.name} {_COUNTED_AS[verdict.status]}{about}"
             yield Heading(title, _HEADING_TONES[verdict.status], public=True)
-            yield Bullets(list(reasons(verdict)), public=True)
+            also = [f"The figures are the same from {wording.and_list(alike)}."] if alike else []
+            yield Bullets([*reasons(verdict), *also], public=True)
     for rule in result.rules:
         if rule.findings:
             title = f"{rule.rule} {_COUNTED_AS[rule.status]}"
@@ -106,11 +119,23 @@ def _is_quiet(verdict: Verdict) -> bool:
 
 
 def _failures(result: CheckResult) -> Iterator[str]:
-    failed = [verdict.name for verdict in result.verdicts if verdict.status is Status.FAIL]
+    verdicts = [verdict for verdict in result.verdicts if verdict.status is Status.FAIL]
+    failed = [verdict.name for verdict in verdicts]
     failed += (rule.rule for rule in result.rules if rule.status is Status.FAIL)
     if names := [f"“{name}”" for name in dict.fromkeys(failed)]:
         more = [f"{len(names[_FAILURES_NAMED:]):,} more"] if names[_FAILURES_NAMED:] else []
-        yield f"It fails {wording.and_list(names[:_FAILURES_NAMED] + more)}."
+        why = _excess(verdicts[0]) if verdicts and len(failed) == 1 else ""
+        yield f"It fails {wording.and_list(names[:_FAILURES_NAMED] + more)}{why}."
+
+
+def _excess(verdict: Verdict) -> str:
+    breach = next(
+        b for b in verdict.breaches if b.limit_kind is not LimitKind.WARN and not b.is_old
+    )
+    if breach.limit_kind is LimitKind.TEXT:
+        return ""
+    limit = amount(verdict, breach.limit, is_limit=True)
+    return f", by {amount(verdict, breach.excess)} over its {breach.limit_kind} of {limit}"
 
 
 def subject(verdict: Verdict) -> str:
@@ -154,27 +179,42 @@ def _counts(result: CheckResult) -> str:
     return ", ".join(f"{counts[key]:,} {word}" for key, word in _COUNTED_AS.items() if counts[key])
 
 
-def _listed(verdicts: Sequence[Verdict]) -> Iterator[tuple[Verdict, int]]:
-    """Where a budget has many passes, its largest stands for this many others."""
+def _listed(verdicts: Sequence[Verdict]) -> Iterator[_Listed]:
+    """Directories with the same figures share a row. The largest of many passes stands for all."""
     for _, group in groupby(verdicts, key=lambda verdict: verdict.budget):
         own = list(group)
         passes = [verdict for verdict in own if verdict.status is Status.PASS]
-        yield from ((verdict, 0) for verdict in own if verdict.status is not Status.PASS)
+        yield from _by_figures([verdict for verdict in own if verdict.status is not Status.PASS])
         if len(passes) > _PASSES_SHOWN:
-            yield max(passes, key=lambda verdict: verdict.actual or 0), len(passes) - 1
+            largest = max(passes, key=lambda verdict: verdict.actual or 0)
+            yield _Listed(largest, f"and {len(passes) - 1:,} more that pass")
         else:
-            yield from ((verdict, 0) for verdict in passes)
+            yield from _by_figures(passes)
 
 
-def _row(verdict: Verdict, others: int) -> Row:
-    more = f"and {others:,} more that pass" if others else ""
+def _by_figures(verdicts: Sequence[Verdict]) -> Iterator[_Listed]:
+    groups: dict[Verdict, list[Verdict]] = {}
+    for verdict in verdicts:
+        is_foldable = verdict.measure is Measure.STARTUP and verdict.directory != "."
+        key = replace(verdict, directory=None, path=None) if is_foldable else verdict
+        groups.setdefault(key, []).append(verdict)
+    for first, *others in groups.values():
+        if len(others) < _FEWEST_FOLDED:
+            yield from map(_Listed, (first, *others))
+        else:
+            directories = [other.directory or "." for other in others]
+            yield _Listed(first, f"and {len(others):,} more alike", directories)
+
+
+def _row(listed: _Listed) -> Row:
+    verdict = listed.verdict
     return [
         _LABELS[verdict.status],
         shorten(verdict.name, _LONGEST_NAME),
         amount(verdict, verdict.actual),
         amount(verdict, verdict.limit, is_limit=True),
         _change(verdict),
-        ", ".join(filter(None, (subject(verdict), more))),
+        ", ".join(filter(None, (subject(verdict), listed.more))),
     ]
 
 

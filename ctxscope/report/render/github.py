@@ -73,19 +73,15 @@ def _of_a_review(review: Review) -> Iterator[_Note]:
     for fault, _ in changes.by_fault(review):
         yield _Note(Status.WARN, FileLine(fault.path, fault.line), "New fault", [fault.message])
     faulty = {fault.path: fault.line for _, fault in review.new_faults}
-    for same in changes.by_file(review.files):
+    for same in changes.by_file(review):
         change, sentence = same[0], changes.file_sentence(same, review)
         place = change.edit.place
         place = FileLine(place.path, faulty.get(place.path, place.line))
         is_unjudged = all(each.agent in review.unbudgeted for each in same)
+        has_grown = change.delta > 0 and change.before.digest != change.after.digest
         if change.stopped_loading and change.exists:
             yield _Note(Status.WARN, place, "No longer loads", [sentence])
-        elif (
-            is_unjudged
-            and change.after.loads is Loading.ALWAYS
-            and change.delta > 0
-            and not change.moved
-        ):
+        elif is_unjudged and change.after.loads is Loading.ALWAYS and has_grown:
             yield _Note(Status.WARN, place, "No budget covers this", [sentence])
     for limit in review.limits:
         yield _Note(Status.WARN, limit.place, "Loosened", [changes.limit_sentence(limit)])
