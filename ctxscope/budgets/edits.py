@@ -42,8 +42,9 @@ def find_renames(paths: Iterable[str], now: DirectoryView, before: DirectoryView
             files[path] = {line.strip() for line in markdown.lines(view.saved(path) or "")} - {""}
     renames: dict[str, str] = {}
     for _, path, old in sorted(_alike_pairs(new, gone), key=lambda pair: (-pair[0], *pair[1:])):
-        if path not in renames and gone.pop(old, None):
+        if path not in renames and old in gone:
             renames[path] = old
+            del gone[old]
     return renames
 
 
