@@ -12,10 +12,12 @@ from ctxscope.analysis.matching import PartSearch, key_of
 from ctxscope.analysis.trace import not_loaded
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
-from ctxscope.budgets.edits import find_edit, find_renames
+from ctxscope.budgets.edits import Edit, find_edit, find_renames
 from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
 from ctxscope.budgets.verdicts import Contributor, Growth, Status, Verdict
 from ctxscope.config.keys import ON_REPO, Measure
+from ctxscope.config.load import FileLine
+from ctxscope.model.enums import Kind
 from ctxscope.workspace.globs import alternatives
 
 _FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
@@ -162,11 +164,13 @@ def _grown_files(
     if not earlier:
         return ()
     old = _by_file(before)
+    # A request holds only a skill's description, so no heading of its body explains the growth.
+    listed = {file.path for file in now if file.kind is Kind.SKILLS and file in start.loaded}
     return tuple(
         Growth(
             path,
             tokens,
-            find_edit(path, start, earlier),
+            Edit(FileLine(path, 1)) if path in listed else find_edit(path, start, earlier),
             is_new=path not in old and earlier.saved(path) is None,
             started_loading=path not in old,
         )

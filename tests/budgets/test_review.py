@@ -239,6 +239,20 @@ def test_a_lone_failure_names_its_limit_at_the_top(tmp_path):
     assert "It fails “startup”, by 20 over its max_growth of 30." in prose
 
 
+def test_the_first_of_many_failures_is_explained_at_the_top(tmp_path):
+    limits = [budget("file", max=60), *(budget("startup", name=n, max=60) for n in "abc")]
+    root = committed(tmp_path, {"CLAUDE.md": words(50), **config(*limits)})
+    prose = check(write(root, {"CLAUDE.md": words(100)})).prose
+    assert "It fails “file” (CLAUDE.md), by 40 over its max of 60. It also fails 3 others." in prose
+
+
+def test_a_skills_description_is_not_blamed_on_a_heading_of_its_body(tmp_path):
+    root = committed(tmp_path, {"CLAUDE.md": words(50), **config(budget("startup", max=52))})
+    skill = f"---\nname: ship\ndescription: {words(20)}\n---\n# Steps\n\n{words(300)}"
+    prose = check(write(root, {".claude/skills/ship/SKILL.md": skill})).prose
+    assert re.search(r"ship/SKILL.md:1 is new and adds \d+\.", prose)
+
+
 def test_leaving_subagents_out_of_a_cost_is_reported(tmp_path):
     startup = budget("startup", max=100)
     before = config(startup, budget("cost", max=2, subagents=True))

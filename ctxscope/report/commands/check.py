@@ -49,7 +49,7 @@ _COUNTED_AS = {
     Status.SKIPPED: "skipped",
 }
 _HEADING_TONES = {Status.WARN: Tone.WARNING, Status.FAIL: Tone.BAD}
-_FAILURES_NAMED = 4
+_FAILURES_NAMED = 2
 _PASSES_SHOWN = 5
 _FINDINGS_SHOWN = 10
 _SHORT_COMMIT = 8
@@ -119,13 +119,18 @@ def _is_quiet(verdict: Verdict) -> bool:
 
 
 def _failures(result: CheckResult) -> Iterator[str]:
+    """Explain the first failure, and name the others if they are few."""
     verdicts = [verdict for verdict in result.verdicts if verdict.status is Status.FAIL]
     failed = [verdict.name for verdict in verdicts]
     failed += (rule.rule for rule in result.rules if rule.status is Status.FAIL)
-    if names := [f"“{name}”" for name in dict.fromkeys(failed)]:
-        more = [f"{len(names[_FAILURES_NAMED:]):,} more"] if names[_FAILURES_NAMED:] else []
-        why = _excess(verdicts[0]) if verdicts and len(failed) == 1 else ""
-        yield f"It fails {wording.and_list(names[:_FAILURES_NAMED] + more)}{why}."
+    if not failed:
+        return
+    first, *others = (f"“{name}”" for name in dict.fromkeys(failed))
+    if verdicts:
+        about = subject(verdicts[0])
+        first += (f" ({about})" if about else "") + _excess(verdicts[0])
+    rest = f"{len(others):,} others" if others[_FAILURES_NAMED:] else wording.and_list(others)
+    yield f"It fails {first}." + (f" It also fails {rest}." if others else "")
 
 
 def _excess(verdict: Verdict) -> str:
