@@ -111,7 +111,10 @@ def compare_revisions(
         inner, earlier = (views.start(folder, options) for views in (project, base))
         faults += (f for f in new_faults(inner, earlier) if f.cause is LoadIssueKind.CUT)
         old_faults += earlier.faults
-    wanted = not_ignored(faults, ignore)
+    # `init` ignores the cuts that it finds, which must not hide that a change makes one worse.
+    was_cut = {fault.path for fault in old_faults if fault.cause is LoadIssueKind.CUT}
+    worse = (f for f in faults if f.cause is LoadIssueKind.CUT and f.path in was_cut)
+    wanted = [*not_ignored(faults, ignore), *worse]
     faulty = {fault.path for fault in (*wanted, *old_faults)}
     return AgentChanges(
         agent=now.document.agent,

@@ -1,5 +1,6 @@
 """This module finds the edited line, or the rename, that made a file load differently."""
 
+from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -26,7 +27,7 @@ def find_edit(path: str, now: DirectoryView, before: DirectoryView) -> Edit:
         return Edit(next(_edited_mentions(path, now, before), FileLine(path)))
     lines, old_lines = markdown.lines(saved), markdown.lines(old or "")
     added = list(_lines_only_in(lines, old_lines))
-    section = _most_grown(now, saved, old or "")
+    section = _most_grown(now, saved, old or "", added)
     within = [n for n in added if section and section.first_line <= n <= section.last_line]
     line = next(iter(within or added), None) or _first_difference(lines, old_lines)
     return Edit(FileLine(path, line), _title(section) if section else None)
@@ -90,14 +91,21 @@ def _first_difference(lines: Sequence[str], others: Sequence[str]) -> int:
     return max(min(next(differing, 1), len(lines)), 1)
 
 
-def _most_grown(view: DirectoryView, text: str, old: str) -> Section | None:
-    """Titles that repeat are taken in order."""
+def _most_grown(view: DirectoryView, text: str, old: str, added: Sequence[int]) -> Section | None:
+    """Titles that repeat are taken in order. A renamed section grew only by its added lines."""
     count = view.view.counter(1)
     now = markdown.sections(text)
     sizes: dict[str | None, list[int]] = {}
     for section in reversed(markdown.sections(old)):
         sizes.setdefault(_title(section), []).append(count(section.text))
-    changes = [count(section.text) - (sizes.get(_title(section)) or [0]).pop() for section in now]
+    lines = markdown.lines(text)
+    changes = []
+    for section in now:
+        if earlier := sizes.get(_title(section)):
+            changes.append(count(section.text) - earlier.pop())
+        else:
+            own = added[bisect_left(added, section.first_line) : bisect(added, section.last_line)]
+            changes.append(count("\n".join(lines[number - 1] for number in own)))
     return now[changes.index(max(changes))] if changes and max(changes) > 0 else None
 
 

@@ -148,11 +148,20 @@ def test_a_moved_file_is_one_change_and_no_loss(root):
     assert (ran.code, f"{RULE} moved to .claude/rules/sql.md" in ran.prose) == (0, True)
 
 
-def test_growth_past_an_agents_cut_is_a_fault(tmp_path):
-    files = {"AGENTS.md": words(7000), **config(budget("startup", agent="codex", max=9000))}
+@pytest.mark.parametrize("ignore", ["", '[[ignore]]\nrule = "truncated"\n'])
+def test_growth_past_an_agents_cut_is_reported_though_the_cut_is_ignored(tmp_path, ignore):
+    files = {"AGENTS.md": words(7000), **config(budget("startup", agent="codex", max=9000), ignore)}
     root = write(committed(tmp_path, files), {"AGENTS.md": words(7000) + "Never push.\n"})
     assert [fault["path"] for fault in check(root, "--json").json["new_faults"]] == ["AGENTS.md"]
-    assert "An old fault is worse" in check(root).prose
+    ran = check(root)
+    assert (ran.code, "12 more characters of AGENTS.md are cut" in ran.prose) == (0, True)
+
+
+def test_a_heading_that_was_only_renamed_is_not_where_the_file_grew(tmp_path):
+    old = f"# Hooks\n\n{words(300)}\n# Style\n\n{words(10)}"
+    new = f"{old.replace('Hooks', 'Git hooks')}\n{words(50)}"
+    root = committed(tmp_path, {"CLAUDE.md": old, **config(budget("startup", max=900))})
+    assert "most under “Style”" in check(write(root, {"CLAUDE.md": new})).prose
 
 
 def test_a_warning_about_a_package_names_it_and_an_approval_can_be_assumed(tmp_path):
@@ -188,7 +197,8 @@ def lines(count):
 
 def test_a_file_has_the_main_agents_sizes_though_another_sends_it_twice(tmp_path):
     files = {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": words(100)}
-    limits = config(*(budget("startup", agent=a, max=900) for a in ("claude-code", "copilot")))
+    agents = ("claude-code", "copilot")
+    limits = config(*(budget("startup", agent=a, tokenizer="o200k_base", max=900) for a in agents))
     root = write(committed(tmp_path, {**files, **limits}), {"AGENTS.md": words(110)})
     own, doubled = changes(root)["AGENTS.md"], changes(root, "copilot")["AGENTS.md"]
     assert (own["after"] - own["before"], doubled["after"] - doubled["before"]) == (10, 20)

@@ -89,9 +89,10 @@ async def test_the_selection_follows_a_prompt_into_history_and_waits_through_its
 async def test_an_instruction_file_opens_into_headings_that_can_be_copied_and_read(size):
     async with using(FakeSession(), size) as user:
         await user.press(*"/notes", "enter", "space")
-        await user.press("j", "j", "y")
+        await user.press("j", "j")
         assert user.row.label == "## Money"
-        assert "lines 4–5" in user.screen
+        assert "lines 4–5" in user.screen  # The notice of a copy would cover this.
+        await user.press("y")
         assert user.app.clipboard == RULES.split("\n\n")[1]
         await user.press("enter")
         assert "## Money" in user.lines[1]

@@ -87,8 +87,16 @@ def _fault_sentence(fault: LoadIssue, agents: Sequence[str], review: Review) -> 
     if (old_name := first.renames.get(fault.path)) in had_it:
         return _FaultSentence(f"A renamed file keeps a fault{whose}. {old_name} is now {fault}.")
     if fault.cause is LoadIssueKind.CUT and fault.path in had_it:
+        now, before = (_cut_from(fault.path, each) for each in (first.new_faults, first.old_faults))
+        if now > before:
+            more = f"{now - before:,} more characters of {fault.path} are cut{whose}"
+            return _FaultSentence(f"{more}, so the model misses {now:,}.", is_only_worse=True)
         return _FaultSentence(f"An old fault is worse{whose} in {fault}.", is_only_worse=True)
     return _FaultSentence(f"There is a new fault{whose} in {fault}.")
+
+
+def _cut_from(path: str, faults: Iterable[LoadIssue]) -> int:
+    return max(len(f.unsent) for f in faults if f.path == path and f.cause is LoadIssueKind.CUT)
 
 
 def file_sentence(same: Sequence[FileChange], review: Review) -> str:
