@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import biglog
-import codex_log
+import other_logs
 from biglog import Turn
 from timing import BENCH, Home
 
@@ -47,9 +47,9 @@ class Logs:
             facts.write_text(json.dumps(write(path)))
         return Log(path, [Turn(*turn) for turn in json.loads(facts.read_text())], self._has_ledger)
 
-    def of_codex(self, megabytes: int) -> Log:
-        write = partial(codex_log.write, size=megabytes * 10**6)
-        return self._kept(f"codex-{megabytes}", write)._replace(has_ledger=False)
+    def of_agent(self, agent: str, megabytes: int) -> Log:
+        write = partial(other_logs.write, agent=agent, size=megabytes * 10**6)
+        return self._kept(f"{agent}-{megabytes}", write)._replace(has_ledger=False)
 
     def of_calls(self, calls: int) -> Log:
         return self._kept(f"calls-{calls}", partial(biglog.write_calls, calls=calls))
@@ -81,6 +81,6 @@ class GrowingLog:
 
 
 def _generator_version() -> str:
-    names = ("biglog.py", "codex_log.py", "request_ledger.py")
+    names = ("biglog.py", "other_logs.py", "request_ledger.py")
     sources = [(BENCH / name).read_bytes() for name in names]
     return hashlib.sha256(b"".join([*sources, sys.version.encode()])).hexdigest()[:12]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import biglog
 import long_history
+import other_logs
 import worst_path
 from count_code import SAMPLE_EVERY
 from logs import GrowingLog, Log, Logs
@@ -93,14 +94,14 @@ def beside_the_rival(bench: Bench, name: str, limit: float, *, is_warm: bool) ->
     return _at_most(limit, timing, "rival", rival)
 
 
-def codex_again(bench: Bench) -> Result:
+def other_agent_again(bench: Bench, agent: str) -> Result:
     with new_home() as home:
-        logs = bench.logs.of_codex(100), bench.logs.get(100)
+        logs = bench.logs.of_agent(agent, 100), bench.logs.get(100)
         trials = [partial(bench.programs.show, home, log) for log in logs]
         for warm_up in trials:
             warm_up()
-        codex, claude = medians(bench.runs, *trials)
-    return _at_most(2, codex, "Claude Code's log", claude)
+        other, claude = medians(bench.runs, *trials)
+    return _at_most(2, other, "Claude Code's log", claude)
 
 
 def many_calls(bench: Bench) -> Result:
@@ -306,7 +307,10 @@ _ON_A_LOG = (
 ROWS = (
     *_ON_A_LOG,
     *(Row(f"{r.name}-ledger", f"{r.job}, with a ledger", r.measure, True) for r in _ON_A_LOG),
-    Row("codex", "`show`, 100 MB of Codex, warm", codex_again),
+    *(
+        Row(agent, f"`show`, 100 MB of {agent}, warm", partial(other_agent_again, agent=agent))
+        for agent in other_logs.WRITERS
+    ),
     Row("calls", "`dilution`, 9,000 calls after one prompt", many_calls),
     Row("sessions", f"`sessions --all`, {LISTED_SESSIONS:,} sessions, warm", many_sessions),
     Row(

@@ -56,7 +56,7 @@ SHIFT = "\ufdd3"
 CAPS = "\ufdd4"
 _MARKERS = {"⟨bow⟩": BEGIN, "⟨eow⟩": END, "⟨shift⟩": SHIFT, "⟨caps⟩": CAPS}
 _LONGEST_KEPT = 40
-_FORMAT = 1
+_FORMAT = 2
 
 
 class WordCounter:
@@ -178,11 +178,12 @@ class Tables:
         self._version = version
         key = f"pieces {_FORMAT} {ctok_stamp(version)} {sys.version_info[:2]}"
         if stored := kv.get(key):
-            self.pieces, self.prefixes = marshal.loads(stored)
+            self.pieces, self.prefixes = map(set, marshal.loads(stored))
         else:
             self.pieces = _marked_pieces(version)
             self.prefixes = _prefixes(self.pieces)
-            kv.put(key, marshal.dumps((self.pieces, self.prefixes)))
+            # marshal would sort a set, which takes half a second.
+            kv.put(key, marshal.dumps((list(self.pieces), list(self.prefixes))))
 
     def ask(self, text: str) -> int:
         """Return ctok's own count. Short texts are cached, since they come up again."""
