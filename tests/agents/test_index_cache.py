@@ -9,7 +9,9 @@ from ctxscope.agents import index_cache
 from ctxscope.agents.claude_code.log.index import Index
 from ctxscope.agents.codex.log import index as codex_index
 from ctxscope.agents.jsonl import JsonLines
+from ctxscope.agents.pi.log import index as pi_index
 from ctxscope.cache import blobs, pickles
+from tests.agents.pi import logs as pi_logs
 from tests.agents.test_contract import codex_log
 from tests.support.documents import busy_log, say
 from tests.support.running import run
@@ -100,9 +102,18 @@ def test_record_nested_too_deep_is_skipped_by_its_line(tmp_path):
     assert f"line {len(log.records) - 3}: nested more than 200" in document.warnings[0]
 
 
-def test_codex_index_is_continued_from_any_line_and_holds_no_text(tmp_path, home, monkeypatch):
+def pi_log(folder):
+    log = pi_logs.busy()
+    log.add("session_info", name="Mend the cart")
+    return log.write(folder)
+
+
+@pytest.mark.parametrize(("write", "index"), [(codex_log, codex_index), (pi_log, pi_index)])
+def test_an_index_is_continued_from_any_line_and_holds_no_text(
+    tmp_path, home, monkeypatch, write, index
+):
     monkeypatch.setattr(index_cache, "_WORTH_STORING", 1)
-    path = codex_log(tmp_path)
+    path = write(tmp_path)
     lines = path.read_bytes().splitlines(keepends=True)
     whole = answers(path)
     for length in range(1, len(lines)):
@@ -112,17 +123,32 @@ def test_codex_index_is_continued_from_any_line_and_holds_no_text(tmp_path, home
         assert answers(path) == whole
     (file,) = shelf(home)
     base_prompt = ctxscope.load(path).document().parts[0].text.encode()
-    assert not any(words in file.read_bytes() for words in (b"total = 1", b"So far", base_prompt))
+    texts = (b"total = 1", b"So far", b"Mend the cart", base_prompt)
+    assert not any(words in file.read_bytes() for words in texts)
 
-    monkeypatch.setattr(codex_index.Index, "add", None)
+    monkeypatch.setattr(index.Index, "add", None)
     assert answers(path) == whole
 
 
-def test_rewritten_codex_log_is_not_answered_from_the_old_index(tmp_path, home, monkeypatch):
+def test_a_long_chain_of_pi_entries_is_stored(tmp_path, home, monkeypatch):
     monkeypatch.setattr(index_cache, "_WORTH_STORING", 1)
-    path = codex_log(tmp_path)
+    log = pi_logs.Log().start()
+    for number in range(3000):
+        log.add("label", label=str(number))
+    path = log.exchange("first").write(tmp_path)
+    before = answers(path)
+    monkeypatch.setattr(pi_index.Index, "add", None)
+    assert answers(path) == before
+
+
+@pytest.mark.parametrize(("write", "size"), [(codex_log, ": 5300"), (pi_log, ": 1200")])
+def test_a_rewritten_log_is_not_answered_from_the_old_index(
+    tmp_path, home, monkeypatch, write, size
+):
+    monkeypatch.setattr(index_cache, "_WORTH_STORING", 1)
+    path = write(tmp_path)
     before, times = answers(path), path.stat()
-    path.write_text(path.read_text().replace("5300", "5400"))
+    path.write_text(path.read_text().replace(size, ": 5400"))
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert before != answers(path) == afresh(path, home)
 

@@ -1,9 +1,13 @@
-"""This module notes where each entry of a log is, and how the entries form a tree."""
+"""This module notes where each entry of a log is, and how the entries form a tree.
+
+The index is stored in the cache, so it keeps no conversation text.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain
 
 from ctxscope.agents.jsonl import ByteRange
@@ -26,6 +30,8 @@ _READ_AGAIN = (*_SPOKEN, "system", "compaction", "context_edit")
 _NEVER_SENT = ("model_change", "thinking_level_change", "usage", "custom", "label", "session_info")
 _ALIASES = dict.fromkeys(("custom", "hookMessage"), "custom_message")
 _FAILURES = ("error", "aborted")
+_shared_name = lru_cache(ModelName)
+"""One object is stored, and loaded, once."""
 
 
 @dataclass(slots=True, eq=False)
@@ -37,8 +43,6 @@ class Entry:
     span: ByteRange
     parent: "Entry | None"
     time: datetime | None
-    child: "Entry | None" = None
-    """This is the newest of the entries that follow."""
     target: "Entry | None" = None
     """A compaction keeps the entries from this one on, and an edit changes this one."""
     model: ModelName | None = None
@@ -66,12 +70,6 @@ class Entry:
             yield entry
             entry = entry.parent
 
-    def descendants(self) -> Iterator["Entry"]:
-        entry = self.child
-        while entry:
-            yield entry
-            entry = entry.child
-
 
 @dataclass(slots=True, eq=False)
 class Charge:
@@ -82,33 +80,35 @@ class Charge:
     served_by: str
     usage: Json
     id: str
-
-    @property
-    def size(self) -> int:
-        return sum(as_usage_count(self.usage.get(k)) for k in ("input", "cacheRead", "cacheWrite"))
+    size: int
 
 
 class Index:
     def __init__(self) -> None:
-        self.header: Json = {}
-        self.title = ""
+        # Entries link only backwards, so pickling them first and in order never recurses deeply.
+        self._by_position: dict[int, Entry] = {}
+        self._by_id: dict[str, Entry] = {}
+        self._newest_child: dict[Entry, Entry] = {}
+        self.header_span: ByteRange | None = None
+        self.title_span: ByteRange | None = None
+        self.is_version_1 = False
         self.last: Entry | None = None
         self.charges: list[Charge] = []
         self.sizes_before: dict[Entry, int] = {}
         """The client took the context to be this large when it compacted."""
         self.unknown: Counter[str] = Counter()
-        self._by_id: dict[str, Entry] = {}
-        self._by_position: dict[int, Entry] = {}
         self._records = 0
 
-    @property
-    def is_version_1(self) -> bool:
-        return bool(self.header) and as_count(self.header.get("version")) < 2
+    def descendants(self, entry: Entry) -> Iterator[Entry]:
+        while child := self._newest_child.get(entry):
+            yield child
+            entry = child
 
     def add(self, span: ByteRange, record: Json) -> None:
         self._records += 1
         if record.get("type") == "session":
-            self.header = self.header or record
+            if not self.header_span:
+                self.header_span, self.is_version_1 = span, as_count(record.get("version")) < 2
             return
         message = message_of(record)
         entry = self.last = self._linked(span, record, self._kind(record))
@@ -125,7 +125,7 @@ class Index:
             case "context_edit":
                 entry.target = self._by_id.get(as_text(record.get("targetId")))
             case "session_info":
-                self.title = one_line(as_text(record.get("name")))
+                self.title_span = span
             case "assistant":
                 entry.model = name_of(message)
                 entry.is_sent_back = not has_failed(message) and any(
@@ -156,7 +156,7 @@ class Index:
         key = one_line(id_) if id_ and id_ not in self._by_id else f"entry-{position}"
         entry = Entry(key, kind, position, span, parent, as_time(record.get("timestamp")))
         if parent:
-            parent.child = entry
+            self._newest_child[parent] = entry
             entry.model, entry.system, entry.spoken = parent.model, parent.system, parent.spoken
             entry.compaction, entry.gap = parent.compaction, parent.gap
             entry.has_opening = parent.has_opening
@@ -175,9 +175,9 @@ class Index:
         name = name_of(message) if "model" in message or not entry.model else entry.model
         served_by = one_line(as_text(message.get("responseModel"))) or name.id
         id_ = one_line(as_text(message.get("responseId"))) or entry.key
-        charge = Charge(entry, name, served_by, usage, id_)
-        if charge.size or (entry.kind == "assistant" and not has_failed(message)):
-            self.charges.append(charge)
+        size = sum(as_usage_count(usage.get(key)) for key in ("input", "cacheRead", "cacheWrite"))
+        if size or (entry.kind == "assistant" and not has_failed(message)):
+            self.charges.append(Charge(entry, name, served_by, usage, id_, size))
             entry.is_a_request = entry.kind == "assistant"
 
 
@@ -210,7 +210,7 @@ def message_of(record: Json) -> Json:
 
 def name_of(message: Json) -> ModelName:
     model = one_line(as_text(message.get("model") or message.get("modelId"))) or "unknown"
-    return ModelName(as_text(message.get("provider")), model, as_text(message.get("api")))
+    return _shared_name(as_text(message.get("provider")), model, as_text(message.get("api")))
 
 
 def has_failed(reply: Json) -> bool:

@@ -1,22 +1,26 @@
 """This module reads a pi session, in any of the three versions of its format."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from ctxscope.agents.base import AutomaticCompaction, Log, SessionInfo
-from ctxscope.agents.jsonl import JsonLines, unknown_records
+from ctxscope.agents.index_cache import IndexCache
+from ctxscope.agents.jsonl import ByteRange, JsonLines, unknown_records
 from ctxscope.agents.pi import compaction, messages
 from ctxscope.agents.pi.labels.conversation import Labeller
 from ctxscope.agents.pi.log import locations, system_messages
 from ctxscope.agents.pi.log.conversation import Conversation
-from ctxscope.agents.pi.log.index import Entry, Index, context_after, message_of
-from ctxscope.agents.pi.log.turns import exchanges_of, first_changed, turn_of
+from ctxscope.agents.pi.log.index import Charge, Entry, Index, context_after, message_of
+from ctxscope.agents.pi.log.turns import exchanges_of, first_changed, turns_of
 from ctxscope.agents.pi.log.usage import implied_prices, usage_of
 from ctxscope.agents.pi.messages import SentMessage
 from ctxscope.agents.pi.models import Format, Model, ModelName
 from ctxscope.agents.pi.settings import Settings
+from ctxscope.cache import pickles
 from ctxscope.model.compaction import CompactionPlan
 from ctxscope.model.document import Part, Window
 from ctxscope.model.enums import Missing
@@ -30,6 +34,8 @@ from ctxscope.wire.json_values import Json, as_object, as_objects, as_text, as_t
 from ctxscope.workspace.paths import ProjectPaths, is_local
 from ctxscope.workspace.tree import Tree
 
+_INDEX_CLASSES = (Index, Entry, Charge, ModelName, Counter, datetime, timezone, timedelta)
+
 
 class PiLog(Log):
     may_outgrow_threshold = True  # Older clients did not compact between calls.
@@ -37,27 +43,32 @@ class PiLog(Log):
     def __init__(self, path: Path, progress: Progress) -> None:
         self._path = path
         self._progress = progress
-        self._file = JsonLines(path)
-        self._index = Index()
+        self._start()
         self._scan()
 
     def refresh(self) -> bool:
         if not self._file.changed():
             return False
         if not self._file.only_grew():  # The client rewrites a log of an older version.
-            self._file = JsonLines(self._path)
-            self._index = Index()
+            self._start()
         self._scan()
         return True
+
+    def _start(self) -> None:
+        self._file = JsonLines(self._path)
+        self._stored = IndexCache(self._file, "pi")
+        packed = self._stored.load()
+        self._index: Index = pickles.unpack(packed, _INDEX_CLASSES) if packed else Index()
 
     def _scan(self) -> None:
         for span, record in self._file.scan(self._progress):
             self._index.add(span, record)
-        header = self._index.header
+        self._stored.save(lambda: pickles.pack(self._index))
+        header = self._header = self._record_at(self._index.header_span)
         self._started = as_time(header.get("timestamp"))
         is_a_copy = locations.original_of(self._path, header) is not None
         self._exchanges = exchanges_of(self._index.charges, self._started if is_a_copy else None)
-        self.turns = list(map(turn_of, self._exchanges))
+        self.turns = turns_of(self._exchanges)
         self._cwd = well_formed(as_text(header.get("cwd")))
         self.paths = ProjectPaths(self._cwd or None)
         self._labeller = Labeller(self.paths, self._cwd)
@@ -75,8 +86,8 @@ class PiLog(Log):
 
     def info(self) -> SessionInfo:
         return SessionInfo(
-            id=one_line(as_text(self._index.header.get("id")) or self._path.stem),
-            title=self._index.title or None,
+            id=one_line(as_text(self._header.get("id")) or self._path.stem),
+            title=one_line(as_text(self._record_at(self._index.title_span).get("name"))) or None,
             cwd=self._cwd or None,
             started=self._started,
             updated=self._index.last.time if self._index.last else None,
@@ -171,7 +182,7 @@ class PiLog(Log):
 
     def unsent_messages(self, turn: int) -> Sequence[Message]:
         typed = []
-        for entry in self._exchanges[turn - 1].entry.descendants():
+        for entry in self._index.descendants(self._exchanges[turn - 1].entry):
             if entry.is_a_request:
                 return ()
             if entry.kind == "compaction":
@@ -182,7 +193,7 @@ class PiLog(Log):
     def reply_and_results(self, turn: int) -> Sequence[Message]:
         reply = self._exchanges[turn - 1].entry
         later = takewhile(
-            lambda e: e.spoken is not e or e.kind == "toolResult", reply.descendants()
+            lambda e: e.spoken is not e or e.kind == "toolResult", self._index.descendants(reply)
         )
         entries = [reply, *(entry for entry in later if entry.kind == "toolResult")]
         return self._labelled(entries, self._model(turn), is_unfinished=True)
@@ -192,6 +203,9 @@ class PiLog(Log):
     ) -> CompactionPlan:
         kept = self._settings.kept_tokens(self._model(turn).name)
         return compaction.compaction_plan([*parts, *reply_and_results], kept)
+
+    def _record_at(self, span: ByteRange | None) -> Json:
+        return self._file.read([span])[0] if span else {}
 
     def _sent(
         self, entries: Iterable[Entry], model: Model, *, is_unfinished: bool = False

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from ctxscope.agents.pi.log.index import Charge, Entry
 from ctxscope.agents.pi.log.usage import usage_of
 from ctxscope.agents.pi.models import Format, Model
-from ctxscope.model.turn import Turn
+from ctxscope.model.lazy import LazyList
+from ctxscope.model.turn import Turn, TurnRow
 
 
 @dataclass(slots=True, eq=False)
@@ -50,18 +52,28 @@ def exchanges_of(charges: Sequence[Charge], forked: datetime | None) -> list[Exc
     return exchanges
 
 
-def turn_of(exchange: Exchange) -> Turn:
+def turns_of(exchanges: Sequence[Exchange]) -> Sequence[Turn]:
+    rows = [
+        TurnRow(
+            each.number,
+            each.parent.number if each.parent else None,
+            each.charge.served_by,
+            each.charge.size or None,
+            each.compacted,
+        )
+        for each in exchanges
+    ]
+    return LazyList(rows, cache(lambda row: _turn(row, exchanges[row.turn - 1])))
+
+
+def _turn(row: TurnRow, exchange: Exchange) -> Turn:
     usage = usage_of(exchange.charge)
     return Turn(
-        turn=exchange.number,
-        parent=exchange.parent.number if exchange.parent else None,
+        **row._asdict(),
         time=exchange.entry.time,
-        model=usage.model,
-        reported=usage.input or None,
         cache_read=usage.cache_read if usage.input else None,
         cache_write=usage.cache_write if usage.input else None,
         output=usage.output if usage.input else None,
-        compacted=exchange.compacted,
     )
 
 
