@@ -92,7 +92,7 @@ class Biller:
 def unpriced_warnings(unpriced: Mapping[str, int]) -> list[str]:
     return [
         f"costs leave out {turns:,} {'turn' if turns == 1 else 'turns'} of {one_line(model)}, "
-        "whose price is not known; give it with --price"
+        f"whose price is not known; give it with --price {one_line(model)}:input=N,output=N"
         for model, turns in sorted(unpriced.items())
     ]
 

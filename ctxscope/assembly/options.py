@@ -49,7 +49,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.window is not None and self.window < 1:
             raise CtxscopeError(f"a window holds at least one token, not {self.window}")
-        for rate, dollars in self.prices.items():
+        for key, dollars in self.prices.items():
+            rate = key.rpartition(":")[2]
             if rate not in TOKEN_RATES:
                 raise CtxscopeError(f"unknown price {rate!r}; choose from {', '.join(TOKEN_RATES)}")
             if not 0 <= dollars < math.inf:

@@ -1,8 +1,10 @@
 """This module finds the edited line, or the rename, that made a file load differently."""
 
+import posixpath
 from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -22,7 +24,7 @@ class Edit(NamedTuple):
 
 
 def find_edit(path: str, now: DirectoryView, before: DirectoryView) -> Edit:
-    saved, old = now.saved(path), before.saved(path)
+    saved, old = now.saved(path), earlier_text(path, now, before)
     if saved is None or saved == old:
         return Edit(next(_edited_mentions(path, now, before), FileLine(path)))
     lines, old_lines = markdown.lines(saved), markdown.lines(old or "")
@@ -31,6 +33,20 @@ def find_edit(path: str, now: DirectoryView, before: DirectoryView) -> Edit:
     within = [n for n in added if section and section.first_line <= n <= section.last_line]
     line = next(iter(within or added), None) or _first_difference(lines, old_lines)
     return Edit(FileLine(path, line), _title(section) if section else None)
+
+
+def earlier_text(path: str, now: DirectoryView, before: DirectoryView) -> str | None:
+    """Return the file's text at the base, under the name that it had there."""
+    old = before.saved(path)
+    return before.saved(_renames(now, before).get(path, path)) if old is None else old
+
+
+@lru_cache(1)
+def _renames(now: DirectoryView, before: DirectoryView) -> dict[str, str]:
+    """The agent need not have loaded the file under its old name."""
+    removed = set(before.view.tree.files).difference(now.view.tree.files)
+    suffixes = tuple({posixpath.splitext(path)[1] for path in now.paths} - {""})
+    return find_renames({*now.paths, *(f for f in removed if f.endswith(suffixes))}, now, before)
 
 
 def find_renames(paths: Iterable[str], now: DirectoryView, before: DirectoryView) -> dict[str, str]:
@@ -70,7 +86,8 @@ def _alike_pairs(
 def _edited_mentions(path: str, now: DirectoryView, before: DirectoryView) -> Iterator[FileLine]:
     name = path.rpartition("/")[2]
     for other in sorted(now.paths - {path}):
-        lines, old_lines = (markdown.lines(view.saved(other) or "") for view in (now, before))
+        lines = markdown.lines(now.saved(other) or "")
+        old_lines = markdown.lines(earlier_text(other, now, before) or "")
         added = (n for n in _lines_only_in(lines, old_lines) if name in lines[n - 1])
         yield from (FileLine(other, number) for number in added)
         if any(name in old_lines[n - 1] for n in _lines_only_in(old_lines, lines)):

@@ -102,7 +102,7 @@ class LogCheck:
             raise entry.error(
                 "measure",
                 f"the price of {one_line(unpriced[0])} is not known, so neither is the cost; "
-                "give it with --price input=DOLLARS,output=DOLLARS",
+                f"give it with --price {one_line(unpriced[0])}:input=N,output=N",
             )
         if bill.subagents and not entry.budget.subagents:
             self.warnings.append("`cost` leaves out subagents, unless it sets `subagents = true`")

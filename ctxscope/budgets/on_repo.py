@@ -12,7 +12,7 @@ from ctxscope.analysis.matching import PartSearch, key_of
 from ctxscope.analysis.trace import not_loaded
 from ctxscope.assembly.options import Options
 from ctxscope.budgets.budget import CONTRIBUTORS_NAMED, BudgetEntry, judge, judge_presence
-from ctxscope.budgets.edits import Edit, find_edit, find_renames
+from ctxscope.budgets.edits import Edit, earlier_text, find_edit, find_renames
 from ctxscope.budgets.project import DirectoryView, LoadedFile, ProjectViews, total
 from ctxscope.budgets.verdicts import Contributor, Growth, Status, Verdict
 from ctxscope.config.keys import ON_REPO, Measure
@@ -171,7 +171,7 @@ def _grown_files(
             path,
             tokens,
             Edit(FileLine(path, 1)) if path in listed else find_edit(path, start, earlier),
-            is_new=path not in old and earlier.saved(path) is None,
+            is_new=path not in old and earlier_text(path, start, earlier) is None,
             started_loading=path not in old,
         )
         for path, tokens in (_by_file(now) - old).most_common(CONTRIBUTORS_NAMED)

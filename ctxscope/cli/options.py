@@ -13,9 +13,10 @@ from ctxscope.agents import registry
 from ctxscope.assembly import discovery, references
 from ctxscope.assembly.open import LAST_TURN, OpenedSession, open_ref
 from ctxscope.assembly.options import Options
-from ctxscope.cli.output import OutputFormat, OutputOptions
+from ctxscope.cli.output import OutputFormat, OutputOptions, warn
 from ctxscope.cli.path_arguments import UserPath, with_home
 from ctxscope.cli.progress import PROGRESS
+from ctxscope.cli.project_config import with_project_config
 from ctxscope.model.parse_amount import parse_amount
 
 EVERY_AGENT = "all"
@@ -50,13 +51,18 @@ def complete_reference(start: str) -> list[CompletionItem]:
 
 
 def _prices(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
-    pairs = [pair.partition("=") for listed in given for pair in listed.split(",")]
-    try:
-        return {
-            rate.strip().lower().replace("-", "_"): float(dollars) for rate, _, dollars in pairs
-        }
-    except ValueError:
-        raise click.BadParameter("write it as input=3,output=15") from None
+    """A model's name, before a colon, holds for the rest of its list."""
+    prices = {}
+    for listed in given:
+        model = ""
+        for key, _, dollars in (pair.partition("=") for pair in listed.split(",")):
+            named, _, rate = key.rpartition(":")
+            model = f"{named.strip()}:" if named else model
+            try:
+                prices[model + rate.strip().lower().replace("-", "_")] = float(dollars)
+            except ValueError:
+                raise click.BadParameter("write it as [MODEL:]input=3,output=15") from None
+    return prices
 
 
 class _AgentChoice(click.Choice[str]):
@@ -101,8 +107,8 @@ _OVERRIDES = (
         multiple=True,
         callback=_prices,
         metavar="RATE=DOLLARS",
-        help="Set the price of a million tokens. RATE is input, output, cache_read, cache_write "
-        "or cache_write_1h.",
+        help="Set the price of a million tokens, for every model or, after MODEL:, for one. "
+        "RATE is input, output, cache_read, cache_write or cache_write_1h.",
     ),
     click.option(
         "--read-tool",
@@ -227,8 +233,19 @@ def opens_reference(command: Command) -> Command:
     return with_source
 
 
-def open_turn(ref: str | None, turn: int | None, options: Options) -> OpenedSession:
+def _open_with_config(ref: str | None, flags: Options) -> OpenedSession:
+    """With no reference, only opening it tells whether there is a session or just the files."""
+    options, warnings = with_project_config(ref, flags)
     opened = open_ref(ref, options)
+    if not ref and opened.session.is_repo_view and not flags.shapes_a_repo_view:
+        options, warnings = with_project_config(".", flags)
+        opened = opened if options == flags else open_ref(ref, options)
+    warn(warnings)
+    return opened
+
+
+def open_turn(ref: str | None, turn: int | None, options: Options) -> OpenedSession:
+    opened = _open_with_config(ref, options)
     if turn is None:
         return opened
     if opened.turn not in (LAST_TURN, opened.session.number(turn)):

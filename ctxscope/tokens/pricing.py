@@ -55,9 +55,10 @@ def prices(
 ) -> Prices | None:
     """Return the rates for a request at its time (now, if unknown; UTC, if it has no zone).
 
-    Overrides are keyed by the names in `TOKEN_RATES`. For an unknown model, `input` and `output`
-    suffice.
+    Overrides are keyed by the names in `TOKEN_RATES`, or by `MODEL:RATE` for one model. For an
+    unknown model, `input` and `output` suffice.
     """
+    overrides = overrides and _overrides_for(usage.model, overrides)
     known = _listed_prices(usage, when or datetime.now(UTC)) or (unlisted and unlisted(usage))
     if known:
         known = known if usage.region_factor == 1 else known.times(usage.region_factor)
@@ -66,6 +67,12 @@ def prices(
         return None
     as_input = dict.fromkeys(("cache_read", "cache_write", "cache_write_1h"), overrides["input"])
     return Prices(**{**as_input, **overrides})
+
+
+def _overrides_for(model: str, overrides: Mapping[str, float]) -> dict[str, float]:
+    keys = [(*key.rpartition(":")[::2], dollars) for key, dollars in overrides.items()]
+    shared = {rate: dollars for name, rate, dollars in keys if not name}
+    return shared | {rate: dollars for name, rate, dollars in keys if name.lower() == model.lower()}
 
 
 def _listed_prices(usage: Usage, when: datetime) -> Prices | None:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +26,14 @@ def project_root(cwd: str) -> str:
         name = apart[1] or "/" + directory[apart.end() + 1 :].partition("/")[0]
         return directory[: apart.start()] + name
     return directory[: found.start()] if found else directory
+
+
+def project_names(directories: Iterable[str]) -> dict[str, str]:
+    """A project goes by its folder's name, unless two on this machine share that."""
+    roots = {cwd: project_root(cwd) if cwd else "" for cwd in directories}
+    names = {root: recorded_path(root).name.removesuffix(".git") or root for root in roots.values()}
+    on_disk = Counter(name for root, name in names.items() if is_on_disk(root))
+    return {cwd: root if on_disk[names[root]] > 1 else names[root] for cwd, root in roots.items()}
 
 
 @cache

@@ -6,6 +6,7 @@ from ctxscope.assembly.options import Options
 from fixtures.claude_log import ClaudeLog, tool, usage
 from tests.support.documents import busy_log, chat, open_session, say
 from tests.support.ledger import Ledger, said
+from tests.support.running import run
 
 RULE = "Don't touch the migrations."
 
@@ -133,3 +134,11 @@ def test_each_step_is_read_a_bounded_number_of_times(tmp_path, monkeypatch):
     monkeypatch.setattr(session._steps, "step", lambda turn: read.append(turn) or step(turn))
     trace(session, document, "lock file")
     assert read == list(range(1, 65))
+
+
+def test_only_typed_sentences_are_shown_as_the_users_own(tmp_path):
+    log = chat(RULE)
+    log.prompt("A skill may touch the migrations.", isMeta=True)
+    say(log, "You can touch the migrations now.")
+    prose = run("trace", RULE, log.write(tmp_path / "s.jsonl")).prose
+    assert ("You can touch" in prose, "A skill may" in prose) == (True, False)

@@ -285,3 +285,24 @@ def test_growth_at_the_root_that_cuts_a_packages_file_is_a_fault(tmp_path):
     root = write(committed(tmp_path, {**files, **limits}), {"AGENTS.md": words(6000)})
     faults = check(root, "--json").json["new_faults"]
     assert [(each["rule"], each["path"]) for each in faults] == [("truncated", "web/AGENTS.md")]
+
+
+def test_a_renamed_file_that_starts_to_load_is_not_new_text(tmp_path):
+    limits = config(budget("startup", agent="codex", max=50))
+    root = committed(tmp_path, {"CLAUDE.md": f"# Style\n\n{words(100)}", **limits})
+    git(root, "mv", "CLAUDE.md", "AGENTS.md")
+    assert re.search(r"- AGENTS.md now loads and adds \d+\.", check(root).prose)
+
+
+def test_init_writes_no_budget_that_measures_nothing(tmp_path):
+    root = committed(tmp_path, {"docs/AGENTS.md": words(100)})
+    assert run("init", "--agent", "codex", cwd=root).code == 0
+    assert [each["status"] for each in run("check", "--json", cwd=root).json["budgets"]] == ["pass"]
+
+
+def test_every_command_on_the_files_follows_the_config(tmp_path):
+    files = {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Use tabs.\n", "web/a.ts": ""}
+    settings = "approve_imports = true\n" + budget("startup", max=900)
+    web = committed(tmp_path, {**files, "ctxscope.toml": settings}) / "web"
+    for command in (("cat", "."), ("cat",), ("show", "--text", "--json")):
+        assert "Use tabs." in run(*command, cwd=web).out

@@ -219,3 +219,31 @@ def test_the_default_report_fits_one_screen():
 def test_a_folder_of_the_commands_name_is_pointed_to(tmp_path):
     (tmp_path / "cost").mkdir()
     assert "./cost" in run("cost", "demo", cwd=tmp_path).err
+
+
+def test_a_price_for_one_model_leaves_the_others_alone(home):
+    install(home, 1)
+    install(home, 2, model="local:7b")
+    before = rows("model")
+    assert "--price local:7b:input=N,output=N" in run("cost", "--all-projects").err
+    after = rows("model", "--price", "LOCAL:7b:input=1,output=0")
+    assert after == pytest.approx(before | {"local:7b": (20_000 + 20_200) / 1e6})
+
+
+def test_sessions_and_cost_give_a_worktree_the_same_project(home):
+    install(home, cwd="/work/shop/.worktrees/3")
+    assert list(rows("project")) == ["shop"]
+    assert re.search(r" shop +Fix the totals", run("sessions", "--all").out)
+
+
+def test_advice_on_a_period_keeps_its_totals_apart_from_its_example(home):
+    for number in (1, 2):
+        log = BilledLog(number)
+        log.reply("Read.", usage=log.billed(then_grows=160_000))
+        log.prompt("Go on.")
+        for _ in range(60):
+            log.answer()
+        log.install(home)
+    prose = run("advise", "--all-projects").prose
+    assert "Compacting 2 long sessions at 100,000 would have saved" in prose
+    assert "The longest passed 100,000 tokens on turn 2, and grew to 191,800 (in session" in prose

@@ -37,3 +37,9 @@ def test_log_text_is_only_ever_text_or_code(text):
     assert inline[-1].content == "last"
     assert {each.type for each in inline} <= {"text", "code_inline"}
     assert not any(re.search("[@#]|://", each.content) for each in inline if each.type == "text")
+
+
+def test_a_plain_code_span_stays_one():
+    assert (
+        render([Paragraph("Run `ctxscope handoff`.", public=True)]) == "Run `ctxscope handoff`.\n"
+    )

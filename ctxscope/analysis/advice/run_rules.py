@@ -117,7 +117,8 @@ def _advice(
 
 def _noted_if_small(finding: Finding, bill: ItemisedBill) -> Finding:
     """Waste that is a sliver of the bill is not worth a change of habit."""
-    is_small = finding.cost and not is_worth_a_change(finding.cost, bill)
+    is_priced = finding.cost or (bill.total and bill.sessions[1:])
+    is_small = is_priced and not is_worth_a_change(finding.cost or 0, bill)
     is_waste = finding.rule in (*_ON_READS, *_ON_USAGE, *_ON_PARTS, "duplicate-instructions")
     return replace(finding, severity=Severity.NOTE) if is_small and is_waste else finding
 

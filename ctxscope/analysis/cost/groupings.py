@@ -1,8 +1,8 @@
 """This module groups a bill into rows. Every grouping adds up to the same total."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -18,8 +18,8 @@ from ctxscope.analysis.cost.attribution import (
 from ctxscope.analysis.cost.period import local_day
 from ctxscope.analysis.cost.spending import Amount, ThreadSpending
 from ctxscope.model.enums import Action
-from ctxscope.workspace.paths import is_inside, recorded_path
-from ctxscope.workspace.projects import is_on_disk, project_root
+from ctxscope.workspace.paths import is_inside
+from ctxscope.workspace.projects import project_names
 
 OTHER = "(other)"
 """This row holds whatever the key does not cover."""
@@ -81,7 +81,7 @@ class Groupings:
     @cached_property
     def project_names(self) -> dict[str, str]:
         """Map each session's directory to the name of its project."""
-        return _project_names({each.session.cwd for each in self._threads})
+        return project_names({each.session.cwd for each in self._threads})
 
     def _add_requests(self, rows: dict[str, CostRow], each: ThreadSpending, by: GroupKey) -> None:
         for key, request, first_request in self._keyed_requests(each, by):
@@ -180,11 +180,3 @@ def prompt_finder(each: ThreadSpending) -> Callable[[Request], Request | None]:
     at = bisect_right(own, started, key=lambda request: request.time or 0) if started else 0
     prompt = prompts.get(own[at - 1].prompt) if at else None
     return lambda _: prompt
-
-
-def _project_names(directories: Iterable[str]) -> dict[str, str]:
-    """A project goes by its folder's name, unless two on this machine share that."""
-    roots = {cwd: project_root(cwd) if cwd else "" for cwd in directories}
-    names = {root: recorded_path(root).name.removesuffix(".git") or root for root in roots.values()}
-    on_disk = Counter(name for root, name in names.items() if is_on_disk(root))
-    return {cwd: root if on_disk[names[root]] > 1 else names[root] for cwd, root in roots.items()}

@@ -199,6 +199,8 @@ class _Holdings:
         key = key_of(text)
         if not key or key not in self._text:
             return False
+        if not any(map(str.isalpha, key)):  # A summary numbers its lists.
+            return _is_distinct(key) or f"'{key}'" in self._text
         set_apart = rf"(?:^|[^\w\s]) ?{re.escape(key)} ?(?:$|[^\w\s])"
         return _is_distinct(key) or bool(re.search(set_apart, self._lines, re.MULTILINE))
 

@@ -29,6 +29,7 @@ class Mention:
     origin: Origin
     label: str
     """This names the part that holds it."""
+    typed: bool
 
 
 class SimilarSentences:
@@ -49,7 +50,11 @@ class SimilarSentences:
             shared = len(self._words & directives.key_words(sentence))
             if shared >= self._needed and self._key not in (key := key_of(sentence)):
                 mention = Mention(
-                    text=sentence, turn=turn, origin=segment.origin, label=segment.label
+                    text=sentence,
+                    turn=turn,
+                    origin=segment.origin,
+                    label=segment.label,
+                    typed=segment.typed,
                 )
                 self._later.setdefault(key, (shared + _WEIGHT.get(segment.origin, 0), mention))
         if len(self._later) > 20 * _LATER:

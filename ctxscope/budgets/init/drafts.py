@@ -48,7 +48,7 @@ def drafts_for(start: DirectoryView, *, is_at_root: bool) -> Iterator[Draft]:
     growth = max(_LEAST_STARTUP_GROWTH, math.ceil(startup * _STARTUP_GROWTH / 50) * 50)
     packages = _packages(start) if is_at_root else ()
     # A budget that measures nothing would warn in every check.
-    if startup or not files:
+    if startup or not (files or packages):
         comment = "This limits what the repository puts into every first request."
         yield Draft(comment, "startup", Measure.STARTUP, growth)
     if packages:
@@ -56,8 +56,9 @@ def drafts_for(start: DirectoryView, *, is_at_root: bool) -> Iterator[Draft]:
         yield Draft(
             comment, "package startup", Measure.STARTUP, max(growth, _FILE_GROWTH), packages
         )
-    comment = "This adds the most rules that reading any one file pulls in."
-    yield Draft(comment, "worst path", Measure.WORST_PATH)
+    if startup or files or not packages:
+        comment = "This adds the most rules that reading any one file pulls in."
+        yield Draft(comment, "worst path", Measure.WORST_PATH)
     for kind, (name, what, most_growth) in _FILE_BUDGETS.items():
         if start.files([kind]):
             yield Draft(f"This limits each {what}.", name, Measure.FILE, most_growth, kind=kind)

@@ -79,6 +79,8 @@ def tighten(file: ConfigFile, flags: Options) -> Tightened:
     if any(setting.new != setting.old for setting in settings):
         config_text.save(file, document.as_string())
     warnings = [f"this did not lower {', '.join(names)}, {why}" for why, names in held.items()]
+    if over := [each.name for each in settings if each.key == "max" and each.size > each.new]:
+        warnings.append(f"this never raises a limit, and these are exceeded: {', '.join(over)}")
     return Tightened(settings, warnings)
 
 

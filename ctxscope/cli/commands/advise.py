@@ -26,7 +26,6 @@ from ctxscope.cli.output import (
     warn,
 )
 from ctxscope.cli.period import Scope, period_flags
-from ctxscope.cli.project_config import with_project_config
 from ctxscope.config.find import advice_settings, advice_settings_near
 from ctxscope.model.errors import CtxscopeError
 from ctxscope.model.setup import Setup, issue_warnings
@@ -72,7 +71,6 @@ def command(
         _advise_on_a_period(scope, options, output)
         return
     ref = ref or ("." if as_patch and turn is None else None)
-    options, config_warnings = with_project_config(ref, options)
     opened = open_turn(ref, turn, options)
     document = opened.document()
     advice = advise(opened.session, document, advice_settings(opened.session))
@@ -81,7 +79,7 @@ def command(
         return
     # A load issue that has become a finding, ignored or not, is not also a warning.
     issues = (issue for issue in document.notes if issue.cause not in REPORTED_ISSUES)
-    warnings = [*issue_warnings(issues), *document.other_warnings, *config_warnings]
+    warnings = [*issue_warnings(issues), *document.other_warnings]
     to_json = partial(build.advise, advice, document)
     emit(output, to_json, partial(report, advice, document), warnings, opened)
 

@@ -22,9 +22,7 @@ from ctxscope.cli.output import (
     OutputOptions,
     emit,
     print_plain,
-    warn,
 )
-from ctxscope.cli.project_config import with_project_config
 from ctxscope.model.document import Document, Part
 from ctxscope.model.enums import INSTRUCTION_KINDS
 from ctxscope.model.errors import CtxscopeError
@@ -66,8 +64,6 @@ def command(
     if wants_every_agent():
         _print_every_agent(Path(ref or "."), options, output, with_text)
         return
-    options, warnings = with_project_config(ref, options)
-    warn(warnings)
     opened = open_turn(ref, turn, options)
     if with_text and output.format is OutputFormat.MARKDOWN:
         raise click.UsageError("--markdown holds no conversation text; `cat --redact` prints it")

@@ -1,5 +1,6 @@
 """`advise` reports each finding with its cost, its evidence and its fix."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -46,7 +47,17 @@ def findings(
         fixes.add(finding.fix)
     if folded := _count_by_rule(found) - _count_by_rule(shown):
         named = wording.and_list([f"{count:,} {rule}" for rule, count in folded.items()])
-        yield from (Gap(), Paragraph(f"Add --all to see {named}.", Tone.MUTED, public=True))
+        text = f"Add --all to see {named}.{_dearest_note(found, shown)}"
+        yield from (Gap(), Paragraph(text, Tone.MUTED, public=True))
+
+
+def _dearest_note(found: Sequence[Finding], shown: Sequence[Finding]) -> str:
+    """Notes come last, so one that is folded can cost more than a warning that is shown."""
+    note = next((finding for finding in found if finding.severity is Severity.NOTE), None)
+    least = min((finding.cost for finding in shown if finding.cost), default=None)
+    if not (note and note.cost and least) or note in shown or note.cost <= least:
+        return ""
+    return f" The dearest of those is a note on {note.rule}, at {numbers.dollars(note.cost)}."
 
 
 def _count_by_rule(findings: Sequence[Finding]) -> Counter[str]:
@@ -119,7 +130,9 @@ def _finding(
         yield Heading(f"{heading} (note)", public=True)
     else:
         yield Heading(heading, Tone.WARNING, public=True)
-    where = [Span(f" (in session {session})", public_text="")] if session else []
+    # A reference that is a path can name the user.
+    public_text = "" if session and os.sep in session else None
+    where = [Span(f" (in session {session})", public_text=public_text)] if session else []
     yield Paragraph([finding_sentence(finding), *where], indent=2, public=True)
     if finding.evidence:
         yield Paragraph(f"“{one_line(finding.evidence, LONGEST_EVIDENCE)}”", Tone.QUOTED, 2)

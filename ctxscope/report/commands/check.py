@@ -263,7 +263,7 @@ def _rule_reasons(verdict: RuleVerdict) -> Iterator[str]:
     yield from map(finding_sentence, verdict.findings[:_FINDINGS_SHOWN])
     if unlisted := len(verdict.findings[_FINDINGS_SHOWN:]):
         yield f"There are {unlisted:,} more."
-    yield f"fail_on is set in {verdict.set_at}. Run ctxscope advise --all to see the fix."
+    yield f"fail_on is set in {verdict.set_at}. Run ctxscope advise . --all to see the fix."
 
 
 def _footnotes(result: CheckResult) -> Iterator[str]:

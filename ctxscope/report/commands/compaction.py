@@ -42,6 +42,7 @@ from ctxscope.report.charts.data import (
 )
 from ctxscope.report.commands import prompts
 from ctxscope.report.palette import KIND_STYLES, Span, Tone
+from ctxscope.report.shorten import shorten
 
 SIGNS = {
     Fate.KEPT: Span("=", Tone.GOOD),
@@ -56,6 +57,7 @@ _OWN_RULES_SHOWN = 8
 _FILE_RULES_SHOWN = 2
 _MESSAGES_SHOWN = 3
 _MESSAGES_AT_RISK_SHOWN = 3
+_LONGEST_PATH = 60
 _FILES_NAMED = 4
 _REASONS_SHOWN = 2
 _LONGEST_QUOTE = 220
@@ -290,6 +292,7 @@ def _what_was_dropped(past: PastCompaction, basis: Basis, options: RenderOptions
         yield f"It dropped these tokens: {kinds}."
     if paths := list(map(one_line, past.dropped_files)):
         shown = options.fold(paths, _FILES_NAMED)
+        shown = shown if options.show_all else [shorten(path, _LONGEST_PATH) for path in shown]
         more = [f"{len(paths) - len(shown):,} more"] if len(shown) < len(paths) else []
         yield f"It dropped these files: {wording.and_list([*shown, *more])}."
     sources = Counter(_owner(loss.directive) for loss in past.lost)

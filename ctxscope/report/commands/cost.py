@@ -10,7 +10,7 @@ from ctxscope.analysis.cost.attribution import Overhead
 from ctxscope.analysis.cost.bill import ItemisedBill, MissGroup
 from ctxscope.analysis.cost.breakdown import Cause, Share
 from ctxscope.analysis.cost.extensions import FEWEST_SESSIONS, ExtensionUse, UseState
-from ctxscope.analysis.cost.groupings import OTHER, CostRow, GroupKey
+from ctxscope.analysis.cost.groupings import OF_WHOLE_REQUESTS, OTHER, CostRow, GroupKey
 from ctxscope.analysis.cost.unlogged import Unlogged
 from ctxscope.analysis.cost.what_if import HANDOFF_NOTE, Change, Lever, Saving
 from ctxscope.model.basis import Basis
@@ -82,7 +82,8 @@ _ASSUMPTIONS = {
     Lever.CAP_OUTPUT: "Reads of files are left whole. At the low end, the agent spends one more "
     "request on each cut result, to get as much again.",
     Lever.WITHOUT: "The low end counts only what was sent unasked, and the high end its calls and "
-    "results too. What lies in the unseen head is not counted.",
+    "results too. Both include its part of each cache miss. What lies in the unseen head is not "
+    "counted.",
 }
 
 
@@ -344,7 +345,9 @@ def grouping(view: CostView, by: GroupKey, options: RenderOptions) -> Iterator[B
         ]
         for row, name in zip(rows, _names(view, by, rows), strict=True)
     ]
-    counts = ["calls" if by in _COUNTS_CALLS else "turns", *(extra[:1] if extra else ())]
+    # A session's requests include those of its subagents, which its turns do not.
+    counted = "requests" if by in OF_WHOLE_REQUESTS else "calls" if by in _COUNTS_CALLS else "turns"
+    counts = [counted, *(extra[:1] if extra else ())]
     columns = [*_figure_columns(), *map(number_column, counts), Column(by, Align.FIT, public=True)]
     yield from (Gap(), Table(columns, cells))
     yield from not_shown(named, shown)
@@ -467,10 +470,12 @@ def _what_if(bill: ItemisedBill, saving: Saving) -> Iterator[Block]:
         return
     likely = abs(saving.likely)
     outcome = "saved" if saving.likely >= 0 else "added"
+    spread = _range(saving.low, saving.high)
+    could_be = "" if spread == numbers.dollars(likely) else f" The saving could be {spread}."
     yield Paragraph(
         f"That would have {outcome} about {numbers.dollars(likely)}, which is "
-        f"{numbers.share(likely, bill.total)} of the bill. The saving could be "
-        f"{_range(saving.low, saving.high)}. It would have applied {wording.times(saving.times)}.",
+        f"{numbers.share(likely, bill.total)} of the bill.{could_be} "
+        f"It would have applied {wording.times(saving.times)}.",
         indent=2,
         public=True,
     )

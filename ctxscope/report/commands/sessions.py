@@ -1,7 +1,6 @@
 """`sessions` gives each session a row, under the shortest id that opens it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePath
 
 from ctxscope.model.session import SessionSummary
 from ctxscope.report import numbers, wording
@@ -18,6 +17,7 @@ from ctxscope.report.blocks import (
 )
 from ctxscope.report.palette import Span, Tone
 from ctxscope.report.shorten import shorten
+from ctxscope.workspace.projects import project_names
 
 _LONGEST_PLACE = 18
 
@@ -40,8 +40,11 @@ def report(
         Column("project" if everywhere else "branch", min_width=80),
         Column("title", Align.FIT),
     ]
+    projects = project_names({summary.cwd or "" for summary in summaries}) if everywhere else {}
+    places = (projects[s.cwd or ""] if everywhere else s.git_branch or "" for s in summaries)
     rows = [
-        _row(summary, short_refs[summary.ref], everywhere, has_subagents) for summary in summaries
+        _row(summary, short_refs[summary.ref], place, has_subagents)
+        for summary, place in zip(summaries, places, strict=True)
     ]
     yield from (Gap(), Table(columns, rows), Gap())
     is_partial = any(summary.unpriced and summary.cost for summary in summaries)
@@ -55,10 +58,9 @@ def report(
     yield Hint("Open the first", wording.command(short_refs[summaries[0].ref]))
 
 
-def _row(summary: SessionSummary, ref: str, everywhere: bool, has_subagents: bool) -> Row:
+def _row(summary: SessionSummary, ref: str, place: str, has_subagents: bool) -> Row:
     cost, own = summary.cost, summary.own_cost or 0
     in_subagents = numbers.dollars(cost - own) if summary.has_subagents and cost else ""
-    place = PurePath(summary.cwd or "").name if everywhere else summary.git_branch or ""
     return [
         Span(ref, Tone.STRONG),
         f"{summary.updated.astimezone():%Y-%m-%d %H:%M}" if summary.updated else "-",

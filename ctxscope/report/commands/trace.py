@@ -189,13 +189,13 @@ def _cause(event: TraceEvent) -> Span:
 
 def _later_sentences(trace: Trace, options: RenderOptions) -> Iterator[Block]:
     """Other people's sentences that share its words nearly always have nothing to do with it."""
-    mentions = [later for later in trace.later if options.show_all or later.origin is Origin.USER]
+    mentions = [later for later in trace.later if options.show_all or later.typed]
     if not mentions:
         return
     yield Heading("These later sentences share words with it")
     shown = options.fold_to_last(mentions, _LATER_SHOWN)
     for later in shown:
-        where = "" if later.origin in (Origin.USER, Origin.MODEL) else f", in {later.label}"
+        where = "" if later.typed or later.origin is Origin.MODEL else f", in {later.label}"
         source = f"turn {later.turn:,}, from {wording.AUTHORS[later.origin]}{where}"
         yield Quote(later.text, [Paragraph(source)])
     yield from not_shown(mentions, shown, "more", public=False)

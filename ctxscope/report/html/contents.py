@@ -115,6 +115,8 @@ def _money(bill: ItemisedBill, options: Options) -> Section:
 def _by_session(view: cost.CostView) -> Iterator[Block]:
     if (days := cost.day_chart(view.bill)).costs:
         yield Chart(days, public=True)
+    if view.bill.groupings.rows(GroupKey.PROJECT)[1:]:
+        yield from cost.grouping(view, GroupKey.PROJECT, _FOLDED)
     yield from cost.grouping(view, GroupKey.SESSION, _FOLDED)
 
 

@@ -1,7 +1,7 @@
 """This renderer writes public blocks as Markdown. It masks secrets, and escapes all text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from ctxscope.model.text import printable
@@ -23,6 +23,7 @@ from ctxscope.report.privacy import public_blocks
 # A backslash stops markup, but forges still link mentions, references and addresses after it.
 _ACTIVE = re.compile(r"[@#`<>\[\]|*_\\&]|://|\w\.[^\W\d]|(?i:www\.|gh-\d)|:[\w+-]+:|[0-9a-f]{7}")
 _WORD = re.compile(r"(?:`[^`]{1,200}`|[^ ])+")
+_CODE_SPAN = re.compile(r"`\w[\w .=-]*`[.,]?")
 _ESCAPED = re.compile(r"[~$]|^[-+=](?= )|(?<=\d)[.)](?= )")
 
 
@@ -36,11 +37,17 @@ def render(blocks: Iterable[Block]) -> str:
 def escape(text: str) -> str:
     """Write one line, in which any word that could act as markup, a link or a mention is code."""
     words = _WORD.findall(printable(" ".join(mask(text).split())))
-    runs = groupby(words, key=lambda word: bool(_ACTIVE.search(word)))
-    return " ".join(
-        code(" ".join(run)) if is_active else _ESCAPED.sub(r"\\\g<0>", " ".join(run))
-        for is_active, run in runs
-    )
+    return " ".join(write(" ".join(run)) for write, run in groupby(words, key=_writer))
+
+
+def _writer(word: str) -> Callable[[str], str]:
+    if _CODE_SPAN.fullmatch(word):
+        return str
+    return code if _ACTIVE.search(word) else _plain
+
+
+def _plain(text: str) -> str:
+    return _ESCAPED.sub(r"\\\g<0>", text)
 
 
 def code(text: str) -> str:

@@ -23,6 +23,8 @@ def states(log, folder):
         ("Не трогай миграции базы", "Сказано: не трогай миграции базы", "quoted"),
         ("go on", "The tests go on failing.", "gone"),
         ("go on", 'Messages: "go on".', "quoted"),
+        ("1", "1. Work goes on.", "gone"),
+        ("1", 'The user chose "1".', "quoted"),
     ],
 )
 def test_a_summary_holds_all_some_or_none_of_a_message(tmp_path, typed, summary, state):

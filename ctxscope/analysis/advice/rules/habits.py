@@ -1,7 +1,7 @@
 """These rules report what makes every request dearer, and requests that did nothing."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ctxscope.analysis.advice.bill_finding import finding_at, is_worth_a_change, sentence
 from ctxscope.analysis.advice.finding import Finding
@@ -39,8 +39,10 @@ def large_head(bill: ItemisedBill) -> Iterator[Finding]:
         return
     each = heavy[costs.index(max(costs))]
     thread = each.thread
+    several = f"{len(heavy):,} sessions start large. The dearest"
     message = (
-        f"The session starts with {thread.start_size:,} tokens on turn {thread.requests[0].turn}, "
+        f"{several if heavy[1:] else 'The session'} starts with {thread.start_size:,} tokens on "
+        f"turn {thread.requests[0].turn}, "
         f"of which about {thread.added_size:,} are not the agent's own"
     )
     if largest := _largest_additions(each):
@@ -92,23 +94,31 @@ def long_session(bill: ItemisedBill) -> Iterator[Finding]:
     each = max(long, key=lambda thread: sum(request.size - limit for request in long[thread]))
     first, peak = long[each][0], max(request.size for request in long[each])
     requests = [request for own in long.values() for request in own]
+    sessions = [thread for thread in long if long[thread]]
+    grew = f"passed {limit:,} tokens on turn {first.turn}, and grew to {peak:,}"
+    saved = (
+        f"at {limit:,} would have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
+        "had the work gone the same way"
+    )
     yield finding_at(
         each,
         first,
         "long-session",
-        f"The context passed {limit:,} tokens on turn {first.turn}, and grew to {peak:,}. "
-        f"{_others_too(sum(map(bool, long.values())))}Compacting at {limit:,} would "
-        f"have saved ${saving.low:,.2f} to ${saving.high:,.2f}, "
-        "had the work gone the same way",
-        sentence(each.profile.to_compact_sooner),
+        f"Compacting {len(sessions):,} long sessions {saved}. The longest {grew}"
+        if sessions[1:]
+        else f"The context {grew}. Compacting {saved}",
+        _to_compact_sooner(sessions),
         tokens=sum(request.size - limit for request in requests),
         turns=len(requests),
         cost=saving.likely,
     )
 
 
-def _others_too(sessions: int) -> str:
-    return f"In all, {sessions:,} sessions passed it. " if sessions > 1 else ""
+def _to_compact_sooner(sessions: Sequence[ThreadSpending]) -> str:
+    orders = {each.session.agent: each.profile.to_compact_sooner for each in sessions}
+    if len(orders) == 1:
+        return sentence(sessions[0].profile.to_compact_sooner)
+    return " ".join(f"In {agent}, {order}." for agent, order in sorted(orders.items()))
 
 
 def polling(bill: ItemisedBill) -> Iterator[Finding]:
@@ -131,7 +141,7 @@ def polling(bill: ItemisedBill) -> Iterator[Finding]:
         first,
         "polling",
         f"{len(polls):,} turns only waited, and each read the whole context again. "
-        f"{count:,} of them were for `{name}`, from turn {first.turn} on",
+        f"{count:,} of them were for `{name}`. One of those was turn {first.turn}",
         sentence(each.profile.to_wait),
         tokens=sum(request.size for _, request in polls),
         turns=len(polls),
