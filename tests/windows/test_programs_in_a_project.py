@@ -41,8 +41,8 @@ def test_ctxscope_does_not(output_beside_a_false_git):
 
 
 def test_the_action_does_not(output_beside_a_false_git):
-    code = "from action.fetch_base import fetch_base; fetch_base('main')"
-    assert "FileNotFoundError" in output_beside_a_false_git(code)
+    code = "from action.fetch_base import _git; print(_git('-V'))"
+    assert output_beside_a_false_git(code).strip() == "None"
 
 
 def test_a_servers_program_comes_from_the_path(project, tmp_path):
