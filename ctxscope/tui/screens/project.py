@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from datetime import datetime
 from enum import Enum
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
@@ -31,6 +31,7 @@ from ctxscope.tui.screens.picker import Picker
 from ctxscope.tui.widgets.canvas import spread
 from ctxscope.tui.widgets.panel import Panel
 from ctxscope.tui.worker import Urgency
+from ctxscope.workspace.projects import project_names
 
 
 class Scope(Enum):
@@ -174,10 +175,7 @@ class ProjectScreen(Picker[SessionChoice]):
         if unused := [use for use in bill.extensions if use.is_waste]:
             names = ", ".join(one_line(use.extension.name) for use in unused[:_UNUSED_NAMED])
             sentence = next(cost.never_used(bill)).removesuffix(".")
-            yield Text(
-                f"{sentence}: {names}",
-                palette.warning,
-            )
+            yield Text(f"{sentence}: {names}", palette.warning)
         elif bill.requests:
             yield Text(
                 "The logs show no server, skill or subagent that was never used.", palette.muted
@@ -192,7 +190,11 @@ class ProjectScreen(Picker[SessionChoice]):
 
         def keep(listing: tuple[list[SessionSummary], list[str]]) -> None:
             summaries, warnings = listing
-            sessions = [_entry(summary, scope) for summary in summaries]
+            projects = {} if directory else project_names({s.cwd or "" for s in summaries})
+            sessions = [
+                _entry(s, (s.git_branch or "") if directory else projects[s.cwd or ""])
+                for s in summaries
+            ]
             self._entries[scope] = self._with_repo_views(sessions) if directory else sessions
             self.relist()
             if warnings:
@@ -278,11 +280,10 @@ def _searched(entry: SessionChoice) -> str:
     return fold(f"{entry.title} {entry.agent} {entry.place} {entry.ref}")
 
 
-def _entry(summary: SessionSummary, scope: Scope) -> SessionChoice:
-    place = summary.git_branch if scope is Scope.PROJECT else PurePath(summary.cwd or "").name
+def _entry(summary: SessionSummary, place: str) -> SessionChoice:
     size, title = _size(summary.turns, summary.peak), summary.title or summary.id
     return SessionChoice(
-        summary.ref, title, place or "", summary.updated, size, summary.cost, summary.agent
+        summary.ref, title, place, summary.updated, size, summary.cost, summary.agent
     )
 
 
