@@ -25,11 +25,11 @@ def findings(review: Review) -> Iterator[str]:
     faults = [_fault_sentence(*pair, review) for pair in by_fault(review)]
     yield from _first_few([f.text for f in faults if not f.is_only_worse], "are new faults")
     yield from _first_few(list(map(limit_sentence, review.limits)), "settings were loosened")
+    yield from _first_few([f.text for f in faults if f.is_only_worse], "old faults are worse")
     others = [same for same in files if same not in stopped]
     if others:
         more = f" {numbers.plural(len(others) - 1, 'more file')} changed." if others[1:] else ""
         yield file_sentence(others[0], review) + more
-    yield from _first_few([f.text for f in faults if f.is_only_worse], "old faults are worse")
     yield from _startup(review.agents)
 
 
